@@ -1,0 +1,29 @@
+# The build tree has the layout of an installed one, so that cuenv finds its private programs in either.
+helperdir = $(bindir)/../libexec/cuenv
+
+AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE -DBINDIR='"$(bindir)"' \
+    $(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(CONFIG_CFLAGS) $(ELF_CFLAGS) $(filter -I%,$(CURSES_CFLAGS)) \
+    -DNCURSES_WIDECHAR=1
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes \
+    -Wmissing-prototypes -Wvla
+AM_LDFLAGS = -Wl,--as-needed
+ARFLAGS = cr
+CORE_LIBS = libcore.a $(GLIB_LIBS) $(JANSSON_LIBS) $(CONFIG_LIBS) $(ELF_LIBS)
+
+bin_PROGRAMS =
+helper_PROGRAMS =
+check_PROGRAMS =
+noinst_LIBRARIES =
+# Text files that the programs carry, each as FILE.inc: one C string.
+EMBEDDED =
+EXTRA_DIST = autogen.sh bootstrap README.md CHANGELOG.md LICENSE docs $(EMBEDDED)
+BUILT_SOURCES = $(EMBEDDED:=.inc)
+CLEANFILES = $(BUILT_SOURCES)
+
+%.inc: %
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed -e '/^ *# shellcheck/d' -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $< >$@
+
+include core/local.mk
+include config/local.mk
+include tui/local.mk
+include tests/local.mk

@@ -1,0 +1,204 @@
+#include "core/env/apply.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/toolkit/python.h"
+
+#include <string.h>
+
+#define ROOTS_MARK "/cuenv/roots/"
+
+/* Values are marked as the state holds them: NULL for unset, else a letter and then the text. */
+typedef struct {
+    char *is;
+    char *now;
+    char *was;
+} Change;
+
+static void clear_change(Change *change) {
+    g_free(change->is);
+    g_free(change->now);
+    g_free(change->was);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Change, clear_change)
+
+static void put(GStrv *env, const char *name, const char *value) {
+    *env = value ? g_environ_setenv(*env, name, value, TRUE) : g_environ_unsetenv(*env, name);
+}
+
+static char *mark(const char *value) {
+    return value ? g_strconcat("x", value, NULL) : NULL;
+}
+
+static const char *unmark(const char *marked) {
+    return marked && *marked ? marked + 1 : "";
+}
+
+/* Replaces one of a variable's two records with VALUE, and gives what it held. */
+static char *swap_record(GStrv *env, const char *name, const char *suffix, const char *value) {
+    g_autofree char *key = g_strconcat("_CUENV_", name, suffix, NULL);
+    g_autofree char *marked = mark(value);
+    char *old = g_strdup(g_environ_getenv(*env, key));
+    put(env, key, marked);
+    return old;
+}
+
+static void change(GStrv *env, const char *name, const char *value) {
+    g_free(swap_record(env, name, "_WAS", g_environ_getenv(*env, name)));
+    g_free(swap_record(env, name, "_NOW", value));
+    put(env, name, value);
+}
+
+static bool has_entry(const char *list, const char *entry) {
+    g_auto(GStrv) entries = g_strsplit(list, ":", -1);
+    return g_strv_contains((const char *const *)entries, entry);
+}
+
+/* TEXT with its run of entries OLD replaced by FRESH, or NULL if it has no such run. */
+static char *replace_run(const char *text, const char *old, const char *fresh, char separator) {
+    g_autofree char *whole = g_strdup_printf("%c%s%c", separator, text, separator);
+    g_autofree char *run = g_strdup_printf("%c%s%c", separator, old, separator);
+    const char *found = *old ? strstr(whole, run) : NULL;
+    if (!found)
+        return NULL;
+    g_autofree char *result = g_strdup_printf("%.*s%s%s", (int)(found - whole) + (*fresh != '\0'), whole,
+                                              fresh, found + strlen(run) - 1);
+    return g_strndup(result + 1, MAX(strlen(result), 2) - 2);
+}
+
+/* Without the entries that a switch added, and with those that it took off at the end. */
+static char *merge_entries(const char *is, const char *now, const char *was) {
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    g_auto(GStrv) present = g_strsplit(is, ":", -1);
+    g_auto(GStrv) earlier = g_strsplit(was, ":", -1);
+    for (char **entry = present; *entry; entry++)
+        if (!strstr(*entry, ROOTS_MARK) || has_entry(was, *entry))
+            g_ptr_array_add(kept, *entry);
+    for (char **entry = earlier; *entry; entry++)
+        if (**entry && !has_entry(now, *entry) && !has_entry(is, *entry))
+            g_ptr_array_add(kept, *entry);
+    return cu_strings_join(kept, ":");
+}
+
+/* What a variable that the user has changed since should become, or NULL to leave it. */
+static char *merge(const char *name, const Change *change) {
+    const char separator = cu_variable_separator(name);
+    const char *is = unmark(change->is);
+    const char *now = unmark(change->now);
+    const char *was = unmark(change->was);
+    if (!separator || !change->is)
+        return NULL;
+    char *merged = replace_run(is, now, was, separator);
+    if (merged || separator == ':')
+        return merged ? merged : merge_entries(is, now, was);
+    const char *added = g_strrstr(now, "-Xlinker ");
+    return replace_run(is, added ? added : "", "", separator);
+}
+
+static void restore(GStrv *env, const char *name) {
+    g_auto(Change) change = {mark(g_environ_getenv(*env, name)), NULL, NULL};
+    change.now = swap_record(env, name, "_NOW", NULL);
+    change.was = swap_record(env, name, "_WAS", NULL);
+    if (!change.now && !change.was)
+        return;
+    if (g_strcmp0(change.is, change.now) == 0) {
+        /* A shell marks otherwise a variable that it had not exported. */
+        put(env, name, change.was && *change.was == 'x' ? unmark(change.was) : NULL);
+        return;
+    }
+    g_autofree char *merged = merge(name, &change);
+    if (merged)
+        put(env, name, *merged ? merged : NULL);
+}
+
+static void restore_all(GStrv *env, const char *names) {
+    g_auto(GStrv) each = g_strsplit(names ? names : "", ":", -1);
+    for (char **name = each; *name; name++)
+        if (cu_variable_is_valid(*name))
+            restore(env, *name);
+}
+
+static bool is_dropped(const char *name, const char *entry) {
+    static const char *const signs[] = {"libcudart.so",      "libcudart.so.13",    "libcudart.so.12",
+                                        "libcudart.so.11.0", "libnvJitLink.so.13", "libnvJitLink.so.12",
+                                        "libcublas.so"};
+    if (!*entry || strstr(entry, ROOTS_MARK))
+        return true;
+    if (!g_str_has_prefix(name, "LD_") || strstr(entry, "-packages/nvidia/"))
+        return false;
+    bool dropped = g_str_has_suffix(entry, "/stubs") || strstr(entry, "/stubs/");
+    for (size_t i = 0; !dropped && i < G_N_ELEMENTS(signs); i++)
+        dropped = cu_folder_has(entry, signs[i]);
+    return dropped;
+}
+
+static void prepend(GStrv *env, const char *name, const char *first) {
+    const char *value = g_environ_getenv(*env, name);
+    g_auto(GStrv) entries = g_strsplit(value ? value : "", ":", -1);
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    if (*first)
+        g_ptr_array_add(kept, (char *)first);
+    for (char **entry = entries; *entry; entry++)
+        if (!is_dropped(name, *entry))
+            g_ptr_array_add(kept, *entry);
+    g_autofree char *joined = cu_strings_join(kept, ":");
+    change(env, name, *joined ? joined : NULL);
+}
+
+static bool wants_library_path(const CuContext *context, GStrv env, const CuStep *step) {
+    CuContext changed = *context;
+    changed.env = env;
+    return g_str_has_prefix(step->name, "always") ||
+           (g_str_has_prefix(step->name, "auto") && !cu_python_has_wheels(&changed));
+}
+
+static void set_libraries(GStrv *env, const CuStep *step, bool on_path) {
+    static const char *const flags[] = {"LDFLAGS", "NVCC_APPEND_FLAGS"};
+    prepend(env, "LD_LIBRARY_PATH", on_path ? step->value : "");
+    if (!on_path && strstr(step->name, "+run-path"))
+        prepend(env, "LD_RUN_PATH", step->value);
+    for (size_t i = 0; !on_path && strstr(step->name, "+flags") && i < G_N_ELEMENTS(flags); i++) {
+        /* gcc, clang and nvcc all take this spelling, and makefiles hand LDFLAGS to each. */
+        const char *old = g_environ_getenv(*env, flags[i]);
+        g_autofree char *value =
+            g_strconcat(old ? old : "", old && *old ? " " : "", "-Xlinker -rpath=", step->value, NULL);
+        change(env, flags[i], value);
+    }
+}
+
+GStrv cu_env_apply(const CuContext *context, const CuEnvPlan *plan) {
+    GStrv env = g_strdupv(context->env);
+    g_autofree char *names = cu_env_plan_names(plan);
+    restore_all(&env, cu_context_get(context, "_CUENV_NAMES"));
+    put(&env, "_CUENV_NAMES", *names ? names : NULL);
+    CU_EACH (const CuStep *, step, plan->steps) {
+        if (step->kind == CU_STEP_LIBRARIES)
+            set_libraries(&env, step, wants_library_path(context, env, step));
+        else if (step->kind == CU_STEP_PREPEND)
+            prepend(&env, step->name, step->value);
+        else
+            change(&env, step->name, step->kind == CU_STEP_SET ? step->value : NULL);
+    }
+    return env;
+}
+
+GStrv cu_env_refresh(const CuContext *context, const CuStep *step) {
+    GStrv env = g_strdupv(context->env);
+    g_autofree char *bin = g_canonicalize_filename("../bin", step->value);
+    const char *path = cu_context_get(context, "PATH");
+    if (path && !has_entry(path, bin)) {
+        restore(&env, "PATH");
+        prepend(&env, "PATH", bin);
+    }
+    const bool on_path = wants_library_path(context, env, step);
+    if (on_path != has_entry(unmark(cu_context_get(context, "_CUENV_LD_LIBRARY_PATH_NOW")), step->value)) {
+        restore_all(&env, CU_LIBRARY_VARIABLES);
+        set_libraries(&env, step, on_path);
+    }
+    return env;
+}
+
+const char *cu_env_current_root(const CuContext *context) {
+    const char *marked = cu_context_get(context, "_CUENV_CUDA_TOOLKIT_ROOT_DIR_NOW");
+    return marked ? unmark(marked) : NULL;
+}

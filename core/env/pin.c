@@ -1,0 +1,74 @@
+#include "core/env/pin.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/toolkit/resolve.h"
+
+#include <string.h>
+
+enum { PIN_BYTES = 64 * 1024 };
+
+char *cu_pin_find(const CuContext *context) {
+    return cu_path_find_upwards(context->cwd, CU_PIN_NAME, cu_is_file);
+}
+
+static GStrv read_lines(const char *path, GError **error) {
+    g_autofree char *text = cu_file_read_text(path, PIN_BYTES, error);
+    return text ? g_strsplit(text, strchr(text, '\n') ? "\n" : "\r", -1) : NULL;
+}
+
+/* A line without its comment, its padding and its quotes. */
+static char *read_word(const char *line) {
+    g_autofree char *bare = g_strndup(line, strcspn(line, "#"));
+    char *word = g_utf8_normalize(bare, -1, G_NORMALIZE_NFKC);
+    return g_strstrip(g_strdelimit(word ? word : g_steal_pointer(&bare), "\"'", ' '));
+}
+
+bool cu_pin_read(const char *path, CuVersion *version, GError **error) {
+    g_auto(GStrv) lines = read_lines(path, error);
+    *version = (CuVersion){0};
+    for (guint i = 0; lines && lines[i]; i++) {
+        g_autofree char *word = read_word(lines[i]);
+        if (!*word)
+            continue;
+        if (version->count)
+            return cu_fail(error, "%s:%u: a pin names one version only", path, i + 1);
+        *version = cu_version_parse_release(word);
+        /* The text is not shown: a pin can be a link to any file. */
+        if (!version->count)
+            return cu_fail(error, "%s:%u: this is not a CUDA version such as 12.6", path, i + 1);
+    }
+    return lines &&
+           (version->count || cu_fail(error, "%s names no version: set one with `cuenv pin 12.6`", path));
+}
+
+bool cu_pin_write(const char *path, CuVersion version, GError **error) {
+    /* A cloned repository's link must not make cuenv write somewhere else. */
+    if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+        return cu_fail(error, "%s is a link: change the file that it leads to, or remove it", path);
+    g_auto(GStrv) lines = cu_is_present(path) ? read_lines(path, error) : g_new0(char *, 1);
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool written = false;
+    for (guint i = 0; lines && lines[i] && (*lines[i] || lines[i + 1]); i++) {
+        g_autofree char *word = read_word(g_strchomp(lines[i]));
+        const char *comment = strchr(lines[i], '#');
+        if (*word && !written)
+            g_string_append_printf(text, "%s%s", cu_version_text(version).text, comment ? " " : "");
+        written |= *word != '\0';
+        g_string_append_printf(text, "%s\n", comment ? comment : "");
+    }
+    if (!written)
+        g_string_append_printf(text, "%s\n", cu_version_text(version).text);
+    return lines && cu_file_write(path, text->str, error);
+}
+
+CuToolkit *cu_pin_resolve(CuInventory *inventory, const char *path, GPtrArray *notes, GError **error) {
+    CuVersion version;
+    if (!cu_pin_read(path, &version, error))
+        return NULL;
+    g_autofree char *project = g_path_get_dirname(path);
+    CuToolkit *toolkit = cu_inventory_resolve_pinned(inventory, version, project, notes, error);
+    if (!toolkit)
+        g_prefix_error(error, "%s: ", path);
+    return toolkit;
+}

@@ -1,0 +1,55 @@
+/* The plan of a switch: the steps that every shell's script, `exec` and each export carry out. */
+#pragma once
+
+#include "core/toolkit/toolkit.h"
+
+/* The variables that a CU_STEP_LIBRARIES may change. */
+#define CU_LIBRARY_VARIABLES "LD_LIBRARY_PATH:LD_RUN_PATH:LDFLAGS:NVCC_APPEND_FLAGS"
+
+typedef enum {
+    CU_STEP_SET,
+    CU_STEP_UNSET,
+    CU_STEP_PREPEND,
+    /* Decides on LD_LIBRARY_PATH as it is carried out. Its value is the library folder. Its name is the
+       library_path setting, then "+run-path" to set LD_RUN_PATH where the variable is left off, then "+flags"
+       if the folder's name is plain enough for LDFLAGS too. */
+    CU_STEP_LIBRARIES,
+    CU_STEP_KINDS,
+} CuStepKind;
+
+typedef struct {
+    CuStepKind kind;
+    char *name;
+    char *value;
+} CuStep;
+
+typedef struct {
+    char *id;
+    char *title;  /* such as "CUDA 12.6.3 (conda-1a2b3c4d)" */
+    char *source; /* the install; NULL in the plan that only undoes */
+    char *root;   /* its standard root */
+    GPtrArray *steps;
+    GPtrArray *notes; /* what the user should know of this choice */
+} CuEnvPlan;
+
+/* The plan that undoes any other. */
+CuEnvPlan *cu_env_plan_new(void);
+/* The plan for an examined toolkit, whose standard root is made in ROOTS (NULL for the user's own).
+   With TOOLKIT NULL, the plan that undoes. */
+CuEnvPlan *cu_env_plan_for(const CuContext *context, const CuToolkit *toolkit, const char *roots,
+                           GError **error);
+void cu_env_plan_free(CuEnvPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuEnvPlan, cu_env_plan_free)
+
+/* Adds a step, in place of an earlier one for the same name. */
+void cu_env_plan_add(CuEnvPlan *plan, CuStepKind kind, const char *name, const char *value);
+/* The variables that the plan may change, separated by colons. */
+char *cu_env_plan_names(const CuEnvPlan *plan);
+/* Its step that decides on LD_LIBRARY_PATH, if that has to be decided again as the user moves. Else NULL. */
+const CuStep *cu_env_plan_watched_step(const CuEnvPlan *plan);
+
+const char *cu_step_verb(CuStepKind kind);
+/* What separates the entries of a variable that cuenv adds to, or '\0' for one that it sets whole. */
+char cu_variable_separator(const char *name);
+/* Whether NAME can be a variable's in every shell. */
+bool cu_variable_is_valid(const char *name);

@@ -1,0 +1,144 @@
+#include "core/env/root.h"
+
+#include "core/base/files.h"
+#include "core/base/platform.h"
+#include "core/base/text.h"
+#include "core/env/root_tree.h"
+#include "core/toolkit/examine.h"
+#include "core/toolkit/layout.h"
+
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#define STATE_FILE ".cuenv/state"
+/* Raised when the contents of a root change, so that older ones are made again. */
+#define ROOT_FORMAT "1"
+
+static char *root_name(const CuToolkit *toolkit) {
+    return g_strdup_printf("%s-%s-" CU_ARCH, cu_version_text(cu_version_series(toolkit->version)).text,
+                           toolkit->id);
+}
+
+static void append_stamp(GString *state, const char *path) {
+    struct stat status = {0};
+    if (stat(path, &status) == 0)
+        g_string_append_printf(state, " %jd.%ld", (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+/* Differs whenever the root would be built differently. */
+static char *read_state(const CuContext *context, const CuToolkit *toolkit, const char *root) {
+    g_autoptr(GString) state = g_string_new(context->prefix);
+    g_autoptr(GPtrArray) witnesses = cu_root_witnesses(toolkit);
+    g_string_append(state, root);
+    CU_EACH (const char *, witness, witnesses)
+        append_stamp(state, witness);
+    for (CuFolderKind kind = 0; kind < CU_FOLDER_KINDS; kind++)
+        CU_EACH (const CuFolder *, folder, toolkit->folders[kind])
+            append_stamp(state, folder->path);
+    g_autofree char *digest = cu_text_digest(state->str);
+    return g_strconcat(ROOT_FORMAT "-", digest, NULL);
+}
+
+/* The state is written last and as unflushed as the rest, so a root cut short by a power failure is made
+ * again. */
+static bool is_current(const char *root, const char *state) {
+    g_autofree char *path = cu_path(root, STATE_FILE);
+    g_autofree char *recorded = cu_file_read_head(path, strlen(state));
+    return g_strcmp0(recorded, state) == 0;
+}
+
+/* A build may be using the old root, so swap the two where the file system can. STAGE is left to remove. */
+static bool put_in_place(const char *stage, const char *root, GError **error) {
+    if (renameat2(AT_FDCWD, stage, AT_FDCWD, root, RENAME_EXCHANGE) == 0)
+        return true;
+    return cu_folder_remove(root, error) &&
+           (rename(stage, root) == 0 || cu_fail_errno(error, "cannot write %s", root));
+}
+
+static bool rebuild(const CuContext *context, const CuToolkit *toolkit, const char *root, const char *state,
+                    GError **error) {
+    g_autofree char *roots = g_path_get_dirname(root);
+    g_autofree char *lock_path = cu_path(roots, ".lock");
+    g_autofree char *stage = cu_path(roots, ".stage");
+    g_autofree char *state_path = cu_path(stage, STATE_FILE);
+    g_auto(CuFd) lock = cu_folder_make(roots, error) ? cu_file_lock(lock_path, error) : -1;
+    if (lock < 0)
+        return false;
+    const bool done =
+        is_current(root, state) ||
+        (cu_folder_remove(stage, error) && cu_folder_make(stage, error) &&
+         cu_root_tree_build(context, toolkit, stage, root, error) &&
+         g_file_set_contents_full(state_path, state, -1, G_FILE_SET_CONTENTS_NONE, 0666, error) &&
+         put_in_place(stage, root, error));
+    cu_folder_remove(stage, NULL);
+    return done;
+}
+
+static bool is_usable(const CuToolkit *toolkit, const char *root, GError **error) {
+    if (cu_toolkit_is_broken(toolkit))
+        return cu_fail(error, "%s", (const char *)toolkit->problems->pdata[0]);
+    if (strchr(toolkit->root, ':'))
+        return cu_fail(error, "%s has a colon in its name, which PATH cannot hold: move the toolkit",
+                       toolkit->root);
+    if (strpbrk(root, ":;\n"))
+        return cu_fail(error,
+                       "%s has a colon, a semicolon or a line break in its name, which PATH and "
+                       "LD_LIBRARY_PATH cannot hold: set XDG_DATA_HOME to a plainer folder",
+                       root);
+    return true;
+}
+
+char *cu_root_prepare(const CuContext *context, const CuToolkit *toolkit, const char *roots, GError **error) {
+    g_autofree char *name = root_name(toolkit);
+    g_autofree char *root = roots ? cu_path(roots, name) : cu_path(context->data_dir, "roots", name);
+    if (!is_usable(toolkit, root, error))
+        return NULL;
+    g_autofree char *state = read_state(context, toolkit, root);
+    return is_current(root, state) || rebuild(context, toolkit, root, state, error) ? g_steal_pointer(&root)
+                                                                                    : NULL;
+}
+
+bool cu_root_check(const CuContext *context, const char *root, const char *source, GError **error) {
+    g_autoptr(CuToolkit) toolkit = cu_is_folder(source) ? cu_layout_open(context, source) : NULL;
+    const CuVersionText made_for = cu_version_text(cu_version_scan(cu_path_name(root), NULL));
+    if (!toolkit)
+        return cu_fail(
+            error,
+            "CUDA %s is no longer at %s, so nothing was changed. Choose another with `cuenv --select`.",
+            made_for.text, source);
+    cu_toolkit_identify(context, toolkit);
+    cu_toolkit_examine(context, toolkit);
+    g_autofree char *name = root_name(toolkit);
+    if (!g_str_has_suffix(root, "-" CU_ARCH))
+        return cu_fail(error,
+                       "%s is for another processor than this " CU_ARCH
+                       ", so nothing was changed. Choose again with `cuenv --select`.",
+                       root);
+    if (!g_str_equal(name, cu_path_name(root)))
+        return cu_fail(
+            error,
+            "%s was CUDA %s and is now %s, so nothing was changed. Choose again with `cuenv --select`.",
+            source, made_for.text, cu_version_text(toolkit->version).text);
+    /* A shared root cannot be written, and then serves as it is. */
+    g_autofree char *roots = g_path_get_dirname(root);
+    g_free(cu_root_prepare(context, toolkit, roots, NULL));
+    return cu_is_folder(root) || cu_fail(error, "cannot make %s again, so nothing was changed", root);
+}
+
+char *cu_root_guard(const CuContext *context, const char *root, const char *source) {
+    g_autofree char *program_path = cu_context_program(context);
+    g_autofree char *program = cu_text_quote(program_path);
+    g_autofree char *quoted_root = cu_text_quote(root);
+    g_autofree char *quoted_source = cu_text_quote(source);
+    G_STATIC_ASSERT(CU_ROOT_WITNESSES == 5);
+    return g_strdup_printf("_cuenv_is_unchanged() {\n"
+                           "    for _cuenv_file in \"$1/1\" \"$1/2\" \"$1/3\" \"$1/4\" \"$1/5\"; do\n"
+                           "        [ -e \"$_cuenv_file\" -a ! \"$_cuenv_file\" -nt \"$_cuenv_file.time\" -a "
+                           "! \"$_cuenv_file\" -ot \"$_cuenv_file.time\" ] || return 1\n"
+                           "    done\n"
+                           "}\n"
+                           "_cuenv_is_unchanged %s/.cuenv ||\n    %s check-root %s %s",
+                           quoted_root, program, quoted_root, quoted_source);
+}

@@ -1,0 +1,16 @@
+/* Standard roots. Whatever a toolkit's layout, its root has bin, include, lib64, nvvm and targets, made of
+   links to CUDA's files and nothing else. The install itself is never written to. */
+#pragma once
+
+#include "core/toolkit/toolkit.h"
+
+/* Builds the root of an examined toolkit in the folder ROOTS, or brings it up to date, and gives its path.
+   With ROOTS NULL it is the user's own. */
+char *cu_root_prepare(const CuContext *context, const CuToolkit *toolkit, const char *roots, GError **error);
+
+/* Whether the install at SOURCE is still the release that ROOT was made for. If so, ROOT is brought up to
+ * date. */
+bool cu_root_check(const CuContext *context, const char *root, const char *source, GError **error);
+
+/* A POSIX shell condition for the same, which starts no process while the install's files are unchanged. */
+char *cu_root_guard(const CuContext *context, const char *root, const char *source);

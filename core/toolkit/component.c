@@ -1,0 +1,251 @@
+#include "core/toolkit/component.h"
+
+#include "core/base/text.h"
+
+#include <string.h>
+
+/* A compiler's header is the runtime's: that is what it has to agree with. */
+#define RUNTIME_HEADER {"cuda_runtime_api.h"}, "CUDART_VERSION", CU_MACRO_CUDA
+
+static const CuComponent components[CU_COMPONENT_COUNT] = {
+    [CU_NVCC] = {"nvcc", "nvcc", "nvcc", NULL, RUNTIME_HEADER, CU_TIE_SERIES, "cuda_nvcc", false},
+    [CU_PTXAS] = {"ptxas", "ptxas", "ptxas", NULL, RUNTIME_HEADER, CU_TIE_SERIES, "cuda_nvcc", true},
+    [CU_CUDART] = {"cudart", "cudart", NULL, "cudart", RUNTIME_HEADER, CU_TIE_SERIES, "cuda_runtime", false},
+    [CU_CUBLAS] = {"cublas",
+                   "cuBLAS",
+                   NULL,
+                   "cublas",
+                   {"cublas_api.h"},
+                   "CUBLAS_VER",
+                   CU_MACRO_PARTS,
+                   CU_TIE_RELEASE,
+                   "cublas",
+                   true},
+    [CU_CUBLASLT] = {"cublaslt",
+                     "cuBLASLt",
+                     NULL,
+                     "cublasLt",
+                     {"cublas_api.h"},
+                     "CUBLAS_VER",
+                     CU_MACRO_PARTS,
+                     CU_TIE_RELEASE,
+                     "cublas",
+                     true},
+    [CU_CUFFT] = {"cufft",
+                  "cuFFT",
+                  NULL,
+                  "cufft",
+                  {"cufft.h"},
+                  "CUFFT_VER",
+                  CU_MACRO_PARTS,
+                  CU_TIE_RELEASE,
+                  "cufft",
+                  false},
+    [CU_CURAND] = {"curand",
+                   "cuRAND",
+                   NULL,
+                   "curand",
+                   {"curand.h"},
+                   "CURAND_VER",
+                   CU_MACRO_PARTS,
+                   CU_TIE_RELEASE,
+                   "curand",
+                   false},
+    [CU_CUSPARSE] = {"cusparse",
+                     "cuSPARSE",
+                     NULL,
+                     "cusparse",
+                     {"cusparse.h"},
+                     "CUSPARSE_VER",
+                     CU_MACRO_PARTS,
+                     CU_TIE_RELEASE,
+                     "cusparse",
+                     false},
+    [CU_CUSOLVER] = {"cusolver",
+                     "cuSOLVER",
+                     NULL,
+                     "cusolver",
+                     {"cusolver_common.h"},
+                     "CUSOLVER_VER",
+                     CU_MACRO_PARTS,
+                     CU_TIE_RELEASE,
+                     "cusolver",
+                     false},
+    [CU_NVRTC] = {"nvrtc",
+                  "NVRTC",
+                  NULL,
+                  "nvrtc",
+                  {"nvrtc.h"},
+                  NULL,
+                  CU_MACRO_NONE,
+                  CU_TIE_SERIES,
+                  "cuda_nvrtc",
+                  false},
+    [CU_NVJITLINK] = {"nvjitlink",
+                      "nvJitLink",
+                      NULL,
+                      "nvJitLink",
+                      {"nvJitLink.h"},
+                      "__nvJitLinkCreate_",
+                      CU_MACRO_SUFFIX,
+                      CU_TIE_SERIES,
+                      "nvjitlink",
+                      true},
+    [CU_NPP] = {"npp", "NPP", NULL, "nppc", {"npp.h"}, "NPP_VER", CU_MACRO_PARTS, CU_TIE_NONE, "npp", false},
+    [CU_CUPTI] = {"cupti",
+                  "CUPTI",
+                  NULL,
+                  "cupti",
+                  {"cupti_version.h"},
+                  "CUPTI_API_VERSION",
+                  CU_MACRO_API,
+                  CU_TIE_NONE,
+                  "cuda_cupti",
+                  false},
+    [CU_CCCL] = {"cccl",
+                 "CCCL",
+                 NULL,
+                 NULL,
+                 {"cccl/thrust/version.h", "thrust/version.h"},
+                 "THRUST_VERSION",
+                 CU_MACRO_THRUST,
+                 CU_TIE_NONE,
+                 "cuda_cccl",
+                 false},
+    [CU_CUDNN] = {"cudnn",
+                  "cuDNN",
+                  NULL,
+                  "cudnn",
+                  {"cudnn_version.h", "cudnn.h"},
+                  "CUDNN",
+                  CU_MACRO_PARTS,
+                  CU_TIE_NONE,
+                  "cudnn",
+                  false},
+    [CU_NCCL] =
+        {"nccl", "NCCL", NULL, "nccl", {"nccl.h"}, "NCCL", CU_MACRO_PARTS, CU_TIE_NONE, "nccl", false},
+};
+
+const CuComponent *cu_component(CuComponentId id) {
+    return &components[id];
+}
+
+CuComponentId cu_component_of_library(const char *file_name) {
+    if (!g_str_has_prefix(file_name, "lib"))
+        return CU_COMPONENT_COUNT;
+    const char *stem = file_name + strlen("lib");
+    for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++) {
+        const char *library = components[id].library;
+        if (!library || !g_str_has_prefix(stem, library))
+            continue;
+        const char *rest = stem + strlen(library);
+        if (g_str_has_prefix(rest, ".so") || g_str_equal(rest, "_static.a"))
+            return id;
+    }
+    return CU_COMPONENT_COUNT;
+}
+
+bool cu_is_cuda_program(const char *name) {
+    static const char *const patterns[] = {
+        "nvcc",          "__nvcc_*",          "ptxas",    "nvlink",  "fatbinary", "cudafe*", "bin2c",
+        "cuobjdump",     "cu++filt",          "nvdisasm", "nvprune", "nvprof",    "nvvp",    "cuda-gdb*",
+        "cuda-memcheck", "compute-sanitizer", "ncu",      "ncu-ui",  "nsys",      "nsys-ui", "nsight-sys",
+        "ctadvisor",     "tileiras",          NULL};
+    return cu_text_matches(name, patterns);
+}
+
+bool cu_is_cuda_library(const char *name) {
+    static const char *const patterns[] = {"libcudart*",
+                                           "libcudadevrt*",
+                                           "libcublas*",
+                                           "libcufft*",
+                                           "libcurand*",
+                                           "libcusparse*",
+                                           "libcusolver*",
+                                           "libcupti*",
+                                           "libcudnn*",
+                                           "libcufile*",
+                                           "libcufilt*",
+                                           "libculibos*",
+                                           "libcutensor*",
+                                           "libcudss*",
+                                           "libcudla*",
+                                           "libcuinj*",
+                                           "libaccinj*",
+                                           "libnpp*",
+                                           "libnvrtc*",
+                                           "libnvJitLink*",
+                                           "libnvfatbin*",
+                                           "libnvjpeg*",
+                                           "libnvblas*",
+                                           "libnvToolsExt*",
+                                           "libnvtx*",
+                                           "libnvvm*",
+                                           "libnvperf*",
+                                           "libnvptxcompiler*",
+                                           "libnvshmem*",
+                                           "libnccl*",
+                                           "libcheckpoint.*",
+                                           "libpcsamplingutil*",
+                                           "liblapack_static.a",
+                                           "libmetis_static.a",
+                                           NULL};
+    /* The first test spares a folder of thousands of other libraries the patterns. */
+    return g_str_has_prefix(name, "lib") && name[3] && strchr("cnaplm", name[3]) &&
+           cu_text_matches(name, patterns);
+}
+
+bool cu_is_cuda_header(const char *name) {
+    static const char *const patterns[] = {"cuda*",
+                                           "cublas*",
+                                           "cufft*",
+                                           "curand*",
+                                           "cusparse*",
+                                           "cusolver*",
+                                           "cupti*",
+                                           "cudnn*",
+                                           "cufile*",
+                                           "cutensor*",
+                                           "cuComplex.h",
+                                           "cub",
+                                           "cccl",
+                                           "thrust",
+                                           "crt",
+                                           "nv",
+                                           "nvrtc*",
+                                           "nvtx3",
+                                           "nvToolsExt*",
+                                           "nvJitLink.h",
+                                           "nvFatbin.h",
+                                           "nvPTXCompiler.h",
+                                           "nvblas.h",
+                                           "nvjpeg*",
+                                           "nvml.h",
+                                           "nvperf*",
+                                           "nvvm.h",
+                                           "nvfunctional",
+                                           "npp*",
+                                           "nccl*",
+                                           "cooperative_groups*",
+                                           "generated_*_meta.h",
+                                           "device_*.h*",
+                                           "driver_functions.h",
+                                           "driver_types.h",
+                                           "builtin_types.h",
+                                           "channel_descriptor.h",
+                                           "common_functions.h",
+                                           "fatbinary*",
+                                           "host_config.h",
+                                           "host_defines.h",
+                                           "library_types.h",
+                                           "math_constants.h",
+                                           "math_functions.h",
+                                           "mma.h",
+                                           "sm_[0-9]*",
+                                           "surface_*.h*",
+                                           "texture_*.h*",
+                                           "vector_functions.h*",
+                                           "vector_types.h",
+                                           NULL};
+    return cu_text_matches(name, patterns);
+}

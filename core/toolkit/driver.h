@@ -1,0 +1,50 @@
+/* The driver and its GPUs, read from files so that neither is initialised. */
+#pragma once
+
+#include "core/toolkit/toolkit.h"
+
+typedef enum {
+    CU_DRIVER_NONE,
+    CU_DRIVER_NATIVE,
+    CU_DRIVER_WSL2,
+    CU_DRIVER_CONTAINER,
+    CU_DRIVER_COMPAT, /* a newer user-space driver over an older kernel module */
+    CU_DRIVER_JETSON,
+    CU_DRIVER_STUB, /* the link-time stand-in, which cannot run anything */
+} CuDriverKind;
+
+typedef struct {
+    char *name; /* NULL if not known */
+    char *bus;
+    guint arch; /* 90 for sm_90; 0 if not known */
+} CuGpu;
+
+typedef struct {
+    CuDriverKind kind;
+    char *library; /* the libcuda.so.1 that the loader would take, or NULL */
+    CuVersion version;
+    char *version_text; /* as NVIDIA writes it, with leading zeros; NULL if not known */
+    char *kernel_version;
+    GPtrArray *gpus; /* CuGpu */
+} CuDriver;
+
+CuDriver *cu_driver_load(const CuContext *context);
+void cu_driver_free(CuDriver *driver);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuDriver, cu_driver_free)
+const char *cu_driver_kind_name(CuDriverKind kind);
+
+typedef enum {
+    CU_RUNS_UNKNOWN,
+    CU_RUNS_YES,
+    CU_RUNS_LIMITED, /* only through minor-version compatibility, or by compiling PTX at start-up */
+    CU_RUNS_NO,
+} CuRuns;
+
+typedef struct {
+    CuRuns runs;
+    char reason[160];
+} CuFitness;
+
+/* Whether this driver and its GPUs run programs of a CUDA release. */
+CuFitness cu_driver_fitness(const CuDriver *driver, CuVersion release);
+const char *cu_runs_name(CuRuns runs);

@@ -1,0 +1,126 @@
+#include "core/toolkit/examine.h"
+
+#include "core/base/files.h"
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "core/toolkit/part.h"
+#include "core/toolkit/releases.h"
+
+#include <string.h>
+
+enum { VERSION_FILE_BYTES = 256 * 1024, HOST_CONFIG_BYTES = 16 * 1024, HIGHEST_UPDATE = 19 };
+
+static CuVersion from_version_json(const CuContext *context G_GNUC_UNUSED, const CuToolkit *toolkit) {
+    g_autofree char *path = cu_path(toolkit->root, "version.json");
+    g_autoptr(json_t) document = cu_json_load(path, VERSION_FILE_BYTES, NULL);
+    const char *text = cu_json_get_text(json_object_get(document, "cuda"), "version");
+    const CuVersion version = cu_version_scan(text ? text : "", NULL);
+    /* The third part can be a date. */
+    return cu_version_cut(version, version.part[2] > HIGHEST_UPDATE ? 2 : 3);
+}
+
+static CuVersion from_version_txt(const CuContext *context G_GNUC_UNUSED, const CuToolkit *toolkit) {
+    static const char label[] = "CUDA Version ";
+    g_autofree char *path = cu_path(toolkit->root, "version.txt");
+    g_autofree char *text = cu_file_read_text(path, VERSION_FILE_BYTES, NULL);
+    return cu_version_scan(text && g_str_has_prefix(text, label) ? text + strlen(label) : "", NULL);
+}
+
+static CuVersion from_compiler(const CuContext *context, const CuToolkit *toolkit) {
+    return toolkit->nvcc ? cu_version_series(cu_program_version(context, toolkit->nvcc)) : (CuVersion){0};
+}
+
+static CuVersion from_header(const CuContext *context G_GNUC_UNUSED, const CuToolkit *toolkit) {
+    g_autofree char *path = cu_toolkit_find(toolkit, CU_FOLDER_INCLUDE, cu_component(CU_CUDART)->headers[0]);
+    return path ? cu_header_version(CU_CUDART, path) : (CuVersion){0};
+}
+
+static CuVersion from_libraries(const CuContext *context G_GNUC_UNUSED, const CuToolkit *toolkit) {
+    CuVersion major = {0};
+    for (CuComponentId id = CU_CUDART; id <= CU_NVJITLINK; id++) {
+        g_autofree char *path = cu_part_find_library(toolkit, id);
+        const CuVersion version = path ? cu_part_library_version(toolkit, id, path) : (CuVersion){0};
+        const CuVersion series = cu_series_of_component(id, version, (CuVersion){0});
+        if (series.count)
+            return series;
+        if (version.count && !major.count && cu_component(id)->tie == CU_TIE_SERIES)
+            major = version;
+    }
+    return major;
+}
+
+static CuVersion from_assembler(const CuContext *context, const CuToolkit *toolkit) {
+    g_autofree char *path = cu_toolkit_find(toolkit, CU_FOLDER_BIN, "ptxas");
+    return path ? cu_version_series(cu_program_version(context, path)) : (CuVersion){0};
+}
+
+void cu_toolkit_identify(const CuContext *context, CuToolkit *toolkit) {
+    static const struct {
+        const char *name;
+        CuVersion (*read)(const CuContext *, const CuToolkit *);
+    } sources[] = {
+        {"version.json", from_version_json},   {"version.txt", from_version_txt}, {"nvcc", from_compiler},
+        {"the runtime's header", from_header}, {"its libraries", from_libraries}, {"ptxas", from_assembler},
+    };
+    g_autofree char *nvcc = cu_toolkit_find(toolkit, CU_FOLDER_BIN, "nvcc");
+    g_autofree char *header = nvcc ? cu_toolkit_find(toolkit, CU_FOLDER_INCLUDE, "cuda_runtime_api.h") : NULL;
+    toolkit->nvcc = nvcc ? cu_program_follow(nvcc) : NULL;
+    toolkit->can_compile = header && toolkit->nvcc && cu_is_program(toolkit->nvcc);
+    for (size_t i = 0; toolkit->version.count < 2 && i < G_N_ELEMENTS(sources); i++) {
+        const CuVersion version = sources[i].read(context, toolkit);
+        if (version.count > toolkit->version.count) {
+            toolkit->version = version;
+            toolkit->version_source = sources[i].name;
+        }
+    }
+}
+
+static guint number_after(const char *text, const char *marker) {
+    const char *found = text ? strstr(text, marker) : NULL;
+    return found ? (guint)g_ascii_strtoull(found + strlen(marker), NULL, 10) : 0;
+}
+
+static void read_host_limits(CuToolkit *toolkit) {
+    if (!toolkit->can_compile)
+        return;
+    g_autofree char *path = cu_toolkit_find(toolkit, CU_FOLDER_INCLUDE, "crt/host_config.h");
+    g_autofree char *text = path ? cu_file_read_head(path, HOST_CONFIG_BYTES) : NULL;
+    const guint gcc_max = number_after(text, "#if __GNUC__ > ");
+    const guint clang_refused = number_after(text, "__clang_major__ >= ");
+    const CuSeries *series = cu_series_find(toolkit->version);
+    if (series) {
+        toolkit->gcc_max = series->gcc_max;
+        toolkit->clang_max = series->clang_max;
+    }
+    if (gcc_max)
+        toolkit->gcc_max = gcc_max;
+    if (clang_refused)
+        toolkit->clang_max = clang_refused - 1;
+}
+
+void cu_toolkit_examine(const CuContext *context, CuToolkit *toolkit) {
+    if (toolkit->examined)
+        return;
+    toolkit->examined = true;
+    CuVersion versions[CU_COMPONENT_COUNT];
+    for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++) {
+        cu_part_read(context, toolkit, id);
+        const CuPart *part = &toolkit->parts[id];
+        versions[id] = part->header.count > part->library.count ? part->header : part->library;
+    }
+    const CuVersion release = cu_release_of_components(versions);
+    if (toolkit->version.count == 2 && cu_version_starts_with(release, toolkit->version))
+        toolkit->version = release;
+    read_host_limits(toolkit);
+}
+
+guint cu_toolkit_count(const CuToolkit *toolkit, CuStatus status) {
+    guint count = 0;
+    for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++)
+        count += toolkit->parts[id].status == status;
+    return count;
+}
+
+guint cu_toolkit_count_present(const CuToolkit *toolkit) {
+    return CU_COMPONENT_COUNT - cu_toolkit_count(toolkit, CU_STATUS_ABSENT);
+}

@@ -1,0 +1,13 @@
+/* Reads what a toolkit is, in two steps, so that a command pays only for the toolkits that it looks at. */
+#pragma once
+
+#include "core/toolkit/toolkit.h"
+
+/* The release series, and whether it can compile. */
+void cu_toolkit_identify(const CuContext *context, CuToolkit *toolkit);
+/* Every component, the host compiler limits and the exact release. Later calls do nothing. */
+void cu_toolkit_examine(const CuContext *context, CuToolkit *toolkit);
+
+/* How many components of an examined toolkit are present, or have one status. */
+guint cu_toolkit_count_present(const CuToolkit *toolkit);
+guint cu_toolkit_count(const CuToolkit *toolkit, CuStatus status);

@@ -1,0 +1,196 @@
+#include "core/toolkit/inventory.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/toolkit/examine.h"
+#include "core/toolkit/layout.h"
+#include "core/toolkit/part.h"
+#include "core/toolkit/places.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+/* How far below its root a toolkit keeps files: targets/<arch>/include/cccl/cuda/std/detail and the like. */
+enum { DEEPEST_FILE = 10 };
+
+CuInventory *cu_inventory_new(const CuContext *context) {
+    CuInventory *inventory = g_new(CuInventory, 1);
+    inventory->context = context;
+    inventory->toolkits = g_ptr_array_new_with_free_func((GDestroyNotify)cu_toolkit_free);
+    inventory->by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return inventory;
+}
+
+void cu_inventory_free(CuInventory *inventory) {
+    g_ptr_array_unref(inventory->toolkits);
+    g_hash_table_unref(inventory->by_path);
+    g_free(inventory);
+}
+
+static bool is_ignored(const CuContext *context, const char *root) {
+    CU_EACH (const char *, ignored, context->settings->ignored_paths) {
+        g_autofree char *real = cu_path_real(ignored);
+        if (cu_path_is_inside(root, ignored) || (real && cu_path_is_inside(root, real)))
+            return true;
+    }
+    return false;
+}
+
+static CuToolkit *open_root(const CuContext *context, const char *root, int failure) {
+    if (is_ignored(context, root))
+        return NULL;
+    if (failure) {
+        CuToolkit *broken = cu_toolkit_new(CU_ORIGIN_CUSTOM, root);
+        cu_strings_add(broken->problems, "cannot read %s: %s", root,
+                       failure == ENOENT ? "it is a dangling link" : g_strerror(failure));
+        return broken;
+    }
+    CuToolkit *toolkit = cu_layout_open(context, root);
+    if (toolkit)
+        cu_toolkit_identify(context, toolkit);
+    return toolkit;
+}
+
+/* FAILURE is the errno of reaching ROOT, or 0. */
+static CuToolkit *toolkit_at_root(CuInventory *inventory, const char *root, int failure) {
+    void *toolkit = NULL;
+    if (g_hash_table_lookup_extended(inventory->by_path, root, NULL, &toolkit))
+        return toolkit;
+    toolkit = open_root(inventory->context, root, failure);
+    g_hash_table_insert(inventory->by_path, g_strdup(root), toolkit);
+    if (toolkit)
+        g_ptr_array_add(inventory->toolkits, toolkit);
+    return toolkit;
+}
+
+static CuToolkit *toolkit_at(CuInventory *inventory, const char *path, CuPlaceKind kind) {
+    CuToolkit *known = g_hash_table_lookup(inventory->by_path, path);
+    if (known)
+        return known;
+    g_autofree char *as_folder = g_strconcat(path, "/", NULL);
+    const int failure = *path && access(as_folder, R_OK | X_OK) == 0 ? 0 : errno;
+    if (!*path || (failure && (kind != CU_PLACE_EXPECTED || failure == ENOTDIR || !cu_is_present(path))))
+        return NULL;
+    g_autofree char *real = cu_path_real(path);
+    if (failure || !real)
+        return toolkit_at_root(inventory, real ? real : path, failure);
+    g_autofree char *root = cu_layout_root(real);
+    return toolkit_at_root(inventory, root, 0);
+}
+
+static bool add_place(const char *path, CuReach reach, CuPlaceKind kind, void *inventory) {
+    CuToolkit *toolkit = toolkit_at(inventory, path, kind);
+    if (toolkit)
+        toolkit->reach = MAX(toolkit->reach, reach);
+    return toolkit != NULL;
+}
+
+CuInventory *cu_inventory_load(const CuContext *context) {
+    CuInventory *inventory = cu_inventory_new(context);
+    cu_places_visit(context, add_place, inventory);
+    /* One that was selected by its path is listed too, but is trusted no more for that. */
+    g_autofree char *selected = cu_path(context->data_dir, CU_SELECTED_LINK, "toolkit");
+    add_place(selected, CU_REACH_LOCAL, CU_PLACE_POSSIBLE, inventory);
+    return inventory;
+}
+
+int cu_toolkit_compare_newest(const void *left_data, const void *right_data) {
+    const CuToolkit *left = *(const CuToolkit *const *)left_data;
+    const CuToolkit *right = *(const CuToolkit *const *)right_data;
+    const int by_version = cu_version_compare(right->version, left->version);
+    return by_version ? by_version : strcmp(left->root, right->root);
+}
+
+CuInventory *cu_inventory_load_examined(const CuContext *context) {
+    CuInventory *inventory = cu_inventory_load(context);
+    cu_inventory_active(inventory);
+    CU_EACH (CuToolkit *, toolkit, inventory->toolkits)
+        cu_toolkit_examine(context, toolkit);
+    g_ptr_array_sort(inventory->toolkits, cu_toolkit_compare_newest);
+    return inventory;
+}
+
+typedef struct {
+    CuInventory *inventory;
+    GPtrArray *found;
+} Opening;
+
+static bool collect_place(const char *path, CuReach reach G_GNUC_UNUSED, CuPlaceKind kind, void *data) {
+    const Opening *opening = data;
+    CuToolkit *toolkit = toolkit_at(opening->inventory, path, kind);
+    if (toolkit && !g_ptr_array_find(opening->found, toolkit, NULL))
+        g_ptr_array_add(opening->found, toolkit);
+    return toolkit != NULL;
+}
+
+GPtrArray *cu_inventory_open(CuInventory *inventory, const char *path) {
+    Opening opening = {inventory, g_ptr_array_new()};
+    cu_places_visit_named(path, CU_REACH_LOCAL, collect_place, &opening);
+    return opening.found;
+}
+
+static bool has_file(const CuToolkit *toolkit, const char *path) {
+    for (CuFolderKind kind = 0; kind < CU_FOLDER_KINDS; kind++)
+        CU_EACH (const CuFolder *, folder, toolkit->folders[kind])
+            if (cu_path_is_inside(path, folder->path))
+                return true;
+    return false;
+}
+
+static CuToolkit *find_owner(CuInventory *inventory, const char *real) {
+    if (cu_is_folder(real))
+        return toolkit_at(inventory, real, CU_PLACE_POSSIBLE);
+    g_autofree char *folder = g_strdup(real);
+    char *slash = NULL;
+    for (int depth = 0; depth < DEEPEST_FILE && (slash = strrchr(folder, '/')); depth++) {
+        *slash = '\0';
+        CuToolkit *toolkit = toolkit_at(inventory, folder, CU_PLACE_POSSIBLE);
+        if (toolkit)
+            return has_file(toolkit, real) ? toolkit : NULL;
+    }
+    return NULL;
+}
+
+CuToolkit *cu_inventory_owner(CuInventory *inventory, const char *path) {
+    if (!path)
+        return NULL;
+    /* A toolkit made of links, as Nix and standard roots are, owns what it links to. */
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *real_folder = cu_is_file(path) ? cu_path_real(folder) : NULL;
+    g_autofree char *root = real_folder ? cu_layout_root(real_folder) : NULL;
+    CuToolkit *owner = root ? g_hash_table_lookup(inventory->by_path, root) : NULL;
+    g_autofree char *real = cu_program_follow(path);
+    if (real &&
+        (!owner || (owner->origin != CU_ORIGIN_NIX && !cu_folder_has(real_folder, "../" CU_ROOT_SOURCE))))
+        owner = find_owner(inventory, real);
+    if (owner)
+        cu_toolkit_examine(inventory->context, owner);
+    return owner;
+}
+
+CuToolkit *cu_inventory_find_id(const CuInventory *inventory, const char *id) {
+    CU_EACH (CuToolkit *, toolkit, inventory->toolkits)
+        if (g_strcmp0(toolkit->id, id) == 0)
+            return toolkit;
+    return NULL;
+}
+
+CuToolkit *cu_inventory_active(CuInventory *inventory) {
+    const CuContext *context = inventory->context;
+    /* A runtime-only selection leaves some other nvcc on PATH. */
+    CuToolkit *active = cu_inventory_find_id(inventory, cu_context_get(context, "CUENV_TOOLKIT"));
+    if (active && !active->can_compile)
+        return active;
+    g_autofree char *nvcc = cu_context_find_program(context, "nvcc");
+    active = cu_inventory_owner(inventory, nvcc);
+    if (!active)
+        active = cu_inventory_owner(inventory, cu_context_get(context, "CUDA_HOME"));
+    return active ? active : cu_inventory_owner(inventory, cu_context_get(context, "CUDA_PATH"));
+}
+
+CuToolkit *cu_inventory_selected(const CuInventory *inventory) {
+    g_autofree char *link = cu_path(inventory->context->data_dir, CU_SELECTED_LINK);
+    g_autofree char *scripts = g_file_read_link(link, NULL);
+    return scripts ? cu_inventory_find_id(inventory, cu_path_name(scripts)) : NULL;
+}

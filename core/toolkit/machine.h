@@ -1,0 +1,20 @@
+/* The whole machine at a glance: every toolkit, examined, and what its state is judged against. */
+#pragma once
+
+#include "core/base/json.h"
+#include "core/toolkit/driver.h"
+#include "core/toolkit/inventory.h"
+
+typedef struct {
+    CuInventory *inventory;
+    CuDriver *driver;
+    const CuToolkit *active;
+    const CuToolkit *selected;
+} CuMachine;
+
+CuMachine *cu_machine_load(const CuContext *context);
+void cu_machine_free(CuMachine *machine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuMachine, cu_machine_free)
+
+json_t *cu_toolkit_json(const CuMachine *machine, const CuToolkit *toolkit);
+json_t *cu_driver_json(const CuDriver *driver);

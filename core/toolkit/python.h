@@ -1,0 +1,24 @@
+/* The Python environments that matter in this shell, read from their files. */
+#pragma once
+
+#include "core/base/context.h"
+#include "core/base/version.h"
+#include "core/toolkit/toolkit.h"
+
+/* Where a prefix keeps its packages, as a pattern. */
+#define CU_SITE_PATTERN "lib/python3*/{site,dist}-packages"
+
+typedef struct {
+    char *path;
+    const char *why; /* such as "VIRTUAL_ENV" */
+    CuReach reach;
+} CuSite;
+
+/* CuSite for each site-packages folder, the one that `python` or `uv run` would use first. */
+GPtrArray *cu_python_sites(const CuContext *context);
+/* The first of them that has the top-level PACKAGE, or NULL. */
+const CuSite *cu_python_find(const GPtrArray *sites, const char *package);
+/* Whether any holds NVIDIA's wheels, whose libraries LD_LIBRARY_PATH would shadow. */
+bool cu_python_has_wheels(const CuContext *context);
+/* The CUDA release that the torch in SITE was built for. Unknown for a CPU build. */
+CuVersion cu_python_torch_cuda(const CuSite *site);

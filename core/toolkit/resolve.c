@@ -1,0 +1,160 @@
+#include "core/toolkit/resolve.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/toolkit/automatic.h"
+#include "core/toolkit/examine.h"
+
+#include <string.h>
+
+enum { MOST_NAMED = 12 };
+
+const char *cu_spec_expand(const CuContext *context, const char *spec) {
+    const char *meaning = g_hash_table_lookup(context->settings->aliases, spec);
+    return meaning ? meaning : spec;
+}
+
+static bool is_preferred(const CuToolkit *toolkit) {
+    return toolkit->reach == CU_REACH_NAMED ||
+           (toolkit->origin != CU_ORIGIN_CONDA && toolkit->origin != CU_ORIGIN_PIP);
+}
+
+int cu_toolkit_compare_rank(const void *left_data, const void *right_data) {
+    const CuToolkit *left = *(const CuToolkit *const *)left_data;
+    const CuToolkit *right = *(const CuToolkit *const *)right_data;
+    const int orders[] = {
+        right->can_compile - left->can_compile,
+        is_preferred(right) - is_preferred(left),
+        cu_version_compare(right->version, left->version),
+        (int)cu_toolkit_count_present(right) - (int)cu_toolkit_count_present(left),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return strcmp(left->root, right->root);
+}
+
+/* One line for each toolkit, from FIRST on. */
+static char *name_toolkits(const CuContext *context, const GPtrArray *toolkits, guint first) {
+    GString *names = g_string_new(NULL);
+    for (guint i = first; i < MIN(toolkits->len, first + MOST_NAMED); i++) {
+        CuToolkit *toolkit = toolkits->pdata[i];
+        cu_toolkit_examine(context, toolkit);
+        g_autofree char *brief = cu_context_abbreviate(context, toolkit->root);
+        g_autofree char *root = cu_text_printable(brief);
+        g_string_append_printf(
+            names, "\n  %-8s %-16s %s%s", cu_version_text(toolkit->version).text, toolkit->id, root,
+            toolkit->reach == CU_REACH_LOCAL ? " (by id or path only, until `cuenv add`)" : "");
+    }
+    if (toolkits->len > first + MOST_NAMED)
+        g_string_append_printf(names, "\n  and %u more", toolkits->len - first - MOST_NAMED);
+    return g_string_free(names, FALSE);
+}
+
+static CuToolkit *choose(const CuContext *context, GPtrArray *matches, GPtrArray *notes) {
+    CU_EACH (CuToolkit *, toolkit, matches)
+        cu_toolkit_examine(context, toolkit);
+    g_ptr_array_sort(matches, cu_toolkit_compare_rank);
+    if (notes && matches->len > 1) {
+        g_autofree char *others = name_toolkits(context, matches, 1);
+        cu_strings_add(notes, "passed over:%s", others);
+    }
+    return matches->len ? matches->pdata[0] : NULL;
+}
+
+/* The toolkits that a version may choose from. An unknown VERSION matches all. */
+static GPtrArray *match_version(const CuInventory *inventory, CuVersion version) {
+    GPtrArray *matches = g_ptr_array_new();
+    CU_EACH (CuToolkit *, toolkit, inventory->toolkits) {
+        if (toolkit->reach == CU_REACH_LOCAL || !toolkit->version.count ||
+            cu_version_conflicts(toolkit->version, cu_version_series(version)))
+            continue;
+        cu_toolkit_examine(inventory->context, toolkit);
+        /* People also take the number from `nvcc --version`. */
+        if (!version.count || cu_version_starts_with(toolkit->version, version) ||
+            (version.count == 3 && cu_version_starts_with(toolkit->parts[CU_NVCC].library, version)))
+            g_ptr_array_add(matches, toolkit);
+    }
+    return matches;
+}
+
+static void fail_unknown(const CuInventory *inventory, const char *spec, GError **error) {
+    const CuVersion version = cu_version_parse_release(spec);
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_ptr_array_extend(all, inventory->toolkits, NULL, NULL);
+    g_ptr_array_sort(all, cu_toolkit_compare_newest);
+    g_autofree char *names = name_toolkits(inventory->context, all, 0);
+    g_autofree char *shown = cu_text_printable(spec);
+    cu_error_set(error, "no toolkit matches '%s'. %s%s\nTo get %s: cuenv install %s", shown,
+                 *names ? "This machine has:" : "This machine has none.", names, version.count ? "it" : "one",
+                 version.count ? cu_version_text(version).text : "latest");
+}
+
+static CuToolkit *resolve_path(CuInventory *inventory, const char *spec, GPtrArray *notes, GError **error) {
+    g_autofree char *path = cu_context_expand(inventory->context, spec);
+    CuToolkit *owner = cu_is_file(path) ? cu_inventory_owner(inventory, path) : NULL;
+    if (owner)
+        return owner;
+    g_autoptr(GPtrArray) matches = cu_inventory_open(inventory, path);
+    if (matches->len == 0)
+        fail_unknown(inventory, spec, error);
+    return choose(inventory->context, matches, notes);
+}
+
+CuToolkit *cu_inventory_resolve(CuInventory *inventory, const char *spec, GPtrArray *notes, GError **error) {
+    spec = cu_spec_expand(inventory->context, spec);
+    CuToolkit *toolkit = cu_inventory_find_id(inventory, spec);
+    if (toolkit) {
+        cu_toolkit_examine(inventory->context, toolkit);
+        return toolkit;
+    }
+    const CuVersion version = cu_version_parse_release(spec);
+    const bool automatic = g_str_equal(spec, "auto");
+    if (!version.count && !automatic && !g_str_equal(spec, "latest")) {
+        if (*spec)
+            return resolve_path(inventory, spec, notes, error);
+        fail_unknown(inventory, spec, error);
+        return NULL;
+    }
+    g_autoptr(GPtrArray) matches = match_version(inventory, version);
+    if (matches->len == 0)
+        fail_unknown(inventory, spec, error);
+    else if (automatic)
+        return cu_automatic_choose(inventory->context, matches, notes, error);
+    return choose(inventory->context, matches, notes);
+}
+
+static bool is_in_store(const CuContext *context, const CuToolkit *toolkit) {
+    CU_EACH (const char *, store, context->settings->stores) {
+        g_autofree char *real = cu_path_real(store);
+        if (real && cu_path_is_inside(toolkit->root, real))
+            return true;
+    }
+    return false;
+}
+
+CuToolkit *cu_inventory_resolve_pinned(CuInventory *inventory, CuVersion version, const char *project,
+                                       GPtrArray *notes, GError **error) {
+    const CuContext *context = inventory->context;
+    g_autoptr(GPtrArray) matches = match_version(inventory, version);
+    g_autofree char *real = cu_path_real(project);
+    g_autofree char *home = cu_path_real(context->home);
+    /* The home folder and those above it are not projects. */
+    const bool is_project = real && !g_str_equal(real, "/") && !(home && cu_path_is_inside(home, real));
+    for (guint i = matches->len; is_project && i-- > 0;) {
+        const CuToolkit *toolkit = matches->pdata[i];
+        if (cu_path_is_inside(toolkit->root, real) && !is_in_store(context, toolkit))
+            g_ptr_array_remove_index(matches, i);
+    }
+    if (matches->len == 0)
+        cu_error_set(error, "CUDA %s is not installed outside the project. To get it: cuenv install %s",
+                     cu_version_text(version).text, cu_version_text(version).text);
+    return choose(context, matches, notes);
+}
+
+char *cu_inventory_spec(const CuInventory *inventory, const CuToolkit *toolkit) {
+    const CuVersion series = cu_version_series(toolkit->version);
+    g_autoptr(GPtrArray) matches = match_version(inventory, series);
+    const bool is_chosen = series.count && choose(inventory->context, matches, NULL) == toolkit;
+    return g_strdup(is_chosen ? cu_version_text(series).text : toolkit->id);
+}

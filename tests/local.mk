@@ -1,0 +1,27 @@
+# A program in check_PROGRAMS under tests/unit or tests/fuzz is a test, and so is every .bats file.
+LDADD = librender.a $(CORE_LIBS) $(CMOCKA_LIBS)
+RUN_TESTS = CUENV_BUILD=$(abs_builddir) $(srcdir)/tests/run
+EXTRA_DIST += tests
+
+check_PROGRAMS += \
+    tests/unit/geometry \
+    tests/unit/page \
+    tests/unit/syntax \
+    tests/unit/version
+tests_unit_geometry_SOURCES = tests/unit/geometry.c tui/screen/geometry.c
+
+check-local: $(check_PROGRAMS)
+	$(RUN_TESTS) $(filter tests/unit/% tests/fuzz/%,$(check_PROGRAMS)) \
+	    $(srcdir)/tests/cli/*.bats $(srcdir)/tests/screen/*.bats
+
+check-real: all $(check_PROGRAMS)
+	$(RUN_TESTS) $(srcdir)/tests/real/*.bats
+
+bench: all
+	CUENV_BUILD=$(abs_builddir) $(srcdir)/tests/bench/run $(BENCH)
+
+dist-hook:
+	find $(distdir)/tests \( -name '*.o' -o -name .deps -o -name .dirstamp \) -prune -exec rm -rf {} +
+	cd $(distdir) && rm -f $(check_PROGRAMS)
+
+.PHONY: check-real bench

@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# What every .bats file loads: a private home and system root, and assertions that say what they saw.
+bats_require_minimum_version 1.5.0
+TESTS=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+CUENV_BUILD=${CUENV_BUILD:-$TESTS/../build}
+: "${REAL_HOME:=$HOME}"
+export TESTS CUENV_BUILD REAL_HOME
+
+# Leaves the test in an empty folder, on a machine with no CUDA. WORK, HOME and CUENV_SYSROOT are its own.
+isolate() {
+    local name
+    for name in $(compgen -e); do
+        case $name in
+        CUENV_BUILD) ;;
+        *CUDA* | *CUENV* | NVCC* | XDG_* | LD_* | CONDA* | MAMBA* | PYTHON* | PYENV* | VIRTUAL_ENV | *_PATH | CPATH | LDFLAGS | CC | CXX | MAKE* | NO_COLOR | TMUX) unset "$name" ;;
+        esac
+    done
+    WORK=$(realpath "$BATS_TEST_TMPDIR")
+    export WORK HOME=$WORK/home CUENV_SYSROOT=$WORK/system PATH=$CUENV_BUILD/bin:/usr/bin:/bin LC_ALL=C.UTF-8 SHELL=/bin/bash
+    export SCRIPT=$HOME/.local/share/cuenv/cuenv.sh SETTINGS=$HOME/.config/cuenv/cuenv.conf
+    mkdir -p "$HOME" "$CUENV_SYSROOT" "$WORK/project"
+    cd "$WORK/project" || return
+}
+
+# Sets OLD (12.1), MID (12.6), NEW (13.2), LEGACY (the 11.8 runtime) and PARTIAL (two 12.0 libraries) to real
+# toolkits, and puts them on the search path. Their files are hard links into a cache: never edit one.
+use_real_toolkits() {
+    REAL=$(HOME=$REAL_HOME PATH=$PATH:/usr/local/bin "$TESTS/real/toolkits") || return
+    export REAL OLD=$REAL/old MID=$REAL/mid NEW=$REAL/new LEGACY=$REAL/legacy PARTIAL=$REAL/partial
+    export CUENV_SEARCH_PATH=$OLD:$MID:$NEW:$LEGACY:$PARTIAL
+}
+
+write_settings() {
+    mkdir -p "$(dirname "$SETTINGS")"
+    printf '%s\n' "$@" >"$SETTINGS"
+}
+
+is() {
+    [[ $1 == "$2" ]] || { printf 'expected: %s\n     got: %s\n' "$2" "$1" >&2 && false; }
+}
+
+contains() {
+    [[ $1 == *"$2"* ]] || { printf 'expected to find: %s\nin: %s\n' "$2" "$1" >&2 && false; }
+}
+
+lacks() {
+    [[ $1 != *"$2"* ]] || { printf 'expected not to find: %s\nin: %s\n' "$2" "$1" >&2 && false; }
+}
+
+# A jq FILTER over the listed toolkit with this ROOT.
+listed() {
+    cuenv list --json | jq -r --arg root "$1" ".toolkits[] | select(.root == \$root) | $2"
+}

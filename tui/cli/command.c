@@ -1,0 +1,170 @@
+#include "tui/cli/command.h"
+
+#include "core/base/text.h"
+#include "core/env/pin.h"
+#include "core/toolkit/resolve.h"
+#include "tui/cli/output.h"
+
+#include <string.h>
+
+static const CuOption help_option = {"help", NULL, "show this help"};
+
+extern const CuCommandGroup cu_group_look, cu_group_switch, cu_group_install, cu_group_diagnose,
+    cu_group_measure, cu_group_other;
+const CuCommandGroup *const cu_command_groups[] = {&cu_group_look,
+                                                   &cu_group_switch,
+                                                   &cu_group_install,
+                                                   &cu_group_diagnose,
+                                                   &cu_group_measure,
+                                                   &cu_group_other,
+                                                   NULL};
+
+GPtrArray *cu_command_names(void) {
+    GPtrArray *names = g_ptr_array_new();
+    for (const CuCommandGroup *const *group = cu_command_groups; *group; group++)
+        for (const CuCommand *const *command = (*group)->commands; *command; command++)
+            if ((*command)->summary)
+                g_ptr_array_add(names, (char *)(*command)->name);
+    return names;
+}
+
+const CuCommand *cu_command_find(const char *name, GError **error) {
+    for (const CuCommandGroup *const *group = cu_command_groups; *group; group++)
+        for (const CuCommand *const *command = (*group)->commands; *command; command++)
+            if (g_str_equal((*command)->name, name))
+                return *command;
+    g_autoptr(GPtrArray) names = cu_command_names();
+    const char *nearest = cu_text_nearest(name, names);
+    if (cu_version_parse_release(name).count)
+        cu_error_set(error, "'%s' is not a command. To switch to it: cuenv --select %s", name, name);
+    else if (nearest)
+        cu_error_set(error, "'%s' is not a command. Did you mean `cuenv %s`?", name, nearest);
+    else
+        cu_error_set(error, "'%s' is not a command. See `cuenv --help`.", name);
+    return NULL;
+}
+
+static const CuOption *find_option(const CuCommand *command, const char *word, GError **error) {
+    const char *start = word + strspn(word, "-");
+    g_autofree char *name = g_strndup(start, strcspn(start, "="));
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    if (g_str_equal(name, "help") || g_str_equal(word, "-h"))
+        return &help_option;
+    for (const CuOption *option = command->options; option && option->name; option++) {
+        if (g_str_equal(option->name, name) || (g_str_equal(word, "-y") && g_str_equal(option->name, "yes")))
+            return option;
+        g_ptr_array_add(names, (char *)option->name);
+    }
+    const char *nearest = cu_text_nearest(name, names);
+    if (nearest)
+        cu_error_set(error, "%s has no option %s. Did you mean --%s?", command->name, word, nearest);
+    else
+        cu_error_set(error, "%s has no option %s. See `cuenv %s --help`.", command->name, word,
+                     command->name);
+    return NULL;
+}
+
+/* Moves WORDS on to the option's value if that is a word of its own. */
+static bool parse_option(CuCall *call, char ***words, GError **error) {
+    const CuOption *option = find_option(call->command, **words, error);
+    const char *equals = strchr(**words, '=');
+    if (!option)
+        return false;
+    if (!option->value && equals)
+        return cu_fail(error, "--%s takes no value", option->name);
+    if (option->value && !equals && !(*words)[1])
+        return cu_fail(error, "--%s needs a value: %s", option->name, option->value);
+    const char *value = equals ? equals + 1 : "";
+    if (option->value && !equals)
+        value = *++*words;
+    g_hash_table_insert(call->options, (char *)option->name, (char *)value);
+    return true;
+}
+
+/* Takes the command's own word out of WORDS. `--select SPEC`, which may follow other options, is `select
+ * SPEC`. */
+static const char *take_name(char **words) {
+    const char *name = "list";
+    char **taken = NULL;
+    for (char **word = words; *word && !taken; word++) {
+        if (g_str_has_prefix(*word, "--select=")) {
+            *word += strlen("--select=");
+            return "select";
+        }
+        if (g_str_equal(*word, "--select") ||
+            (**word != '-' && (word == words || !g_str_equal(word[-1], "--output"))))
+            taken = word;
+    }
+    if (!taken && *words &&
+        (g_str_equal(*words, "--version") || g_str_equal(*words, "--help") || g_str_equal(*words, "-h")))
+        taken = words;
+    if (taken)
+        name = g_str_equal(*taken, "-h") ? "help" : *taken + strspn(*taken, "-");
+    for (; taken && *taken; taken++)
+        taken[0] = taken[1];
+    return name;
+}
+
+bool cu_call_parse(CuCall *call, char **words, GError **error) {
+    call->options = g_hash_table_new(g_str_hash, g_str_equal);
+    call->arguments = g_ptr_array_new();
+    const CuCommand *command = call->command = cu_command_find(take_name(words), error);
+    if (!command)
+        return false;
+    for (bool literal = false; *words && !call->trailing; words++) {
+        const bool is_divider = !literal && g_str_equal(*words, "--");
+        if (command->runs_command && (is_divider || call->arguments->len == command->most))
+            call->trailing = words + is_divider;
+        else if (is_divider)
+            literal = true;
+        else if (literal || **words != '-' || !(*words)[1])
+            g_ptr_array_add(call->arguments, *words);
+        else if (!parse_option(call, &words, error))
+            return false;
+    }
+    if (cu_call_has(call, "help") ||
+        (call->arguments->len >= command->least && call->arguments->len <= command->most))
+        return true;
+    return cu_fail(error, "%s. Usage: cuenv %s %s",
+                   call->arguments->len < command->least ? "an argument is missing" : "too many arguments",
+                   command->name, command->arguments);
+}
+
+void cu_call_clear(CuCall *call) {
+    g_clear_pointer(&call->inventory, cu_inventory_free);
+    g_clear_pointer(&call->options, g_hash_table_unref);
+    g_clear_pointer(&call->arguments, g_ptr_array_unref);
+}
+
+const char *cu_call_option(const CuCall *call, const char *name) {
+    return g_hash_table_lookup(call->options, name);
+}
+
+bool cu_call_has(const CuCall *call, const char *name) {
+    return g_hash_table_contains(call->options, name);
+}
+
+const char *cu_call_argument(const CuCall *call, guint index) {
+    return index < call->arguments->len ? call->arguments->pdata[index] : NULL;
+}
+
+CuInventory *cu_call_inventory(CuCall *call) {
+    if (!call->inventory)
+        call->inventory = cu_inventory_load(call->context);
+    return call->inventory;
+}
+
+CuToolkit *cu_call_resolve(CuCall *call, const char *spec, GError **error) {
+    g_autofree char *pin = spec ? NULL : cu_pin_find(call->context);
+    if (!spec && !pin) {
+        cu_error_set(error,
+                     "name a toolkit, such as 12.6: there is no " CU_PIN_NAME " in this folder or above it");
+        return NULL;
+    }
+    g_autoptr(GPtrArray) notes = cu_strings_new();
+    CuInventory *inventory = cu_call_inventory(call);
+    CuToolkit *toolkit = spec ? cu_inventory_resolve(inventory, spec, notes, error)
+                              : cu_pin_resolve(inventory, pin, notes, error);
+    cu_say_all(notes);
+    return toolkit;
+}

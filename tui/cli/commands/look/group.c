@@ -1,0 +1,7 @@
+#include "tui/cli/command.h"
+
+extern const CuCommand cu_command_list, cu_command_show, cu_command_compare;
+
+static const CuCommand *const commands[] = {&cu_command_list, &cu_command_show, &cu_command_compare, NULL};
+
+const CuCommandGroup cu_group_look = {"Look", commands};

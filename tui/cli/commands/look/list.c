@@ -1,0 +1,40 @@
+#include "core/base/text.h"
+#include "tui/cli/output.h"
+#include "tui/render/toolkits.h"
+
+static void print_json(const CuMachine *machine) {
+    json_t *toolkits = json_array();
+    CU_EACH (const CuToolkit *, toolkit, machine->inventory->toolkits)
+        json_array_append_new(toolkits, cu_toolkit_json(machine, toolkit));
+    cu_output_json(json_pack("{so so}", "toolkits", toolkits, "driver", cu_driver_json(machine->driver)));
+}
+
+static CuExit run(CuCall *call, GError **error G_GNUC_UNUSED) {
+    g_autoptr(CuMachine) machine = cu_machine_load(call->context);
+    if (cu_call_has(call, "json")) {
+        print_json(machine);
+        return CU_EXIT_DONE;
+    }
+    g_autoptr(CuPage) page = cu_output_page();
+    const GPtrArray *toolkits = machine->inventory->toolkits;
+    if (toolkits->len)
+        cu_render_toolkit_list(page, machine, toolkits, NULL);
+    else
+        cu_render_no_toolkits(page);
+    cu_page_gap(page);
+    if (toolkits->len)
+        cu_page_line(page, CU_ROLE_DIM, "%s active in this shell   %s selected for new shells",
+                     cu_sign(CU_SIGN_ACTIVE), cu_sign(CU_SIGN_SELECTED));
+    cu_render_driver(page, machine->driver);
+    cu_output_print(call, page);
+    return CU_EXIT_DONE;
+}
+
+const CuCommand cu_command_list = {
+    .name = "list",
+    .arguments = "",
+    .summary = "List every CUDA install on this machine",
+    .example = "cuenv list --json",
+    .options = (const CuOption[]){CU_OPTION_JSON, {0}},
+    .run = run,
+};

@@ -1,0 +1,5 @@
+#include "tui/cli/command.h"
+
+static const CuCommand *const commands[] = {NULL};
+
+const CuCommandGroup cu_group_measure = {"Measure", commands};

@@ -1,0 +1,14 @@
+#include "tui/cli/command.h"
+
+extern const CuCommand cu_command_select, cu_command_env, cu_command_exec, cu_command_pin, cu_command_apply,
+    cu_command_check_root;
+
+static const CuCommand *const commands[] = {&cu_command_select,
+                                            &cu_command_env,
+                                            &cu_command_exec,
+                                            &cu_command_pin,
+                                            &cu_command_apply,
+                                            &cu_command_check_root,
+                                            NULL};
+
+const CuCommandGroup cu_group_switch = {"Switch", commands};

@@ -1,0 +1,95 @@
+/* select, env and exec: one plan, saved, printed or carried out. */
+#include "core/env/apply.h"
+#include "core/env/selection.h"
+#include "core/toolkit/resolve.h"
+#include "tui/cli/output.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+static CuEnvPlan *load_plan(CuCall *call, GError **error) {
+    const char *spec = cu_call_argument(call, 0);
+    if (spec && g_str_equal(cu_spec_expand(call->context, spec), "none"))
+        return cu_env_plan_new();
+    const CuToolkit *toolkit = cu_call_resolve(call, spec, error);
+    return toolkit ? cu_env_plan_for(call->context, toolkit, NULL, error) : NULL;
+}
+
+static CuExit select_toolkit(CuCall *call, GError **error) {
+    const char *output = cu_call_option(call, "output");
+    g_autofree char *path = output ? cu_context_expand(call->context, output) : NULL;
+    g_autoptr(CuEnvPlan) plan = load_plan(call, error);
+    if (!plan || !(path ? cu_selection_write(call->context, plan, path, error)
+                        : cu_selection_save(call->context, plan, error)))
+        return CU_EXIT_FAILED;
+    g_autofree char *summary = cu_selection_summary(call->context, plan, path);
+    cu_say_all(plan->notes);
+    cu_output_line("%s", summary);
+    return CU_EXIT_DONE;
+}
+
+static CuExit print_script(CuCall *call, GError **error) {
+    const char *name = cu_call_option(call, "shell");
+    const CuShell *shell = name ? cu_shell_find(name, error) : &cu_shell_posix;
+    g_autoptr(CuEnvPlan) plan = shell ? load_plan(call, error) : NULL;
+    if (!plan)
+        return CU_EXIT_FAILED;
+    g_autofree char *script = cu_shell_script(shell, call->context, plan);
+    cu_say_all(plan->notes);
+    fputs(script, stdout);
+    return CU_EXIT_DONE;
+}
+
+static CuExit run_command(CuCall *call, GError **error) {
+    if (!call->trailing || !*call->trailing) {
+        cu_error_set(error, "the command is missing. Usage: cuenv exec %s", call->command->arguments);
+        return CU_EXIT_FAILED;
+    }
+    g_autoptr(CuEnvPlan) plan = load_plan(call, error);
+    if (!plan)
+        return CU_EXIT_FAILED;
+    /* execvp searches this process's own PATH. */
+    environ = cu_env_apply(call->context, plan);
+    execvp(*call->trailing, call->trailing);
+    const int cause = errno;
+    cu_say("cannot run %s: %s", *call->trailing, g_strerror(cause));
+    _exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+const CuCommand cu_command_select = {
+    .name = "select",
+    .arguments = "SPEC|none",
+    .summary = "Write the scripts that switch a shell to a toolkit",
+    .example = "cuenv --select 12.6 && . ~/.local/share/cuenv/cuenv.sh",
+    .least = 1,
+    .most = 1,
+    .options =
+        (const CuOption[]){
+            {"output", "FILE", "write one script here (.sh, .fish or .csh), and leave the selection alone"},
+            {0}},
+    .run = select_toolkit,
+};
+
+const CuCommand cu_command_env = {
+    .name = "env",
+    .arguments = "[SPEC|none]",
+    .summary = "Print the script for a toolkit or the nearest pin, and save nothing",
+    .example = "eval \"$(cuenv env 12.6)\"",
+    .most = 1,
+    .options =
+        (const CuOption[]){{"shell", "sh|bash|zsh|fish|csh|tcsh", "the shell to write for; sh by default"},
+                           {0}},
+    .run = print_script,
+};
+
+const CuCommand cu_command_exec = {
+    .name = "exec",
+    .arguments = "[SPEC] -- COMMAND...",
+    .summary = "Run one command under a toolkit or the nearest pin",
+    .example = "cuenv exec 12.6 -- nvcc --version",
+    .most = 1,
+    .run = run_command,
+    .runs_command = true,
+};

@@ -1,0 +1,71 @@
+#include "tui/cli/output.h"
+
+#include "core/base/text.h"
+#include "tui/render/findings.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+CuPage *cu_output_page(void) {
+    struct winsize size = {0};
+    return cu_page_new(ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0);
+}
+
+void cu_output_print(const CuCall *call, const CuPage *page) {
+    const CuContext *context = call->context;
+    cu_page_print(page, stdout,
+                  isatty(STDOUT_FILENO) && !cu_context_get(context, "NO_COLOR") &&
+                      context->settings->theme != CU_THEME_MONO &&
+                      g_strcmp0(cu_context_get(context, "TERM"), "dumb") != 0);
+}
+
+void cu_output_json(json_t *document) {
+    /* ASCII, so that the C1 controls and direction marks that JSON allows do not reach a terminal. */
+    g_autofree char *text = json_dumps(document, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+    json_decref(document);
+    puts(text ? text : "null");
+}
+
+void cu_output_line(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *text = cu_text_printable(raw);
+    puts(text);
+}
+
+CuExit cu_output_findings(const CuCall *call, const GPtrArray *findings, const char *all_clear) {
+    /* Not wrapped, so that a fix can be pasted. */
+    g_autoptr(CuPage) page = cu_page_new(0);
+    CU_EACH (const CuFinding *, finding, findings) {
+        cu_page_gap(page);
+        cu_render_finding(page, finding);
+    }
+    if (findings->len == 0)
+        cu_page_line(page, CU_ROLE_GOOD, "%s", all_clear);
+    if (cu_call_has(call, "json"))
+        cu_output_json(json_pack("{so}", "findings", cu_findings_json(findings)));
+    else
+        cu_output_print(call, page);
+    return cu_findings_matter(findings) ? CU_EXIT_FOUND : CU_EXIT_DONE;
+}
+
+void cu_say(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_auto(GStrv) lines = g_strsplit(raw, "\n", -1);
+    g_autoptr(GString) message = g_string_new("cuenv: ");
+    for (char **line = lines; *line; line++) {
+        g_autofree char *text = cu_text_printable(*line);
+        g_string_append_c(g_string_append(message, text), '\n');
+    }
+    fputs(message->str, stderr);
+}
+
+void cu_say_all(const GPtrArray *messages) {
+    CU_EACH (const char *, message, messages)
+        cu_say("%s", message);
+}

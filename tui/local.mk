@@ -1,0 +1,56 @@
+noinst_LIBRARIES += librender.a
+librender_a_SOURCES = \
+    tui/render/compare.c \
+    tui/render/compare.h \
+    tui/render/findings.c \
+    tui/render/findings.h \
+    tui/render/page.c \
+    tui/render/page.h \
+    tui/render/table.c \
+    tui/render/table.h \
+    tui/render/toolkits.c \
+    tui/render/toolkits.h
+
+bin_PROGRAMS += bin/cuenv
+bin_cuenv_LDADD = librender.a $(CORE_LIBS)
+bin_cuenv_SOURCES = \
+    tui/cli/command.c \
+    tui/cli/command.h \
+    tui/cli/commands/diagnose/group.c \
+    tui/cli/commands/install/group.c \
+    tui/cli/commands/look/compare.c \
+    tui/cli/commands/look/group.c \
+    tui/cli/commands/look/list.c \
+    tui/cli/commands/look/show.c \
+    tui/cli/commands/measure/group.c \
+    tui/cli/commands/other/group.c \
+    tui/cli/commands/other/help.c \
+    tui/cli/commands/other/settings.c \
+    tui/cli/commands/switch/callbacks.c \
+    tui/cli/commands/switch/group.c \
+    tui/cli/commands/switch/pin.c \
+    tui/cli/commands/switch/select.c \
+    tui/cli/output.c \
+    tui/cli/output.h \
+    tui/main.c
+
+helper_PROGRAMS += libexec/cuenv/cuenv-screen
+libexec_cuenv_cuenv_screen_LDADD = librender.a $(CORE_LIBS) $(CURSES_LIBS)
+libexec_cuenv_cuenv_screen_SOURCES = \
+    tui/screen/app.c \
+    tui/screen/app.h \
+    tui/screen/browser.c \
+    tui/screen/browser.h \
+    tui/screen/canvas.c \
+    tui/screen/canvas.h \
+    tui/screen/chrome.c \
+    tui/screen/chrome.h \
+    tui/screen/geometry.c \
+    tui/screen/geometry.h \
+    tui/screen/input.c \
+    tui/screen/input.h \
+    tui/screen/main.c \
+    tui/screen/view.h \
+    tui/screen/views.c \
+    tui/screen/views/compare.c \
+    tui/screen/views/toolkits.c

@@ -1,0 +1,40 @@
+#include "config/settings.h"
+#include "tui/cli/output.h"
+
+#include <unistd.h>
+
+static bool wants_screen(const CuContext *context, int word_count) {
+    const char *terminal = cu_context_get(context, "TERM");
+    return word_count == 0 && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) && terminal &&
+           !g_str_equal(terminal, "dumb");
+}
+
+static CuExit run(CuContext *context, int word_count, char **words, GError **error) {
+    /* The screen is a program of its own, so that the quick commands do not load ncurses. */
+    if (wants_screen(context, word_count)) {
+        g_autofree char *screen = cu_context_helper(context, "cuenv-screen");
+        execl(screen, screen, NULL);
+        cu_error_set_errno(error, "cannot start %s", screen);
+        return CU_EXIT_FAILED;
+    }
+    g_auto(CuCall) call = {.context = context};
+    if (!cu_call_parse(&call, words, error))
+        return CU_EXIT_FAILED;
+    const CuCommand *command = cu_call_has(&call, "help") ? cu_command_find("help", NULL) : call.command;
+    if (!command->without_settings && !cu_settings_load(context, error))
+        return CU_EXIT_FAILED;
+    const CuExit status = command->run(&call, error);
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || status == CU_EXIT_FAILED)
+        return status;
+    cu_error_set_errno(error, "cannot write the output");
+    return CU_EXIT_FAILED;
+}
+
+int main(int argc, char **argv) {
+    g_autoptr(CuContext) context = cu_context_of_process();
+    g_autoptr(GError) error = NULL;
+    const CuExit status = run(context, argc - 1, argv + 1, &error);
+    if (error)
+        cu_say("%s", error->message);
+    return (int)status;
+}

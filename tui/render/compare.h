@@ -1,0 +1,13 @@
+/* The comparison across toolkits, and of what this shell would use. */
+#pragma once
+
+#include "core/base/json.h"
+#include "core/toolkit/inventory.h"
+#include "tui/render/page.h"
+
+/* As many columns as fit, then the rest below. */
+void cu_render_comparison(CuPage *page, const GPtrArray *toolkits, bool differences_only);
+json_t *cu_comparison_json(const GPtrArray *toolkits, bool differences_only);
+
+void cu_render_usage(CuPage *page, CuInventory *inventory, bool differences_only);
+json_t *cu_usage_json(CuInventory *inventory, bool differences_only);

@@ -1,0 +1,67 @@
+/* Pages: lines of text with roles instead of colours. The command line prints them and the screen paints
+   them. Whatever is added is made printable, so no path or log can steer the terminal. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef enum {
+    CU_ROLE_PLAIN,
+    CU_ROLE_DIM,
+    CU_ROLE_STRONG,
+    CU_ROLE_HEADING,
+    CU_ROLE_ACCENT,
+    CU_ROLE_GOOD,
+    CU_ROLE_WARN,
+    CU_ROLE_BAD,
+    CU_ROLE_COUNT,
+} CuRole;
+
+typedef enum {
+    CU_SIGN_OK,
+    CU_SIGN_BAD,
+    CU_SIGN_ACTIVE,
+    CU_SIGN_SELECTED,
+    CU_SIGN_MARKED,
+    CU_SIGN_DIFFERS,
+    CU_SIGN_ELLIPSIS,
+    CU_SIGN_DOT,
+} CuSign;
+
+typedef struct {
+    CuRole role;
+    char text[];
+} CuSpan;
+
+typedef struct {
+    int width;        /* in columns; 0 for no limit */
+    GPtrArray *lines; /* each a GPtrArray of CuSpan */
+    int column;       /* where the open line has got to, or -1 between lines */
+} CuPage;
+
+CuPage *cu_page_new(int width);
+void cu_page_free(CuPage *page);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuPage, cu_page_free)
+
+/* Adds to the open line, or opens one. */
+void cu_page_add(CuPage *page, CuRole role, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Ends the open line, or adds an empty one. */
+void cu_page_end(CuPage *page);
+/* Adds text and ends the line. Text past the width wraps to the column where it began. */
+void cu_page_line(CuPage *page, CuRole role, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Opens a line with a label, padded so that the values after such labels align. */
+void cu_page_label(CuPage *page, const char *label);
+/* An empty line, unless the page is empty or ends with one. */
+void cu_page_gap(CuPage *page);
+
+void cu_page_print(const CuPage *page, FILE *stream, bool colour);
+
+/* Whether the locale is UTF-8. */
+bool cu_text_is_unicode(void);
+/* A sign one column wide, in ASCII outside UTF-8. */
+const char *cu_sign(CuSign sign);
+/* The columns that printable TEXT takes. */
+int cu_text_width(const char *text);
+/* The end of the longest start of printable TEXT that fits in WIDTH columns. */
+const char *cu_text_fit(const char *text, int width);

@@ -1,0 +1,231 @@
+#include "tui/render/toolkits.h"
+
+#include "core/base/text.h"
+#include "core/toolkit/comparison.h"
+#include "core/toolkit/examine.h"
+#include "core/toolkit/releases.h"
+#include "tui/render/table.h"
+
+#include <string.h>
+
+enum { ROOM_FOR_SONAMES = 86 };
+
+static const CuRole runs_roles[] = {[CU_RUNS_UNKNOWN] = CU_ROLE_DIM,
+                                    [CU_RUNS_YES] = CU_ROLE_GOOD,
+                                    [CU_RUNS_LIMITED] = CU_ROLE_WARN,
+                                    [CU_RUNS_NO] = CU_ROLE_BAD};
+
+CuRole cu_status_role(CuStatus status) {
+    if (status == CU_STATUS_MISMATCH)
+        return CU_ROLE_BAD;
+    return status == CU_STATUS_OK ? CU_ROLE_GOOD : CU_ROLE_DIM;
+}
+
+char *cu_status_text(CuStatus status) {
+    const CuSign sign = status == CU_STATUS_OK ? CU_SIGN_OK : CU_SIGN_DOT;
+    return g_strconcat(cu_sign(status == CU_STATUS_MISMATCH ? CU_SIGN_BAD : sign), " ",
+                       cu_status_name(status), NULL);
+}
+
+static void add_health(CuTable *table, const CuToolkit *toolkit) {
+    if (toolkit->problems->len)
+        cu_table_cell(table, CU_ROLE_BAD, "%s %s", cu_sign(CU_SIGN_BAD),
+                      cu_toolkit_is_broken(toolkit) ? "broken" : "damaged");
+    else if (cu_toolkit_count(toolkit, CU_STATUS_MISMATCH))
+        cu_table_cell(table, CU_ROLE_BAD, "%s mismatch", cu_sign(CU_SIGN_BAD));
+    else
+        cu_table_cell(table, toolkit->can_compile ? CU_ROLE_GOOD : CU_ROLE_PLAIN, "%s",
+                      toolkit->can_compile ? "compiles" : "runtime");
+}
+
+void cu_render_toolkit_list(CuPage *page, const CuMachine *machine, const GPtrArray *toolkits,
+                            GHashTable *marked) {
+    g_autoptr(CuTable) table = cu_table_new();
+    cu_table_column(table, CU_COLUMN_FIXED, "");
+    cu_table_column(table, CU_COLUMN_FIXED, "CUDA");
+    cu_table_column(table, CU_COLUMN_FIXED, marked ? "ORIGIN" : "ID");
+    cu_table_column(table, CU_COLUMN_FIXED, "STATE");
+    cu_table_column(table, CU_COLUMN_OPTIONAL, "RUNS");
+    cu_table_column(table, CU_COLUMN_PATH, "ROOT");
+    CU_EACH (const CuToolkit *, toolkit, toolkits) {
+        const CuRuns runs = cu_driver_fitness(machine->driver, toolkit->version).runs;
+        const char *mark =
+            marked && g_hash_table_contains(marked, toolkit->id) ? cu_sign(CU_SIGN_MARKED) : " ";
+        g_autofree char *root = cu_context_abbreviate(machine->inventory->context, toolkit->root);
+        cu_table_cell(table, CU_ROLE_ACCENT, "%s%s%s", marked ? mark : "",
+                      toolkit == machine->active ? cu_sign(CU_SIGN_ACTIVE) : " ",
+                      toolkit == machine->selected ? cu_sign(CU_SIGN_SELECTED) : " ");
+        cu_table_cell(table, CU_ROLE_STRONG, "%s", cu_version_text(toolkit->version).text);
+        cu_table_cell(table, CU_ROLE_PLAIN, "%s", marked ? cu_origin_name(toolkit->origin) : toolkit->id);
+        add_health(table, toolkit);
+        cu_table_cell(table, runs_roles[runs], "%s", cu_runs_name(runs));
+        cu_table_cell(table, CU_ROLE_PLAIN, "%s", root);
+    }
+    cu_page_table(page, table);
+}
+
+static void render_state(CuPage *page, const CuMachine *machine, const CuToolkit *toolkit) {
+    const CuFitness fitness = cu_driver_fitness(machine->driver, toolkit->version);
+    g_autoptr(GPtrArray) state = cu_strings_new();
+    cu_strings_add(state, toolkit->can_compile ? "can compile" : "runtime only");
+    if (toolkit == machine->active)
+        cu_strings_add(state, "%s active in this shell", cu_sign(CU_SIGN_ACTIVE));
+    if (toolkit == machine->selected)
+        cu_strings_add(state, "%s selected for new shells", cu_sign(CU_SIGN_SELECTED));
+    if (toolkit->reach == CU_REACH_LOCAL)
+        cu_strings_add(state, "matched only by id or path until `cuenv add`");
+    g_autofree char *joined = cu_strings_join(state, ", ");
+    cu_page_label(page, "state");
+    cu_page_line(page, CU_ROLE_PLAIN, "%s", joined);
+    cu_page_label(page, "runs here");
+    cu_page_line(page, runs_roles[fitness.runs], "%s: %s", cu_runs_name(fitness.runs), fitness.reason);
+}
+
+static void render_limits(CuPage *page, const CuToolkit *toolkit) {
+    g_autofree char *architectures = cu_toolkit_architectures(toolkit);
+    g_autofree char *driver = cu_toolkit_least_driver(toolkit);
+    g_autoptr(GString) limits = g_string_new(NULL);
+    g_string_printf(limits, "%s, driver %s%s", architectures ? architectures : "GPUs unknown",
+                    driver ? driver : "unknown", driver ? "+" : "");
+    if (toolkit->gcc_max)
+        g_string_append_printf(limits, ", gcc to %u", toolkit->gcc_max);
+    if (toolkit->clang_max)
+        g_string_append_printf(limits, ", clang to %u", toolkit->clang_max);
+    cu_page_label(page, "supports");
+    cu_page_line(page, CU_ROLE_PLAIN, "%s", limits->str);
+}
+
+static void add_version(CuTable *table, const char *path, CuVersion version) {
+    cu_table_cell(table, version.count ? CU_ROLE_PLAIN : CU_ROLE_DIM, "%s",
+                  path ? cu_version_text(version).text : "-");
+}
+
+/* On a narrow page, without the library's name, which the row has anyway. */
+static const char *soname_to_show(const CuPage *page, const CuPart *part) {
+    const char *suffix = part->soname ? strstr(part->soname, ".so") : NULL;
+    if (suffix && page->width && page->width < ROOM_FOR_SONAMES)
+        return suffix;
+    return part->soname ? part->soname : "";
+}
+
+static void render_parts(CuPage *page, const CuToolkit *toolkit) {
+    g_autoptr(CuTable) table = cu_table_new();
+    cu_table_column(table, CU_COLUMN_FIXED, "COMPONENT");
+    cu_table_column(table, CU_COLUMN_FIXED, "HEADER");
+    cu_table_column(table, CU_COLUMN_FIXED, "LIBRARY");
+    cu_table_column(table, CU_COLUMN_FIXED, "VERDICT");
+    cu_table_column(table, CU_COLUMN_OPTIONAL, "SONAME");
+    cu_table_column(table, CU_COLUMN_OPTIONAL, "ALSO");
+    for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++) {
+        const CuPart *part = &toolkit->parts[id];
+        if (part->status == CU_STATUS_ABSENT)
+            continue;
+        g_autofree char *verdict = cu_status_text(part->status);
+        cu_table_cell(table, CU_ROLE_STRONG, "%s", cu_component(id)->title);
+        add_version(table, part->header_path, part->header);
+        add_version(table, part->library_path, part->library);
+        cu_table_cell(table, part->damaged ? CU_ROLE_BAD : cu_status_role(part->status), "%s",
+                      part->damaged ? "! damaged" : verdict);
+        cu_table_cell(table, CU_ROLE_PLAIN, "%s", soname_to_show(page, part));
+        cu_table_cell(table, CU_ROLE_DIM, "%s%s%s", part->archive_path ? "static" : "",
+                      part->archive_path && part->stub_path ? ", " : "", part->stub_path ? "stub" : "");
+    }
+    cu_page_table(page, table);
+}
+
+/* Components with the same note share a line. */
+static void render_notes(CuPage *page, const CuToolkit *toolkit, CuStatus status) {
+    g_autoptr(GPtrArray) said = g_ptr_array_new();
+    for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++) {
+        const CuPart *part = &toolkit->parts[id];
+        if (part->status != status || part->damaged || cu_strings_contain(said, part->note))
+            continue;
+        g_autoptr(GPtrArray) titles = g_ptr_array_new();
+        for (CuComponentId other = id; other < CU_COMPONENT_COUNT; other++)
+            if (g_strcmp0(toolkit->parts[other].note, part->note) == 0)
+                g_ptr_array_add(titles, (char *)cu_component(other)->title);
+        g_autofree char *joined = cu_strings_join(titles, ", ");
+        g_ptr_array_add(said, part->note);
+        cu_page_label(page, cu_status_name(status));
+        cu_page_line(page, cu_status_role(status), "%s: %s", joined, part->note);
+    }
+}
+
+void cu_render_toolkit(CuPage *page, const CuMachine *machine, const CuToolkit *toolkit) {
+    g_autofree char *root = cu_context_abbreviate(machine->inventory->context, toolkit->root);
+    cu_page_label(page, "root");
+    cu_page_line(page, CU_ROLE_PLAIN, "%s", root);
+    CU_EACH (const char *, problem, toolkit->problems) {
+        cu_page_label(page, "problem");
+        cu_page_line(page, CU_ROLE_BAD, "%s", problem);
+    }
+    if (cu_toolkit_is_broken(toolkit))
+        return;
+    render_state(page, machine, toolkit);
+    render_limits(page, toolkit);
+    render_notes(page, toolkit, CU_STATUS_MISMATCH);
+    cu_page_gap(page);
+    render_parts(page, toolkit);
+    cu_page_gap(page);
+    render_notes(page, toolkit, CU_STATUS_UNKNOWN);
+    cu_page_label(page, "release");
+    cu_page_line(page, CU_ROLE_DIM, "%s%s", toolkit->version_source ? "read from " : "no file states it",
+                 toolkit->version_source ? toolkit->version_source : "");
+}
+
+void cu_render_toolkit_files(CuPage *page, const CuContext *context, const CuToolkit *toolkit) {
+    for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++) {
+        const CuPart *part = &toolkit->parts[id];
+        const char *const paths[] = {cu_component(id)->program ? NULL : part->header_path, part->library_path,
+                                     part->archive_path, part->stub_path};
+        const char *label = cu_component(id)->title;
+        for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+            if (!paths[i])
+                continue;
+            const bool inside =
+                g_str_has_prefix(paths[i], toolkit->root) && paths[i][strlen(toolkit->root)] == '/';
+            g_autofree char *shown =
+                cu_context_abbreviate(context, inside ? paths[i] + strlen(toolkit->root) + 1 : paths[i]);
+            cu_page_label(page, label);
+            cu_page_line(page, CU_ROLE_PLAIN, "%s", shown);
+            label = "";
+        }
+    }
+}
+
+void cu_render_no_toolkits(CuPage *page) {
+    static const char *const ways[][2] = {
+        {"cuenv install latest", "install the newest release, without root"},
+        {"cuenv available", "see which releases there are"},
+        {"cuenv add PATH", "remember one that lives somewhere unusual"},
+    };
+    cu_page_line(page, CU_ROLE_STRONG, "No CUDA toolkit was found on this machine.");
+    cu_page_gap(page);
+    for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
+        cu_page_add(page, CU_ROLE_ACCENT, "  %-22s", ways[i][0]);
+        cu_page_line(page, CU_ROLE_PLAIN, "%s", ways[i][1]);
+    }
+}
+
+void cu_render_driver(CuPage *page, const CuDriver *driver) {
+    const CuVersion newest = cu_series_of_driver(driver->version);
+    cu_page_add(page, CU_ROLE_DIM, "driver ");
+    if (driver->kind == CU_DRIVER_NONE || driver->kind == CU_DRIVER_STUB)
+        cu_page_add(page, driver->kind ? CU_ROLE_BAD : CU_ROLE_PLAIN, "%s",
+                    driver->kind ? "a link-time stub" : "none");
+    else
+        cu_page_add(page, CU_ROLE_STRONG, "%s",
+                    driver->version_text ? driver->version_text : "of unknown version");
+    if (newest.count)
+        cu_page_add(page, CU_ROLE_DIM, " (CUDA %s)", cu_version_text(newest).text);
+    if (driver->kind > CU_DRIVER_NATIVE && driver->kind != CU_DRIVER_STUB)
+        cu_page_add(page, CU_ROLE_DIM, " %s", cu_driver_kind_name(driver->kind));
+    const CuGpu *gpu = driver->gpus->len ? driver->gpus->pdata[0] : NULL;
+    if (!gpu)
+        return;
+    cu_page_add(page, CU_ROLE_STRONG, "  %s", gpu->name ? gpu->name : "GPU");
+    if (gpu->arch)
+        cu_page_add(page, CU_ROLE_DIM, " sm_%u", gpu->arch);
+    if (driver->gpus->len > 1)
+        cu_page_add(page, CU_ROLE_DIM, " and %u more", driver->gpus->len - 1);
+}

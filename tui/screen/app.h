@@ -1,0 +1,65 @@
+/* The running screen, and what it offers to views. */
+#pragma once
+
+#include "core/toolkit/machine.h"
+#include "tui/screen/view.h"
+
+typedef void (*CuAppCallback)(CuApp *app, void *data);
+
+typedef struct {
+    const CuView *view;
+    void *state;
+    CuBrowser browser;
+    int tab_end; /* the column after its title */
+} CuPane;
+
+typedef struct {
+    int fd;          /* -1 for none */
+    gint64 deadline; /* on the monotonic clock; 0 for none */
+    CuAppCallback call;
+    void *data;
+} CuWatch;
+
+struct CuApp {
+    CuContext *context;
+    CuMachine *machine; /* NULL only while the first screen is painted, when no view is called */
+    GHashTable *marked; /* ids of toolkits */
+    CuPane *panes;
+    guint pane_count;
+    CuPane *pane; /* the one shown */
+    GArray *watches;
+    CuRole message_role;
+    char *message;
+    char *command;        /* the one that does what the message reports */
+    char *farewell;       /* printed after the screen closes */
+    CuAppCallback on_yes; /* set while the message is a question */
+    void *on_yes_data;
+    bool filtering;
+    bool helping;
+    CuBrowser help;
+    bool quitting;
+};
+
+CuApp *cu_app_new(CuContext *context);
+void cu_app_free(CuApp *app);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuApp, cu_app_free)
+
+/* Shows a message until the next key. COMMAND, which may be NULL, is the one that does the same. */
+void cu_app_say(CuApp *app, CuRole role, const char *command, const char *format, ...) G_GNUC_PRINTF(4, 5);
+/* Asks a question that `y` answers by calling ON_YES, and any other key declines. */
+void cu_app_confirm(CuApp *app, const char *question, CuAppCallback on_yes, void *data);
+
+/* Reads the machine again. Every CuToolkit from before is gone. */
+void cu_app_reload(CuApp *app);
+void cu_app_show(CuApp *app, guint index);
+/* Selects a toolkit, or with NULL none, and says so. */
+void cu_app_select(CuApp *app, const CuToolkit *toolkit);
+/* The marked toolkits, in the list's order. The result borrows them. */
+GPtrArray *cu_app_marked(const CuApp *app);
+
+/* Calls CALL whenever FD can be read or has closed, and repaints, until cu_app_unwatch. */
+void cu_app_watch(CuApp *app, int fd, CuAppCallback call, void *data);
+/* Calls CALL once after a delay, and repaints. */
+void cu_app_after(CuApp *app, int milliseconds, CuAppCallback call, void *data);
+/* Ends every watch and delay with this callback and data. */
+void cu_app_unwatch(CuApp *app, CuAppCallback call, const void *data);

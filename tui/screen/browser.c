@@ -1,0 +1,110 @@
+#include "tui/screen/browser.h"
+
+#include "tui/screen/view.h"
+
+#include <curses.h>
+#include <string.h>
+
+enum { FAR = 1000000, WHEEL_LINES = 3 };
+
+CuSplit cu_browser_begin(CuBrowser *browser, CuRect area, int count) {
+    browser->count = count;
+    browser->cursor = MAX(MIN(browser->cursor, count - 1), 0);
+    browser->split = cu_split_area(area, count);
+    return (CuSplit){cu_rect_inside(browser->split.list), cu_rect_inside(browser->split.details)};
+}
+
+static void draw_details(CuBrowser *browser, const char *title, const CuPage *page, bool focused) {
+    const CuRect inside = cu_rect_inside(browser->split.details);
+    const int lines = (int)page->lines->len;
+    browser->scroll = MAX(MIN(browser->scroll, lines - inside.height), 0);
+    g_autofree char *note =
+        g_strdup_printf(" %s%d-%d of %d ", focused ? "" : "Tab to scroll: ", browser->scroll + 1,
+                        browser->scroll + inside.height, lines);
+    cu_canvas_frame(browser->split.details, title, lines > inside.height ? note : NULL, focused);
+    cu_canvas_page(inside, page, browser->scroll);
+}
+
+void cu_browser_draw(CuBrowser *browser, const char *list_title, const CuPage *list,
+                     const char *details_title, const CuPage *details) {
+    const CuRect inside = cu_rect_inside(browser->split.list);
+    const int visible = MAX(inside.height - 1, 1);
+    const int count = MIN(browser->count, (int)list->lines->len - 1);
+    browser->top =
+        MAX(MIN(CLAMP(browser->top, browser->cursor - visible + 1, browser->cursor), count - visible), 0);
+    g_autofree char *title =
+        g_strconcat(list_title, browser->filter->len ? " /" : "", browser->filter->str, NULL);
+    g_autofree char *note =
+        g_strdup_printf(" %d of %d ", browser->count ? browser->cursor + 1 : 0, browser->count);
+    cu_canvas_frame(browser->split.list, title, note, !browser->in_details);
+    if (list->lines->len)
+        cu_canvas_line(inside, 0, list->lines->pdata[0], false);
+    for (int row = browser->top; row < MIN(count, browser->top + visible); row++)
+        cu_canvas_line(inside, row - browser->top + 1, list->lines->pdata[row + 1], row == browser->cursor);
+    draw_details(browser, details_title, details, browser->in_details);
+}
+
+void cu_browser_draw_page(CuBrowser *browser, CuRect area, const char *title, const CuPage *page) {
+    browser->count = 0;
+    browser->split = (CuSplit){{0}, area};
+    draw_details(browser, title, page, true);
+}
+
+bool cu_browser_matches(const CuBrowser *browser, const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *folded = g_utf8_casefold(valid, -1);
+    g_autofree char *filter = g_utf8_casefold(browser->filter->str, -1);
+    g_auto(GStrv) words = g_strsplit(filter, " ", -1);
+    for (char **word = words; *word; word++)
+        if (!strstr(folded, *word))
+            return false;
+    return true;
+}
+
+static bool scrolls_details(const CuBrowser *browser) {
+    return browser->in_details || browser->split.list.height == 0;
+}
+
+static void move_by(CuBrowser *browser, int steps) {
+    if (scrolls_details(browser)) {
+        browser->scroll = CLAMP(browser->scroll + steps, 0, FAR);
+        return;
+    }
+    browser->cursor = MAX(MIN(browser->cursor + steps, browser->count - 1), 0);
+    browser->scroll = 0;
+}
+
+bool cu_browser_key(CuBrowser *browser, int key) {
+    const int page =
+        MAX((scrolls_details(browser) ? browser->split.details : browser->split.list).height - 3, 1);
+    const struct {
+        int keys[2];
+        int steps;
+    } moves[] = {
+        {{CU_KEY(KEY_DOWN), 'j'}, 1},
+        {{CU_KEY(KEY_UP), 'k'}, -1},
+        {{CU_KEY(KEY_NPAGE), CU_KEY_CONTROL('f')}, page},
+        {{CU_KEY(KEY_PPAGE), CU_KEY_CONTROL('b')}, -page},
+        {{CU_KEY(KEY_END), 'G'}, FAR},
+        {{CU_KEY(KEY_HOME), 'g'}, -FAR},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(moves); i++) {
+        if (key == moves[i].keys[0] || key == moves[i].keys[1]) {
+            move_by(browser, moves[i].steps);
+            return true;
+        }
+    }
+    if (key != '\t' && key != CU_KEY(KEY_BTAB))
+        return false;
+    browser->in_details = !browser->in_details;
+    return true;
+}
+
+void cu_browser_mouse(CuBrowser *browser, int row, int column, int steps) {
+    const CuRect list = cu_rect_inside(browser->split.list);
+    browser->in_details = !cu_rect_contains(browser->split.list, row, column);
+    if (steps)
+        move_by(browser, browser->in_details ? steps * WHEEL_LINES : steps);
+    else if (!browser->in_details && row > list.top && row < list.top + list.height)
+        move_by(browser, browser->top + row - list.top - 1 - browser->cursor);
+}

@@ -1,0 +1,31 @@
+/* What most views are: a list beside its details, or one page. It owns the cursor, the scrolling, the filter
+   and the mouse, and a view only fills the pages. */
+#pragma once
+
+#include "tui/screen/canvas.h"
+
+typedef struct {
+    int cursor; /* the list's current row */
+    int count;
+    int top;    /* the list's first visible row */
+    int scroll; /* the details' first visible line */
+    bool in_details;
+    GString *filter;
+    CuSplit split; /* as last drawn; a lone page has an empty list */
+} CuBrowser;
+
+/* Sets the number of rows and gives the inner areas, whose widths the two pages should have. */
+CuSplit cu_browser_begin(CuBrowser *browser, CuRect area, int count);
+/* LIST has a line of titles and then one line a row. */
+void cu_browser_draw(CuBrowser *browser, const char *list_title, const CuPage *list,
+                     const char *details_title, const CuPage *details);
+/* One page in all of AREA. Its width should be that of cu_rect_inside(AREA). */
+void cu_browser_draw_page(CuBrowser *browser, CuRect area, const char *title, const CuPage *page);
+
+/* Whether the filter is empty, or each of its words occurs in TEXT, in any case. */
+bool cu_browser_matches(const CuBrowser *browser, const char *text);
+
+/* Handles a key that moves. False for any other. */
+bool cu_browser_key(CuBrowser *browser, int key);
+/* Handles a click, with STEPS 0, or a turn of the wheel. */
+void cu_browser_mouse(CuBrowser *browser, int row, int column, int steps);

@@ -1,0 +1,128 @@
+/* cuenv-screen: the terminal's set-up, and the one poll() that the screen waits in. */
+#include "config/settings.h"
+#include "core/base/text.h"
+#include "tui/screen/chrome.h"
+#include "tui/screen/input.h"
+
+#include <curses.h>
+#include <poll.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum { EXIT_FAILED = 2, EXIT_SIGNALLED = 128, ESCAPE_MILLISECONDS = 25 };
+
+static volatile sig_atomic_t ending_signal;
+
+static void note_ending(int number) {
+    ending_signal = number;
+}
+
+static void restore_and_die(int number) {
+    endwin(); // NOLINT(bugprone-signal-handler): a crash has nothing left to lose
+    raise(number);
+}
+
+/* The signals that wake the loop arrive only while it waits, so none is missed. Gives the mask to wait with.
+ */
+static sigset_t catch_signals(void) {
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+    sigset_t blocked;
+    sigset_t waiting;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGWINCH);
+    sigaddset(&blocked, SIGTSTP);
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        sigaction(endings[i], &(struct sigaction){.sa_handler = note_ending}, NULL);
+        sigaddset(&blocked, endings[i]);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(crashes); i++)
+        sigaction(crashes[i],
+                  &(struct sigaction){.sa_handler = restore_and_die, .sa_flags = (int)SA_RESETHAND}, NULL);
+    sigprocmask(SIG_BLOCK, &blocked, &waiting);
+    return waiting;
+}
+
+/* Whether a watch still stands. A delay is used up by this. */
+static bool take_watch(const CuApp *app, const CuWatch *wanted) {
+    for (guint i = 0; i < app->watches->len; i++) {
+        const CuWatch *watch = &g_array_index(app->watches, CuWatch, i);
+        if (watch->fd != wanted->fd || watch->deadline != wanted->deadline || watch->call != wanted->call ||
+            watch->data != wanted->data)
+            continue;
+        if (watch->deadline)
+            g_array_remove_index(app->watches, i);
+        return true;
+    }
+    return false;
+}
+
+/* A callback may end other watches, so each is looked up again before it is called. */
+static void wait_for_events(CuApp *app, const sigset_t *mask) {
+    g_autoptr(GArray) copy = g_array_copy(app->watches);
+    const CuWatch *watches = (const CuWatch *)(void *)copy->data;
+    g_autofree struct pollfd *fds = g_new(struct pollfd, copy->len + 1);
+    gint64 deadline = G_MAXINT64;
+    for (guint i = 0; i < copy->len; i++) {
+        fds[i] = (struct pollfd){watches[i].fd, POLLIN, 0};
+        deadline = watches[i].deadline ? MIN(deadline, watches[i].deadline) : deadline;
+    }
+    fds[copy->len] = (struct pollfd){STDIN_FILENO, POLLIN, 0};
+    const gint64 delay = MAX(deadline - g_get_monotonic_time(), 0);
+    const struct timespec timeout = {delay / G_USEC_PER_SEC, delay % G_USEC_PER_SEC * 1000};
+    ppoll(fds, copy->len + 1, deadline == G_MAXINT64 ? NULL : &timeout, mask);
+    if (fds[copy->len].revents & (POLLHUP | POLLERR | POLLNVAL))
+        ending_signal = SIGHUP;
+    for (guint i = 0; i < copy->len; i++) {
+        const bool is_due =
+            watches[i].deadline ? watches[i].deadline <= g_get_monotonic_time() : fds[i].revents != 0;
+        if (is_due && take_watch(app, &watches[i]))
+            watches[i].call(app, watches[i].data);
+    }
+}
+
+static void run(CuApp *app, const sigset_t *mask) {
+    cbreak();
+    noecho();
+    curs_set(0);
+    keypad(stdscr, TRUE);
+    nodelay(stdscr, TRUE);
+    set_escdelay(ESCAPE_MILLISECONDS);
+    mouseinterval(0);
+    mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    cu_canvas_set_theme(cu_context_get(app->context, "NO_COLOR") ? CU_THEME_MONO
+                                                                 : app->context->settings->theme);
+    cu_chrome_paint(app);
+    cu_app_reload(app);
+    while (!app->quitting && !ending_signal) {
+        /* Painted after every key, because the next one may act on what the paint lays out. */
+        cu_chrome_paint(app);
+        if (!cu_input_handle_next(app))
+            wait_for_events(app, mask);
+    }
+}
+
+static void print_safely(FILE *stream, const char *prefix, const char *message) {
+    g_autofree char *text = cu_text_printable(message);
+    fprintf(stream, "%s%s\n", prefix, text);
+}
+
+int main(void) {
+    g_autoptr(CuContext) context = cu_context_of_process();
+    g_autoptr(GError) error = NULL;
+    cu_text_is_unicode();
+    const sigset_t mask = catch_signals();
+    SCREEN *terminal = cu_settings_load(context, &error) ? newterm(NULL, stdout, stdin) : NULL;
+    if (!terminal) {
+        print_safely(stderr, "cuenv: ",
+                     error ? error->message
+                           : "this terminal's type is not known: set TERM, or use `cuenv list`");
+        return EXIT_FAILED;
+    }
+    g_autoptr(CuApp) app = cu_app_new(context);
+    run(app, &mask);
+    endwin();
+    if (app->farewell)
+        print_safely(stdout, "", app->farewell);
+    return ending_signal ? EXIT_SIGNALLED + ending_signal : EXIT_SUCCESS;
+}

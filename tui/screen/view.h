@@ -1,0 +1,41 @@
+/* A view is a small table of callbacks, and a list of actions from which its keys, key bar and help follow.
+ */
+#pragma once
+
+#include "tui/screen/browser.h"
+
+/* Keys are Unicode characters, or curses' function keys moved clear of them. */
+#define CU_KEY(curses_key) (-(curses_key))
+#define CU_KEY_CONTROL(letter) ((letter)&0x1f)
+enum { CU_KEY_ENTER = '\n', CU_KEY_ESCAPE = 27 };
+
+typedef struct CuApp CuApp;
+
+typedef struct {
+    int key;
+    const char *name; /* a word or two, for the key bar */
+    const char *help;
+    void (*run)(CuApp *app, void *state);
+    /* Why it cannot be done now, or NULL. May be NULL itself. */
+    const char *(*why_not)(CuApp *app, void *state);
+} CuAction;
+
+/* Only title and draw are required. */
+typedef struct {
+    const char *title;
+    size_t state_size;       /* the state starts as zeros */
+    const CuAction *actions; /* ends with an empty one */
+    bool filterable;
+    void (*draw)(CuApp *app, void *state, CuBrowser *browser, CuRect area);
+    void (*enter)(CuApp *app, void *state);
+    void (*leave)(CuApp *app, void *state);
+    /* The machine is about to be read again: drop whatever points into it. Also called on exit. */
+    void (*forget)(CuApp *app, void *state);
+    /* Called on exit, after leave and forget. */
+    void (*close)(CuApp *app, void *state);
+    /* Work that quitting would end, such as "An install is running", or NULL. */
+    const char *(*busy)(CuApp *app, void *state);
+} CuView;
+
+/* The views in the order of their numbers, then NULL. */
+extern const CuView *const cu_views[];

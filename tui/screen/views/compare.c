@@ -1,0 +1,62 @@
+#include "tui/render/compare.h"
+
+#include "core/base/text.h"
+#include "tui/render/toolkits.h"
+#include "tui/screen/app.h"
+
+typedef struct {
+    bool differences_only;
+    bool of_shell;
+} State;
+
+static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
+    const State *state = data;
+    g_autoptr(CuPage) page = cu_page_new(cu_rect_inside(area).width);
+    g_autoptr(GPtrArray) marked = cu_app_marked(app);
+    const GPtrArray *toolkits = marked->len > 1 ? marked : app->machine->inventory->toolkits;
+    const char *subject =
+        marked->len > 1 ? "The marked toolkits" : "All toolkits (mark two or more to narrow)";
+    if (state->of_shell)
+        cu_render_usage(page, app->machine->inventory, state->differences_only);
+    else if (toolkits->len)
+        cu_render_comparison(page, toolkits, state->differences_only);
+    else
+        cu_render_no_toolkits(page);
+    g_autofree char *title = g_strconcat(state->of_shell ? "What this shell would use" : subject,
+                                         state->differences_only ? ", differences only" : "", NULL);
+    cu_browser_draw_page(browser, area, title, page);
+}
+
+static void say_command(CuApp *app, const State *state) {
+    g_autoptr(GString) command = g_string_new(state->of_shell ? "cuenv compare --shell" : "cuenv compare");
+    g_autoptr(GPtrArray) marked = cu_app_marked(app);
+    CU_EACH (const CuToolkit *, toolkit, marked)
+        if (!state->of_shell && marked->len > 1)
+            g_string_append_printf(command, " %s", toolkit->id);
+    g_string_append(command, state->differences_only ? " --differences" : "");
+    app->pane->browser.scroll = 0;
+    cu_app_say(app, CU_ROLE_PLAIN, command->str, "%s", "");
+}
+
+static void toggle_differences(CuApp *app, void *data) {
+    State *state = data;
+    state->differences_only = !state->differences_only;
+    say_command(app, state);
+}
+
+static void toggle_shell(CuApp *app, void *data) {
+    State *state = data;
+    state->of_shell = !state->of_shell;
+    say_command(app, state);
+}
+
+static const CuAction actions[] = {
+    {'d', "differences only", "Hide or show the rows that agree.", toggle_differences, NULL},
+    {'s', "this shell",
+     "Change between the installs and what this shell's compiler, linker and loader would take.",
+     toggle_shell, NULL},
+    {0},
+};
+
+const CuView cu_view_compare = {
+    .title = "Compare", .state_size = sizeof(State), .actions = actions, .draw = draw};
