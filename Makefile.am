@@ -27,3 +27,6 @@ include core/local.mk
 include config/local.mk
 include tui/local.mk
 include tests/local.mk
+include core/install/local.mk
+include core/doctor/local.mk
+include gpu/local.mk

@@ -26,6 +26,14 @@ CU_NEED([CONFIG], [libconfig], [libconfig-dev], [libconfig-devel], [libconfig])
 CU_NEED([JANSSON], [jansson >= 2.11], [libjansson-dev], [jansson-devel], [jansson])
 CU_NEED([ELF], [libelf], [libelf-dev], [elfutils-libelf-devel], [libelf])
 CU_NEED([CURSES], [ncursesw], [libncurses-dev], [ncurses-devel], [ncurses])
+CU_NEED([CURL], [libcurl], [libcurl4-openssl-dev], [libcurl-devel], [curl])
+CU_NEED([ARCHIVE], [libarchive], [libarchive-dev], [libarchive-devel], [libarchive])
+CU_NEED([ZSTD], [libzstd], [libzstd-dev], [libzstd-devel], [zstd])
+CU_NEED([LZMA], [liblzma], [liblzma-dev], [xz-devel], [xz])
+CU_NEED([CRYPTO], [libcrypto], [libssl-dev], [openssl-devel], [openssl])
+dnl Its module has two names.
+PKG_CHECK_EXISTS([msgpack-c], [msgpack=msgpack-c], [msgpack=msgpack])
+CU_NEED([MSGPACK], [$msgpack], [libmsgpack-dev], [msgpack-devel], [msgpack-c])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([these libraries are missing; ./bootstrap installs them:$missing])])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [

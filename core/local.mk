@@ -40,12 +40,6 @@ libcore_a_SOURCES = \
     core/env/shells/csh.c \
     core/env/shells/fish.c \
     core/env/shells/posix.c \
-    core/link/elf.c \
-    core/link/elf.h \
-    core/link/ldcache.c \
-    core/link/ldcache.h \
-    core/link/search.c \
-    core/link/search.h \
     core/toolkit/automatic.c \
     core/toolkit/automatic.h \
     core/toolkit/comparison.c \

@@ -16,13 +16,10 @@ bin_cuenv_LDADD = librender.a $(CORE_LIBS)
 bin_cuenv_SOURCES = \
     tui/cli/command.c \
     tui/cli/command.h \
-    tui/cli/commands/diagnose/group.c \
-    tui/cli/commands/install/group.c \
     tui/cli/commands/look/compare.c \
     tui/cli/commands/look/group.c \
     tui/cli/commands/look/list.c \
     tui/cli/commands/look/show.c \
-    tui/cli/commands/measure/group.c \
     tui/cli/commands/other/group.c \
     tui/cli/commands/other/help.c \
     tui/cli/commands/other/settings.c \

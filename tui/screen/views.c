@@ -3,7 +3,10 @@
 // clang-format off
 #define VIEWS(X) \
     X(toolkits) \
-    X(compare)
+    X(compare) \
+    X(doctor) \
+    X(install) \
+    X(gpu)
 // clang-format on
 
 #define DECLARE(name) extern const CuView cu_view_##name;
