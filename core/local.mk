@@ -23,6 +23,10 @@ libcore_a_SOURCES = \
     core/base/version.h \
     core/env/apply.c \
     core/env/apply.h \
+    core/env/cmake_cache.c \
+    core/env/cmake_cache.h \
+    core/env/consumers.c \
+    core/env/consumers.h \
     core/env/pin.c \
     core/env/pin.h \
     core/env/plan.c \

@@ -2,6 +2,8 @@ noinst_LIBRARIES += librender.a
 librender_a_SOURCES = \
     tui/render/compare.c \
     tui/render/compare.h \
+    tui/render/consumers.c \
+    tui/render/consumers.h \
     tui/render/findings.c \
     tui/render/findings.h \
     tui/render/page.c \
@@ -20,6 +22,7 @@ bin_cuenv_SOURCES = \
     tui/cli/commands/look/group.c \
     tui/cli/commands/look/list.c \
     tui/cli/commands/look/show.c \
+    tui/cli/commands/look/which.c \
     tui/cli/commands/other/group.c \
     tui/cli/commands/other/help.c \
     tui/cli/commands/other/settings.c \
@@ -50,4 +53,5 @@ libexec_cuenv_cuenv_screen_SOURCES = \
     tui/screen/view.h \
     tui/screen/views.c \
     tui/screen/views/compare.c \
-    tui/screen/views/toolkits.c
+    tui/screen/views/toolkits.c \
+    tui/screen/views/which.c

@@ -4,6 +4,7 @@
 #define VIEWS(X) \
     X(toolkits) \
     X(compare) \
+    X(which) \
     X(doctor) \
     X(install) \
     X(gpu)

@@ -1,0 +1,53 @@
+#include "tui/render/consumers.h"
+#include "tui/screen/app.h"
+
+typedef struct {
+    GPtrArray *consumers;
+    const CuConsumer *current;
+} State;
+
+static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
+    State *state = data;
+    if (!state->consumers)
+        state->consumers = cu_consumers_predict(app->machine->inventory);
+    const CuSplit split = cu_browser_begin(browser, area, (int)state->consumers->len);
+    state->current = state->consumers->pdata[browser->cursor];
+    g_autoptr(CuPage) list = cu_page_new(split.list.width);
+    g_autoptr(CuPage) details = cu_page_new(split.details.width);
+    cu_render_consumer_list(list, state->consumers, false);
+    cu_render_consumer(details, app->context, state->current);
+    cu_render_agreement(details, state->consumers);
+    cu_browser_draw(browser, "What each tool would take in this shell", list, state->current->title, details);
+}
+
+static void enter(CuApp *app, void *state G_GNUC_UNUSED) {
+    cu_app_say(app, CU_ROLE_PLAIN, "cuenv which", "%s", "");
+}
+
+static void forget(CuApp *app G_GNUC_UNUSED, void *data) {
+    State *state = data;
+    g_clear_pointer(&state->consumers, g_ptr_array_unref);
+    state->current = NULL;
+}
+
+static const char *why_no_toolkit(CuApp *app G_GNUC_UNUSED, void *data) {
+    const State *state = data;
+    return state->current && state->current->toolkit ? NULL : "This tool would take no toolkit.";
+}
+
+static void select_toolkit(CuApp *app, void *state) {
+    cu_app_select(app, ((const State *)state)->current->toolkit);
+}
+
+static const CuAction actions[] = {
+    {CU_KEY_ENTER, "select for all", "Select this tool's toolkit, which steers the others to it.",
+     select_toolkit, why_no_toolkit},
+    {0},
+};
+
+const CuView cu_view_which = {.title = "Which",
+                              .state_size = sizeof(State),
+                              .actions = actions,
+                              .draw = draw,
+                              .enter = enter,
+                              .forget = forget};
