@@ -1,5 +1,23 @@
 libcore_a_SOURCES += \
+    config/integration.c \
+    config/integration.h \
     config/settings.c \
     config/settings.h \
     config/syntax.c \
     config/syntax.h
+
+EMBEDDED += \
+    config/completions/_cuenv \
+    config/completions/cuenv \
+    config/completions/cuenv.fish \
+    config/hooks/bash.sh \
+    config/hooks/common.sh \
+    config/hooks/fish.fish \
+    config/hooks/zsh.zsh
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+zshcompletiondir = $(datadir)/zsh/site-functions
+fishcompletiondir = $(datadir)/fish/vendor_completions.d
+bashcompletion_DATA = config/completions/cuenv
+zshcompletion_DATA = config/completions/_cuenv
+fishcompletion_DATA = config/completions/cuenv.fish

@@ -27,6 +27,12 @@ libcore_a_SOURCES = \
     core/env/cmake_cache.h \
     core/env/consumers.c \
     core/env/consumers.h \
+    core/env/export.c \
+    core/env/export.h \
+    core/env/export_formats.c \
+    core/env/export_formats.h \
+    core/env/hook.c \
+    core/env/hook.h \
     core/env/pin.c \
     core/env/pin.h \
     core/env/plan.c \

@@ -23,11 +23,14 @@ bin_cuenv_SOURCES = \
     tui/cli/commands/look/list.c \
     tui/cli/commands/look/show.c \
     tui/cli/commands/look/which.c \
+    tui/cli/commands/other/complete.c \
     tui/cli/commands/other/group.c \
     tui/cli/commands/other/help.c \
     tui/cli/commands/other/settings.c \
     tui/cli/commands/switch/callbacks.c \
+    tui/cli/commands/switch/export.c \
     tui/cli/commands/switch/group.c \
+    tui/cli/commands/switch/hook.c \
     tui/cli/commands/switch/pin.c \
     tui/cli/commands/switch/select.c \
     tui/cli/output.c \

@@ -66,11 +66,15 @@ static char *replace_run(const char *text, const char *old, const char *fresh, c
     return g_strndup(result + 1, MAX(strlen(result), 2) - 2);
 }
 
-/* Without the entries that a switch added, and with those that it took off at the end. */
+/* Without the entries that a switch added. Those that it took off go at the end, unless the user has replaced
+   the whole value. */
 static char *merge_entries(const char *is, const char *now, const char *was) {
+    if (!*now)
+        return g_strconcat(is, *is && *was ? ":" : "", was, NULL);
+    g_autofree char *first = g_strndup(now, strcspn(now, ":"));
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
     g_auto(GStrv) present = g_strsplit(is, ":", -1);
-    g_auto(GStrv) earlier = g_strsplit(was, ":", -1);
+    g_auto(GStrv) earlier = g_strsplit(has_entry(is, first) ? was : "", ":", -1);
     for (char **entry = present; *entry; entry++)
         if (!strstr(*entry, ROOTS_MARK) || has_entry(was, *entry))
             g_ptr_array_add(kept, *entry);
@@ -91,7 +95,7 @@ static char *merge(const char *name, const Change *change) {
     char *merged = replace_run(is, now, was, separator);
     if (merged || separator == ':')
         return merged ? merged : merge_entries(is, now, was);
-    const char *added = g_strrstr(now, "-Xlinker ");
+    const char *added = g_strrstr(now, CU_RUN_PATH_FLAG);
     return replace_run(is, added ? added : "", "", separator);
 }
 
@@ -158,10 +162,9 @@ static void set_libraries(GStrv *env, const CuStep *step, bool on_path) {
     if (!on_path && strstr(step->name, "+run-path"))
         prepend(env, "LD_RUN_PATH", step->value);
     for (size_t i = 0; !on_path && strstr(step->name, "+flags") && i < G_N_ELEMENTS(flags); i++) {
-        /* gcc, clang and nvcc all take this spelling, and makefiles hand LDFLAGS to each. */
         const char *old = g_environ_getenv(*env, flags[i]);
         g_autofree char *value =
-            g_strconcat(old ? old : "", old && *old ? " " : "", "-Xlinker -rpath=", step->value, NULL);
+            g_strconcat(old ? old : "", old && *old ? " " : "", CU_RUN_PATH_FLAG, step->value, NULL);
         change(env, flags[i], value);
     }
 }

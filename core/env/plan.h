@@ -5,6 +5,8 @@
 
 /* The variables that a CU_STEP_LIBRARIES may change. */
 #define CU_LIBRARY_VARIABLES "LD_LIBRARY_PATH:LD_RUN_PATH:LDFLAGS:NVCC_APPEND_FLAGS"
+/* gcc, clang and nvcc all take this spelling, and makefiles hand LDFLAGS to each. */
+#define CU_RUN_PATH_FLAG "-Xlinker -rpath="
 
 typedef enum {
     CU_STEP_SET,

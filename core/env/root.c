@@ -129,7 +129,11 @@ bool cu_root_check(const CuContext *context, const char *root, const char *sourc
 
 char *cu_root_guard(const CuContext *context, const char *root, const char *source) {
     g_autofree char *program_path = cu_context_program(context);
-    g_autofree char *program = cu_text_quote(program_path);
+    /* A root that others share must not lead into its maker's home. */
+    const bool is_private = cu_path_is_inside(program_path, context->home) &&
+                            !cu_path_is_inside(root, context->home) &&
+                            !cu_path_is_inside(root, context->data_dir);
+    g_autofree char *program = cu_text_quote(is_private ? "cuenv" : program_path);
     g_autofree char *quoted_root = cu_text_quote(root);
     g_autofree char *quoted_source = cu_text_quote(source);
     G_STATIC_ASSERT(CU_ROOT_WITNESSES == 5);

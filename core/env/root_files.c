@@ -20,7 +20,10 @@ char *cu_root_wrapper(const CuContext *context, const CuToolkit *toolkit, const 
     g_autofree char *guard = cu_root_guard(context, root, toolkit->root);
     GString *script = g_string_new("#!/bin/sh\n# Written by cuenv. A script, because tools take a link's "
                                    "target for the toolkit's root.\n");
-    g_string_append_printf(script, "%s || exit 2\n", guard);
+    g_string_append_printf(script,
+                           "%s || {\n    [ $? = 2 ] || echo \"$0: the toolkit behind this root has changed: "
+                           "select or export it again\" >&2\n    exit 2\n}\n",
+                           guard);
     const bool is_nvcc = g_str_equal(name, "nvcc");
     g_autofree char *path = is_nvcc ? cu_path(root, "libexec/nvcc") : g_strdup(target);
     g_autofree char *program = cu_text_quote(path);

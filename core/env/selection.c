@@ -1,12 +1,9 @@
 #include "core/env/selection.h"
 
 #include "core/base/files.h"
-#include "core/toolkit/inventory.h"
+#include "core/env/hook.h"
 
 #include <string.h>
-
-/* The hook sets this for the cuenv that it runs, and switches its shell when the file appears. */
-#define NOTICE_VARIABLE "_CUENV_NOTICE"
 
 char *cu_selection_path(const CuContext *context, const CuShell *shell) {
     return g_strconcat(context->data_dir, "/cuenv.", shell->names[0], NULL);
@@ -26,7 +23,7 @@ static bool link_script(const CuContext *context, const CuShell *shell, GError *
 }
 
 static bool tell_hook(const CuContext *context, GError **error) {
-    const char *notice = cu_context_get(context, NOTICE_VARIABLE);
+    const char *notice = cu_context_get(context, CU_NOTICE_VARIABLE);
     g_autofree char *folder = notice ? g_path_get_dirname(notice) : NULL;
     return !notice || (cu_folder_make(folder, error) && cu_link_replace(".", notice, error));
 }
@@ -64,7 +61,7 @@ char *cu_selection_summary(const CuContext *context, const CuEnvPlan *plan, cons
     g_autofree char *script = path ? g_strdup(path) : cu_selection_path(context, shell);
     g_autofree char *quoted = cu_context_quote(context, script);
     const char *title = plan->title ? plan->title : "no toolkit";
-    if (!path && cu_context_get(context, NOTICE_VARIABLE))
+    if (!path && cu_context_get(context, CU_NOTICE_VARIABLE))
         return g_strdup_printf("Selected %s, for this shell and new ones.", title);
     return g_strdup_printf("Selected %s. To %s: %s %s", title, plan->title ? "use it" : "undo this shell's",
                            shell->source, quoted);

@@ -71,11 +71,13 @@ _cuenv_merge() {
     case $_name in
     LDFLAGS | NVCC_APPEND_FLAGS) _cuenv_replace ' ' "$_now" "$_was" || _cuenv_replace ' ' "-Xlinker ${_now##*-Xlinker }" '' || return 1 ;;
     PATH | CPATH | LIBRARY_PATH | PKG_CONFIG_PATH | LD_LIBRARY_PATH | LD_RUN_PATH) _cuenv_replace : "$_now" "$_was" || {
-        _kept='' _is=$_is:
+        _kept='' _is=${_is:+$_is:}
         for _entry in $_is; do
             case $_entry in */cuenv/roots/*) case :$_was: in *":$_entry:"*) ;; *) continue ;; esac ;; esac
             _kept=$_kept:$_entry
         done
+        [ -n "$_now" ] || _kept=${_is:+:${_is%:}}${_was:+:$_was} _was=''
+        case :$_is in *":${_now%%:*}:"*) ;; *) _was='' ;; esac
         for _entry in $_was; do
             case :$_now:$_is in *":$_entry:"*) ;; *) _kept=$_kept${_entry:+:$_entry} ;; esac
         done

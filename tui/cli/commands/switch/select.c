@@ -1,5 +1,6 @@
 /* select, env and exec: one plan, saved, printed or carried out. */
 #include "core/env/apply.h"
+#include "core/env/hook.h"
 #include "core/env/selection.h"
 #include "core/toolkit/resolve.h"
 #include "tui/cli/output.h"
@@ -51,7 +52,7 @@ static CuExit run_command(CuCall *call, GError **error) {
     if (!plan)
         return CU_EXIT_FAILED;
     /* execvp searches this process's own PATH. */
-    environ = cu_env_apply(call->context, plan);
+    environ = g_environ_unsetenv(cu_env_apply(call->context, plan), CU_NOTICE_VARIABLE);
     execvp(*call->trailing, call->trailing);
     const int cause = errno;
     cu_say("cannot run %s: %s", *call->trailing, g_strerror(cause));

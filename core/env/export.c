@@ -1,0 +1,65 @@
+#include "core/env/export.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/env/export_formats.h"
+#include "core/toolkit/resolve.h"
+
+const CuExportFormat *cu_export_find(const char *name, GError **error) {
+    for (const CuExportFormat *format = cu_export_formats; format->name; format++)
+        if (g_str_equal(format->name, name))
+            return format;
+    cu_error_set(error, "unknown format '%s': choose one of " CU_EXPORT_FORMATS, name);
+    return NULL;
+}
+
+char *cu_export_text(const CuContext *context, const CuExportFormat *format, const CuToolkit *toolkit,
+                     const char *roots, GError **error) {
+    g_autoptr(CuEnvPlan) plan = cu_env_plan_for(context, toolkit, roots, error);
+    if (!plan)
+        return NULL;
+    const bool is_shared = roots && !cu_path_is_inside(roots, context->home);
+    for (guint i = plan->steps->len; is_shared && context->home[1] && i-- > 0;)
+        if (cu_path_is_inside(((const CuStep *)plan->steps->pdata[i])->value, context->home))
+            g_ptr_array_remove_index(plan->steps, i);
+    GString *text = g_string_new(NULL);
+    format->write(text, context, toolkit, plan);
+    return g_string_free(text, FALSE);
+}
+
+static const char *why_left_out(const CuContext *context, const CuToolkit *toolkit, const char *folder) {
+    g_autofree char *home = cu_path_real(context->home);
+    if (!toolkit->version.count || cu_toolkit_is_broken(toolkit))
+        return "its version is not known";
+    if (home && home[1] && cu_path_is_inside(toolkit->root, home) &&
+        !cu_path_is_inside(folder, context->home))
+        return "it is in your home folder, which others may not be able to read";
+    return NULL;
+}
+
+GPtrArray *cu_export_tree(const CuContext *context, const CuExportFormat *format, GPtrArray *toolkits,
+                          const char *folder, GPtrArray *notes, GError **error) {
+    g_autofree char *roots = cu_path(folder, "roots");
+    g_autofree char *modules = cu_path(folder, "modules/cuda");
+    g_autoptr(GPtrArray) written = cu_strings_new();
+    if (!format->module_suffix) {
+        cu_error_set(error, "a tree is made of modules: choose lmod or modulefile");
+        return NULL;
+    }
+    g_ptr_array_sort(toolkits, cu_toolkit_compare_rank);
+    CU_EACH (const CuToolkit *, toolkit, toolkits) {
+        g_autofree char *path =
+            g_strconcat(modules, "/", cu_version_text(toolkit->version).text, format->module_suffix, NULL);
+        const char *reason = cu_strings_contain(written, path) ? "another install has its version"
+                                                               : why_left_out(context, toolkit, folder);
+        if (reason) {
+            cu_strings_add(notes, "left out %s: %s", toolkit->root, reason);
+            continue;
+        }
+        g_autofree char *text = cu_export_text(context, format, toolkit, roots, error);
+        if (!text || !cu_folder_make(modules, error) || !cu_file_write(path, text, error))
+            return NULL;
+        g_ptr_array_add(written, g_steal_pointer(&path));
+    }
+    return g_steal_pointer(&written);
+}

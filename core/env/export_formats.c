@@ -1,0 +1,174 @@
+#include "core/env/export_formats.h"
+
+#include "core/base/text.h"
+#include "core/env/apply.h"
+#include "core/env/shell.h"
+
+#include <string.h>
+
+/* How a format spells each step. Each pattern takes the name as %1$s and the escaped value as %2$s. */
+typedef struct {
+    const char *escaped; /* the characters that need a backslash */
+    const char *set;
+    const char *unset;
+    const char *prepend;
+    const char *append_flags;
+} Spelling;
+
+static char *escape(const char *value, const char *escaped) {
+    GString *text = g_string_new(NULL);
+    for (const char *at = value; *at; at++) {
+        if (*at == '\n')
+            g_string_append(text, "\\n");
+        else
+            g_string_append_c(g_string_append(text, strchr(escaped, *at) ? "\\" : ""), *at);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void spell(GString *text, const Spelling *spelling, const char *pattern, const char *name,
+                  const char *value) {
+    g_autofree char *escaped = escape(value, spelling->escaped);
+    if (pattern)
+        g_string_append_printf(text, pattern, name, escaped);
+}
+
+/* These formats are read once and cannot see a Python environment come later, so "auto" keeps off
+   LD_LIBRARY_PATH and records a run path. */
+static void spell_libraries(GString *text, const Spelling *spelling, const CuStep *step) {
+    const bool on_path = g_str_has_prefix(step->name, "always");
+    g_autofree char *flag = g_strconcat(CU_RUN_PATH_FLAG, step->value, NULL);
+    if (on_path || strstr(step->name, "+run-path"))
+        spell(text, spelling, spelling->prepend, on_path ? "LD_LIBRARY_PATH" : "LD_RUN_PATH", step->value);
+    if (on_path || !strstr(step->name, "+flags"))
+        return;
+    spell(text, spelling, spelling->append_flags, "LDFLAGS", flag);
+    spell(text, spelling, spelling->append_flags, "NVCC_APPEND_FLAGS", flag);
+}
+
+static void spell_steps(GString *text, const Spelling *spelling, const CuEnvPlan *plan) {
+    const char *const patterns[] = {[CU_STEP_SET] = spelling->set,
+                                    [CU_STEP_UNSET] = spelling->unset,
+                                    [CU_STEP_PREPEND] = spelling->prepend};
+    CU_EACH (const CuStep *, step, plan->steps) {
+        if (step->kind == CU_STEP_LIBRARIES)
+            spell_libraries(text, spelling, step);
+        else
+            spell(text, spelling, patterns[step->kind], step->name, step->value);
+    }
+}
+
+static void write_lmod(GString *text, const CuContext *context G_GNUC_UNUSED,
+                       const CuToolkit *toolkit G_GNUC_UNUSED, const CuEnvPlan *plan) {
+    static const Spelling spelling = {
+        "\"\\", "pushenv(\"%1$s\", \"%2$s\")\n", "pushenv(\"%1$s\", false)\n",
+        "prepend_path(\"%1$s\", \"%2$s\")\n",
+        "pushenv(\"%1$s\", ((os.getenv(\"%1$s\") or \"\") .. \" %2$s\"):match(\"^ *(.*)\"))\n"};
+    spell(text, &spelling,
+          "-- Written by cuenv.\nwhatis(\"%1$s\")\nfamily(\"cuda\")\n"
+          "if mode() == \"load\" and not isDir(\"%2$s\") then\n    LmodError(\"%1$s is no longer "
+          "installed\")\nend\n",
+          plan->title, plan->source);
+    spell_steps(text, &spelling, plan);
+}
+
+/* Modules can put back a value that it replaced, but not one that it unset, so nothing is unset. */
+static void write_modulefile(GString *text, const CuContext *context G_GNUC_UNUSED,
+                             const CuToolkit *toolkit G_GNUC_UNUSED, const CuEnvPlan *plan) {
+    static const Spelling spelling = {
+        "\"\\$[]{}", "$keep %1$s \"%2$s\"\n", NULL, "prepend-path %1$s \"%2$s\"\n",
+        "$keep %1$s [string trimleft \"[lindex [array get env %1$s] 1] %2$s\"]\n"};
+    spell(text, &spelling,
+          "#%%Module1.0\n# Written by cuenv.\nmodule-whatis \"%1$s\"\nconflict cuda\n"
+          "if {[module-info mode load] && ![file isdirectory \"%2$s\"]} {\n    puts stderr \"%1$s is no "
+          "longer installed\"\n    break\n}\n"
+          "# pushenv, from Modules 5.1, gives back the earlier value on unloading.\n"
+          "set keep [lindex [concat [info commands pushenv] setenv] 0]\n",
+          plan->title, plan->source);
+    spell_steps(text, &spelling, plan);
+}
+
+static void write_cmake(GString *text, const CuContext *context, const CuToolkit *toolkit G_GNUC_UNUSED,
+                        const CuEnvPlan *plan) {
+    static const Spelling spelling = {"\"\\$", "set(%1$s \"%2$s\" CACHE STRING \"Set by cuenv\")\n", NULL,
+                                      NULL, NULL};
+    static const char *const names[][2] = {
+        {"CUDACXX", "CMAKE_CUDA_COMPILER"},
+        {"CUDAHOSTCXX", "CMAKE_CUDA_HOST_COMPILER"},
+        {"CUDAHOSTCXX", "CUDA_HOST_COMPILER"},
+        {"CUDAToolkit_ROOT", "CUDAToolkit_ROOT"},
+        {"CUDA_TOOLKIT_ROOT_DIR", "CUDA_TOOLKIT_ROOT_DIR"},
+        {"CUDAARCHS", "CMAKE_CUDA_ARCHITECTURES"},
+    };
+    g_string_append_printf(text, "# %s, for cmake --toolchain FILE. Written by cuenv.\n", plan->title);
+    CU_EACH (const CuStep *, step, plan->steps)
+        for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+            if (step->kind == CU_STEP_SET && g_str_equal(step->name, names[i][0]))
+                spell(text, &spelling, spelling.set, names[i][1], step->value);
+    if (context->settings->run_path)
+        spell(text, &spelling, "list(APPEND %1$s \"%2$s/lib64\")\n", "CMAKE_BUILD_RPATH", plan->root);
+}
+
+/* The whole new value of each variable, since GITHUB_ENV can neither add to one nor unset it. */
+static void write_github(GString *text, const CuContext *context, const CuToolkit *toolkit G_GNUC_UNUSED,
+                         const CuEnvPlan *plan) {
+    g_autoptr(CuEnvPlan) fixed = cu_env_plan_new();
+    CU_EACH (const CuStep *, step, plan->steps) {
+        const bool is_automatic = step == cu_env_plan_watched_step(plan);
+        g_autofree char *name =
+            is_automatic ? g_strconcat("never", step->name + strlen("auto"), NULL) : g_strdup(step->name);
+        cu_env_plan_add(fixed, step->kind, name, step->value);
+    }
+    g_auto(GStrv) env = cu_env_apply(context, fixed);
+    g_autofree char *joined = cu_env_plan_names(plan);
+    g_auto(GStrv) names = g_strsplit(joined, ":", -1);
+    for (char **name = names; *name; name++) {
+        const char *value = g_environ_getenv(env, *name);
+        g_autofree char *end = value && strpbrk(value, "\r\n") ? g_uuid_string_random() : NULL;
+        if (end)
+            g_string_append_printf(text, "%s<<%s\n%s\n%s\n", *name, end, value, end);
+        else if (value || cu_context_get(context, *name))
+            g_string_append_printf(text, "%s=%s\n", *name, value ? value : "");
+    }
+}
+
+static void write_envrc(GString *text, const CuContext *context, const CuToolkit *toolkit G_GNUC_UNUSED,
+                        const CuEnvPlan *plan) {
+    g_autofree char *script = cu_shell_script(&cu_shell_posix, context, plan);
+    g_string_append(text, script);
+}
+
+/* An image has none of this machine's folders, so it installs the release and links its root to a fixed name.
+ */
+static void write_dockerfile(GString *text, const CuContext *context G_GNUC_UNUSED, const CuToolkit *toolkit,
+                             const CuEnvPlan *plan) {
+    static const Spelling spelling = {"\"\\$", "ENV %1$s=\"%2$s\"\n", NULL,
+                                      "ENV %1$s=\"%2$s${%1$s:+:$%1$s}\"\n",
+                                      "ENV %1$s=\"${%1$s:+$%1$s }%2$s\"\n"};
+    static const char *const of_this_machine[] = {"CUENV_TOOLKIT", "CUDAHOSTCXX", "NVCC_CCBIN", NULL};
+    const CuVersionText version = cu_version_text(toolkit->version);
+    g_autofree char *root = g_strconcat("/opt/cuda-", version.text, NULL);
+    g_autoptr(CuEnvPlan) moved = cu_env_plan_new();
+    CU_EACH (const CuStep *, step, plan->steps) {
+        g_autoptr(GString) value = g_string_new(step->value);
+        g_string_replace(value, plan->root, root, 0);
+        if (!g_strv_contains(of_this_machine, step->name))
+            cu_env_plan_add(moved, step->kind, step->name, value->str);
+    }
+    g_string_append_printf(
+        text,
+        "# CUDA %1$s, for an image that has cuenv. Written by cuenv.\n"
+        "RUN cuenv install %1$s --yes && ln -s \"$(cuenv exec %1$s -- printenv CUDA_HOME)\" %2$s\n",
+        version.text, root);
+    spell_steps(text, &spelling, moved);
+}
+
+const struct CuExportFormat cu_export_formats[] = {
+    {"lmod", ".lua", write_lmod},
+    {"modulefile", "", write_modulefile},
+    {"cmake", NULL, write_cmake},
+    {"github", NULL, write_github},
+    {"envrc", NULL, write_envrc},
+    {"dockerfile", NULL, write_dockerfile},
+    {0},
+};
