@@ -1,5 +1,108 @@
+# What the front ends need. It links no library of its own.
+libcore_a_SOURCES += \
+    core/install/available.c \
+    core/install/available.h \
+    core/install/catalog.c \
+    core/install/catalog.h \
+    core/install/lock.c \
+    core/install/lock.h \
+    core/install/own.c \
+    core/install/own.h \
+    core/install/plan.c \
+    core/install/plan.h \
+    core/install/request.c \
+    core/install/request.h \
+    core/install/task.c \
+    core/install/task.h \
+    core/install/url.c \
+    core/install/url.h
+
+# What only cuenv-install links, so that the quick commands stay quick.
+AM_CPPFLAGS += $(CURL_CFLAGS) $(ARCHIVE_CFLAGS) $(ZSTD_CFLAGS) $(CRYPTO_CFLAGS) $(MSGPACK_CFLAGS)
+INSTALLER_LIBS = libinstaller.a $(CORE_LIBS) $(CURL_LIBS) $(ARCHIVE_LIBS) $(ZSTD_LIBS) $(CRYPTO_LIBS) $(MSGPACK_LIBS)
+noinst_LIBRARIES += libinstaller.a
+libinstaller_a_SOURCES = \
+    core/install/conda/channel.c \
+    core/install/conda/channel.h \
+    core/install/conda/conda.c \
+    core/install/conda/index.c \
+    core/install/conda/index.h \
+    core/install/conda/names.c \
+    core/install/conda/names.h \
+    core/install/conda/repodata.c \
+    core/install/conda/repodata.h \
+    core/install/conda/shards.c \
+    core/install/conda/shards.h \
+    core/install/conda/solve.c \
+    core/install/conda/solve.h \
+    core/install/conda/spec.c \
+    core/install/conda/spec.h \
+    core/install/conda/zstream.c \
+    core/install/conda/zstream.h \
+    core/install/net/digest.c \
+    core/install/net/digest.h \
+    core/install/net/download.c \
+    core/install/net/download.h \
+    core/install/net/net.c \
+    core/install/net/net.h \
+    core/install/nvidia/makeself.c \
+    core/install/nvidia/makeself.h \
+    core/install/nvidia/manifest.c \
+    core/install/nvidia/manifest.h \
+    core/install/nvidia/redist.c \
+    core/install/nvidia/redist.h \
+    core/install/nvidia/runfile.c \
+    core/install/nvidia/site.c \
+    core/install/nvidia/site.h \
+    core/install/parallel.c \
+    core/install/parallel.h \
+    core/install/pick.c \
+    core/install/pick.h \
+    core/install/pipeline.c \
+    core/install/pipeline.h \
+    core/install/planner.c \
+    core/install/planner.h \
+    core/install/source.c \
+    core/install/source.h \
+    core/install/store/assemble.c \
+    core/install/store/assemble.h \
+    core/install/store/installed.c \
+    core/install/store/installed.h \
+    core/install/store/tree.c \
+    core/install/store/tree.h \
+    core/install/store/workspace.c \
+    core/install/store/workspace.h \
+    core/install/unpack/contents.c \
+    core/install/unpack/contents.h \
+    core/install/unpack/members.c \
+    core/install/unpack/members.h \
+    core/install/unpack/placement.c \
+    core/install/unpack/placement.h \
+    core/install/unpack/prefix.c \
+    core/install/unpack/prefix.h \
+    core/install/unpack/unpack.c \
+    core/install/unpack/unpack.h
+
+helper_PROGRAMS += libexec/cuenv/cuenv-install
+libexec_cuenv_cuenv_install_LDADD = $(INSTALLER_LIBS)
+libexec_cuenv_cuenv_install_SOURCES = \
+    core/install/helper/install.c \
+    core/install/helper/main.c \
+    core/install/helper/operations.h \
+    core/install/helper/upkeep.c
+
+librender_a_SOURCES += \
+    tui/render/install.c \
+    tui/render/install.h
+
 bin_cuenv_SOURCES += \
-    tui/cli/commands/install/group.c
+    tui/cli/commands/install/available.c \
+    tui/cli/commands/install/drive.c \
+    tui/cli/commands/install/drive.h \
+    tui/cli/commands/install/group.c \
+    tui/cli/commands/install/install.c \
+    tui/cli/commands/install/order.c \
+    tui/cli/commands/install/upkeep.c
 
 libexec_cuenv_cuenv_screen_SOURCES += \
     tui/screen/views/install.c

@@ -1,0 +1,26 @@
+/* CUDA's records in a conda channel. The rest of the channel is never kept in memory. */
+#pragma once
+
+#include "core/install/source.h"
+
+/* The strings belong to the index. */
+typedef struct {
+    const char *name;
+    const char *version;
+    const char *build;
+    const char *url;
+    const json_t *fields; /* as the channel has them */
+} CuRecord;
+
+/* Reads the query's channel, or the copy that was cached within the hour. */
+CuCondaIndex *cu_conda_index_load(CuQuery *query, GError **error);
+/* From an object of URLs and their records, which it keeps. */
+CuCondaIndex *cu_conda_index_new(json_t *records);
+void cu_conda_index_free(CuCondaIndex *index);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuCondaIndex, cu_conda_index_free)
+
+/* The CuRecord of one name, the best first. Empty if there is none. */
+const GPtrArray *cu_conda_index_find(const CuCondaIndex *index, const char *name);
+
+/* The folder of cached indexes. */
+char *cu_conda_cache_folder(const CuContext *context);

@@ -1,0 +1,265 @@
+#include "core/install/conda/solve.h"
+
+#include "core/base/text.h"
+#include "core/install/conda/names.h"
+#include "core/install/conda/spec.h"
+#include "core/toolkit/releases.h"
+
+#include <string.h>
+
+enum { MOST_STEPS = 20000, DEEPEST = 2000 };
+
+const char *const cu_conda_metapackages[] = {"cuda-toolkit",
+                                             "cuda-compiler",
+                                             "cuda-libraries",
+                                             "cuda-libraries-dev",
+                                             "cuda-libraries-static",
+                                             "cuda-tools",
+                                             "cuda-command-line-tools",
+                                             "cuda-visual-tools",
+                                             NULL};
+
+struct CuSolver {
+    const CuCondaIndex *index;
+    CuVersion release;
+    CuVersionText series;
+    const char *glibc;
+    GHashTable *pins;       /* a family to its CuVersion */
+    GHashTable *candidates; /* a name to the records that fit the release, the best first */
+    GHashTable *chosen;     /* a name to its record */
+    GPtrArray *agenda;      /* specs */
+    guint steps;
+};
+
+/* Packages that are cut from one archive of NVIDIA's have one version: libcufft, libcufft-dev, and so on. */
+static char *family_of(const char *name) {
+    static const char *const suffixes[] = {"-dev", "-static", "-impl", "-tools"};
+    const char *platform = strstr(name, "_linux-");
+    char *family = platform ? g_strndup(name, (size_t)(platform - name)) : g_strdup(name);
+    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++)
+        if (g_str_has_suffix(family, suffixes[i]))
+            family[strlen(family) - strlen(suffixes[i])] = '\0';
+    if (!g_str_equal(family, "cuda-driver"))
+        return family;
+    g_free(family);
+    return g_strdup("cuda-cudart");
+}
+
+static void pin(CuSolver *solver, const char *name, CuVersion version) {
+    if (version.count)
+        g_hash_table_insert(solver->pins, family_of(name), g_memdup2(&version, sizeof version));
+}
+
+/* conda-forge writes a pin as "12.6.77.*" and NVIDIA as ">=12.6.77". Either way that version is the
+   release's. */
+static void pin_dependencies(CuSolver *solver, const CuRecord *record) {
+    const json_t *depends = json_object_get(record->fields, "depends");
+    for (size_t i = 0; i < json_array_size(depends); i++) {
+        const char *spec = json_string_value(json_array_get(depends, i));
+        g_autofree char *name = cu_conda_spec_name(spec ? spec : "");
+        const char *bound = spec ? spec + strlen(name) : "";
+        pin(solver, name, cu_version_scan(bound + strspn(bound, " >="), NULL));
+    }
+}
+
+static void pin_release(CuSolver *solver) {
+    const CuVersionText release = cu_version_text(solver->release);
+    /* A mirror may lack the metapackage that pins the compiler. */
+    if (solver->release.count > 2)
+        pin(solver, "cuda-nvcc", cu_release_component(solver->release, CU_NVCC));
+    pin(solver, "cudatoolkit", solver->release);
+    for (const char *const *name = cu_conda_metapackages; *name; name++) {
+        CU_EACH (const CuRecord *, record, cu_conda_index_find(solver->index, *name)) {
+            if (g_str_equal(record->version, release.text)) {
+                pin_dependencies(solver, record);
+                break;
+            }
+        }
+    }
+}
+
+CuSolver *cu_solver_new(const CuCondaIndex *index, CuVersion release, const char *glibc) {
+    CuSolver *solver = g_new(CuSolver, 1);
+    *solver = (CuSolver){
+        .index = index,
+        .release = release,
+        .series = cu_version_text(cu_version_series(release)),
+        .glibc = glibc,
+        .pins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .candidates =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
+        .chosen = g_hash_table_new(g_str_hash, g_str_equal),
+        .agenda = g_ptr_array_new(),
+    };
+    pin_release(solver);
+    return solver;
+}
+
+void cu_solver_free(CuSolver *solver) {
+    g_hash_table_unref(solver->pins);
+    g_hash_table_unref(solver->candidates);
+    g_hash_table_unref(solver->chosen);
+    g_ptr_array_unref(solver->agenda);
+    g_free(solver);
+}
+
+/* The version of a dependency that is a fact instead of a package to install, or NULL. */
+static const char *fact(const CuSolver *solver, const char *name) {
+    if (g_str_equal(name, "__glibc"))
+        return solver->glibc;
+    return g_str_equal(name, "cuda-version") || g_str_equal(name, "cudatoolkit") ? solver->series.text : NULL;
+}
+
+static const GPtrArray *find_candidates(CuSolver *solver, const char *name);
+
+static bool can_satisfy(CuSolver *solver, const char *spec) {
+    g_autofree char *name = cu_conda_spec_name(spec);
+    if (fact(solver, name))
+        return cu_conda_spec_matches(spec, fact(solver, name), "");
+    if (!cu_conda_is_cuda(name))
+        return true;
+    const GPtrArray *candidates = find_candidates(solver, name);
+    for (guint i = 0; candidates && i < candidates->len; i++) {
+        const CuRecord *record = candidates->pdata[i];
+        if (cu_conda_spec_matches(spec, record->version, record->build))
+            return true;
+    }
+    return !candidates;
+}
+
+static const char *dependency(const CuRecord *record, size_t index) {
+    return json_string_value(json_array_get(json_object_get(record->fields, "depends"), index));
+}
+
+static bool is_installable(CuSolver *solver, const CuRecord *record) {
+    for (size_t i = 0; dependency(record, i); i++)
+        if (!can_satisfy(solver, dependency(record, i)))
+            return false;
+    return true;
+}
+
+static const CuVersion *pin_of(const CuSolver *solver, const char *name) {
+    g_autofree char *family = family_of(name);
+    return g_hash_table_lookup(solver->pins, family);
+}
+
+static bool has_version(const CuRecord *record, CuVersion version) {
+    return cu_version_starts_with(cu_version_scan(record->version, NULL), version);
+}
+
+static void add_candidates(CuSolver *solver, const char *name, const CuVersion *version, GPtrArray *found) {
+    CU_EACH (const CuRecord *, record, cu_conda_index_find(solver->index, name))
+        if ((!version || has_version(record, *version)) && is_installable(solver, record))
+            g_ptr_array_add(found, (void *)record);
+}
+
+/* A package without a pin belongs to the release if it is numbered like it, or says which CUDA it is for. */
+static void add_unpinned(CuSolver *solver, const char *name, GPtrArray *found) {
+    static const char *const numbered_alike[] = {"cuda-nvcc*", "cuda-cudart*", "cuda-nvrtc*", "libnvjitlink*",
+                                                 NULL};
+    const CuVersion series = cu_version_series(solver->release);
+    add_candidates(solver, name, cu_text_matches(name, numbered_alike) ? &series : NULL, found);
+}
+
+/* NULL while NAME is itself being worked out, which takes a cycle of dependencies. */
+static const GPtrArray *find_candidates(CuSolver *solver, const char *name) {
+    static const char *const pending = "pending";
+    void *known = NULL;
+    if (g_hash_table_lookup_extended(solver->candidates, name, NULL, &known))
+        return g_ptr_array_find(known, pending, NULL) ? NULL : known;
+    GPtrArray *found = g_ptr_array_new();
+    g_ptr_array_add(found, (char *)pending);
+    g_hash_table_insert(solver->candidates, g_strdup(name), found);
+    const CuVersion *version = pin_of(solver, name);
+    if (version)
+        add_candidates(solver, name, version, found);
+    /* A pin is only inferred for these helpers, and mirrors drop some of their versions. */
+    if (!version || (found->len == 1 && strstr(name, "_linux-")))
+        add_unpinned(solver, name, found);
+    g_ptr_array_remove_index(found, 0);
+    return found;
+}
+
+bool cu_solver_has(const char *name, void *solver) {
+    return find_candidates(solver, name)->len > 0;
+}
+
+static bool search(CuSolver *solver, guint next);
+
+static bool try_record(CuSolver *solver, const CuRecord *record, guint next) {
+    const guint length = solver->agenda->len;
+    for (size_t i = 0; dependency(record, i); i++) {
+        g_autofree char *name = cu_conda_spec_name(dependency(record, i));
+        if (!fact(solver, name) && cu_conda_is_cuda(name))
+            g_ptr_array_add(solver->agenda, (char *)dependency(record, i));
+    }
+    g_hash_table_insert(solver->chosen, (char *)record->name, (void *)record);
+    if (search(solver, next))
+        return true;
+    g_hash_table_remove(solver->chosen, record->name);
+    g_ptr_array_set_size(solver->agenda, (int)length);
+    return false;
+}
+
+static bool search(CuSolver *solver, guint next) {
+    if (next == solver->agenda->len)
+        return true;
+    if (++solver->steps > MOST_STEPS || next > DEEPEST)
+        return false;
+    const char *spec = solver->agenda->pdata[next];
+    g_autofree char *name = cu_conda_spec_name(spec);
+    const CuRecord *chosen = g_hash_table_lookup(solver->chosen, name);
+    if (chosen)
+        return cu_conda_spec_matches(spec, chosen->version, chosen->build) && search(solver, next + 1);
+    const GPtrArray *candidates = find_candidates(solver, name);
+    CU_EACH (const CuRecord *, record, candidates)
+        if (cu_conda_spec_matches(spec, record->version, record->build) &&
+            try_record(solver, record, next + 1))
+            return true;
+    return false;
+}
+
+static void note_host_needs(const GPtrArray *records, GPtrArray *notes) {
+    /* What any Linux system has. */
+    static const char *const basics[] = {"__*",   "libgcc*", "libstdcxx*", "libzlib",  "arm-variant",
+                                         "gcc_*", "gxx_*",   "sysroot_*",  "_openmp*", NULL};
+    g_autoptr(GPtrArray) needs = cu_strings_new();
+    CU_EACH (const CuRecord *, record, records) {
+        for (size_t i = 0; dependency(record, i); i++) {
+            g_autofree char *name = cu_conda_spec_name(dependency(record, i));
+            if (!cu_conda_is_cuda(name) && !cu_text_matches(name, basics) && !cu_strings_contain(needs, name))
+                g_ptr_array_add(needs, g_steal_pointer(&name));
+        }
+    }
+    g_autofree char *list = cu_strings_join(needs, ", ");
+    if (needs->len)
+        cu_strings_add(notes, "some components use these, which are left to the host: %s", list);
+}
+
+static int compare_names(const void *left, const void *right) {
+    return strcmp((*(const CuRecord *const *)left)->name, (*(const CuRecord *const *)right)->name);
+}
+
+static void collect(void *name G_GNUC_UNUSED, void *record, void *records) {
+    g_ptr_array_add(records, record);
+}
+
+GPtrArray *cu_solver_solve(CuSolver *solver, const GPtrArray *names, GPtrArray *notes, GError **error) {
+    g_ptr_array_extend(solver->agenda, (GPtrArray *)names, NULL, NULL);
+    if (!search(solver, 0)) {
+        cu_error_set(error, "the channel's packages for CUDA %s need versions that exclude each other",
+                     cu_version_text(solver->release).text);
+        return NULL;
+    }
+    GPtrArray *records = g_ptr_array_new();
+    g_hash_table_foreach(solver->chosen, collect, records);
+    g_ptr_array_sort(records, compare_names);
+    CU_EACH (const CuRecord *, record, records) {
+        const CuVersion *version = pin_of(solver, record->name);
+        if (version && !has_version(record, *version))
+            cu_strings_add(notes, "the channel lacks %s %s, so %s stands in", record->name,
+                           cu_version_text(*version).text, record->version);
+    }
+    note_host_needs(records, notes);
+    return records;
+}

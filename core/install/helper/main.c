@@ -1,0 +1,33 @@
+/* cuenv-install: the only program that links libcurl, libarchive and libcrypto. It reads one request and
+   reports on it as core/install/task.h describes. */
+#include "core/install/helper/operations.h"
+#include "core/install/task.h"
+
+#include <locale.h>
+#include <signal.h>
+
+static const CuOperationRunner runners[CU_OPERATION_COUNT] = {
+    [CU_OPERATION_AVAILABLE] = cu_operation_available, [CU_OPERATION_INSTALL] = cu_operation_install,
+    [CU_OPERATION_LOCK] = cu_operation_lock,           [CU_OPERATION_FETCH] = cu_operation_fetch,
+    [CU_OPERATION_VERIFY] = cu_operation_verify,       [CU_OPERATION_REMOVE] = cu_operation_remove,
+    [CU_OPERATION_CACHE] = cu_operation_cache,         [CU_OPERATION_CLEAN] = cu_operation_clean,
+};
+
+int main(void) {
+    /* So that libarchive spells names in UTF-8, whatever the user's locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    /* A dropped connection and a limit on file sizes are errors to report. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    g_autoptr(CuContext) context = cu_context_of_process();
+    g_autoptr(json_t) message = cu_job_receive();
+    g_autoptr(GError) error = NULL;
+    const CuRequest request = cu_request_parse(message);
+    json_t *result = NULL;
+    if (request.store && request.operation < CU_OPERATION_COUNT)
+        result = runners[request.operation](context, &request, &error);
+    else
+        cu_error_set(&error, "cuenv-install is run by cuenv: see `cuenv install --help`");
+    cu_task_emit_end(result, error);
+    return error ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,18 @@
+/* Plans as JSON: lock files, the records of installs, and reports. */
+#pragma once
+
+#include "core/install/plan.h"
+
+/* Refuses a DOCUMENT whose "format" is not a number from 1 to NEWEST. WHAT names it in the error. */
+bool cu_format_check(const json_t *document, int newest, const char *what, GError **error);
+
+/* The text of a lock file. The same plan gives the same bytes. */
+char *cu_lock_text(const CuInstallPlan *plan);
+CuInstallPlan *cu_lock_load(const char *path, GError **error);
+/* The record of the install at ROOT. */
+CuInstallPlan *cu_record_load(const char *root, GError **error);
+
+/* A lock file's keys, and what applying the plan here would do. */
+json_t *cu_install_plan_json(const CuInstallPlan *plan);
+/* Reads either form. WHAT names it in the error. */
+CuInstallPlan *cu_install_plan_parse(const json_t *document, const char *what, GError **error);

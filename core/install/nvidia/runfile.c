@@ -1,0 +1,155 @@
+/* NVIDIA's .run installers as a source. */
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/install/nvidia/makeself.h"
+#include "core/install/nvidia/redist.h"
+#include "core/install/nvidia/site.h"
+#include "core/install/url.h"
+
+#include <string.h>
+
+/* Releases from before the manifests, which list the later ones. 10.x keeps its files apart. */
+static const struct {
+    const char *name;
+    const char *sums;
+} early[] = {
+    {"10.1.243", "cuda/10.1/Prod/docs3/sidebar/md5sum.txt"},
+    {"10.2.89", "cuda/10.2/Prod/docs/sidebar/md5sum2.txt"},
+    {"11.0.3", NULL},
+    {"11.1.1", NULL},
+    {"11.2.2", NULL},
+    {"11.3.1", NULL},
+};
+
+typedef struct {
+    char *url;
+    char *md5;
+} Published;
+
+static void published_clear(Published *published) {
+    g_free(published->url);
+    g_free(published->md5);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Published, published_clear)
+
+static bool list(CuQuery *query, CuVersion wanted, GArray *releases, GError **error) {
+    if (query->request->file) {
+        g_array_append_vals(releases, &(CuRelease){wanted, true}, 1);
+        return true;
+    }
+    if (!cu_source_nvidia.list(query, wanted, releases, error))
+        return false;
+    for (size_t i = 0; wanted.count < 3 && i < G_N_ELEMENTS(early); i++)
+        g_array_append_vals(releases, &(CuRelease){cu_version_parse(early[i].name), true}, 1);
+    return true;
+}
+
+static char *sums_path(CuVersion release) {
+    const CuVersionText name = cu_version_text(release);
+    for (size_t i = 0; i < G_N_ELEMENTS(early); i++)
+        if (early[i].sums && g_str_equal(early[i].name, name.text))
+            return g_strdup(early[i].sums);
+    return g_strdup_printf("cuda/%s/docs/sidebar/md5sum.txt", name.text);
+}
+
+/* The list of MD5 sums is also the only place that gives the installer's name. */
+static bool find_published(const CuQuery *query, const CuInstallPlan *plan, Published *published,
+                           GError **error) {
+    g_autofree char *path = sums_path(plan->release);
+    g_autofree char *url = NULL;
+    g_autoptr(GString) sums = cu_site_get(query, path, &url, error);
+    if (!sums)
+        return false;
+    g_autofree char *pattern =
+        g_strdup_printf("([0-9a-f]{32})[ \t*]+(cuda_\\Q%s\\E(_[0-9.]+)?\\Q%s\\E)(\\s|$)",
+                        cu_version_text(plan->release).text, cu_cpu(plan->cpu)->runfile_suffix);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(regex, sums->str, 0, &match))
+        return cu_fail(error, "%s names no installer for %s%s", url, cu_cpu_names[plan->cpu],
+                       cu_net_is_page(sums->str, sums->len) ? ": " CU_NET_PAGE_CAUSE : "");
+    g_autofree char *name = g_match_info_fetch(match, 2);
+    g_autofree char *relative = g_strconcat("../../local_installers/", name, NULL);
+    *published = (Published){cu_url_resolve(url, relative), g_match_info_fetch(match, 1)};
+    return published->url || cu_fail(error, "%s is not a valid address", url);
+}
+
+static CuPackage *add_installer(CuInstallPlan *plan, const char *url, const char *checksum) {
+    CuPackage *package =
+        cu_install_plan_add(plan, CU_SOURCE_RUNFILE, "cuda", cu_version_text(plan->release).text, url);
+    package->checksum = g_strdup(checksum);
+    package->license = g_strdup("CUDA Toolkit");
+    return package;
+}
+
+static CuPackage *add_remote(const CuQuery *query, CuInstallPlan *plan, GError **error) {
+    g_auto(Published) published = {0};
+    if (!find_published(query, plan, &published, error))
+        return NULL;
+    const char *given = query->request->checksum;
+    CuPackage *package = add_installer(plan, published.url, given ? given : published.md5);
+    package->size = cu_net_size(query->net, published.url, error);
+    return package->size < 0 ? NULL : package;
+}
+
+static bool read_header(const char *path, CuMakeself *header, GError **error) {
+    struct stat status;
+    g_auto(CuFd) fd = cu_file_open(path, &status, error);
+    if (fd < 0)
+        return false;
+    g_autofree char *head = cu_file_read_head(path, CU_MAKESELF_HEAD_BYTES);
+    if (cu_makeself_parse(head ? head : "", status.st_size, header, error))
+        return true;
+    g_prefix_error(error, "cannot use %s: ", path);
+    return false;
+}
+
+/* Only the file's name is kept, so that the record does not point into someone's home folder. */
+static CuPackage *add_local(const CuQuery *query, CuInstallPlan *plan, GError **error) {
+    const CuRequest *request = query->request;
+    g_auto(Published) published = {0};
+    CuMakeself header;
+    if (!read_header(request->file, &header, error))
+        return NULL;
+    const bool is_own = !request->checksum && *header.checksum;
+    if (!request->checksum && !is_own && !find_published(query, plan, &published, error)) {
+        g_prefix_error(error, "%s carries no checksum, so give its MD5 or SHA-256 with --checksum. ",
+                       request->file);
+        return NULL;
+    }
+    const char *other = request->checksum ? request->checksum : published.md5;
+    CuPackage *package = add_installer(plan, cu_path_name(request->file), is_own ? header.checksum : other);
+    package->size = header.start + header.size;
+    package->checksum_start = is_own ? header.start : 0;
+    return package;
+}
+
+static bool any_name(const char *name G_GNUC_UNUSED, void *data G_GNUC_UNUSED) {
+    return true;
+}
+
+/* What an installer holds is not known before it is read, so every alternative name is a member. */
+static char *list_members(const CuInstallPlan *plan) {
+    g_autoptr(GPtrArray) members = cu_strings_new();
+    cu_offer_expand("cuda-toolkit cublas", any_name, NULL, members); /* the only two in 10.x */
+    CU_EACH (const char *, component, plan->components) {
+        const CuOffer *offer = cu_offer_find(component, NULL);
+        g_autofree char *words = offer ? g_strdelimit(g_strdup(offer->nvidia), "|", ' ') : g_strdup("");
+        cu_offer_expand(words, any_name, NULL, members);
+    }
+    return cu_strings_join(members, " ");
+}
+
+static bool fill_plan(CuQuery *query, CuInstallPlan *plan, GError **error) {
+    CuPackage *package =
+        query->request->file ? add_local(query, plan, error) : add_remote(query, plan, error);
+    if (!package)
+        return false;
+    package->members = list_members(plan);
+    CU_EACH (const char *, name, plan->components)
+        if (cu_redist_is_extra(name) && !cu_redist_add_extra(query, name, plan, error))
+            return false;
+    return true;
+}
+
+const CuSource cu_source_runfile = {cu_site_locate, list, fill_plan};

@@ -1,0 +1,80 @@
+#include "core/install/pick.h"
+
+#include "core/base/text.h"
+#include "core/toolkit/automatic.h"
+#include "core/toolkit/releases.h"
+
+#include <string.h>
+
+static int compare_releases(const void *left, const void *right) {
+    return cu_version_compare(((const CuRelease *)right)->version, ((const CuRelease *)left)->version);
+}
+
+GArray *cu_releases_list(const CuSource *source, CuQuery *query, CuVersion wanted, GError **error) {
+    g_autoptr(GArray) releases = g_array_new(FALSE, FALSE, sizeof(CuRelease));
+    if (!source->list(query, wanted, releases, error))
+        return NULL;
+    if (releases->len == 0) {
+        cu_error_set(error, "%s has no CUDA release for %s", query->origin, cu_cpu_names[query->cpu]);
+        return NULL;
+    }
+    g_array_sort(releases, compare_releases);
+    return g_steal_pointer(&releases);
+}
+
+static CuToolkit *imagine_toolkit(const CuInstallPlan *plan, const CuRelease *release) {
+    const CuSeries *series = cu_series_find(release->version);
+    CuToolkit *toolkit = cu_toolkit_new(CU_ORIGIN_CUENV, cu_version_text(release->version).text);
+    g_free(toolkit->id);
+    toolkit->id = g_strdup(cu_source_names[plan->source]);
+    toolkit->version = release->version;
+    toolkit->can_compile = release->can_compile;
+    toolkit->gcc_max = series && release->can_compile ? series->gcc_max : 0;
+    return toolkit;
+}
+
+/* The same rule as for installed toolkits, so that `cuenv --select auto` then takes this one. */
+static bool pick_automatically(const CuQuery *query, const GArray *releases, CuInstallPlan *plan,
+                               GError **error) {
+    g_autoptr(GPtrArray) toolkits = g_ptr_array_new_with_free_func((GDestroyNotify)cu_toolkit_free);
+    for (guint i = 0; i < releases->len; i++)
+        g_ptr_array_add(toolkits, imagine_toolkit(plan, &g_array_index(releases, CuRelease, i)));
+    g_autoptr(GError) refusal = NULL;
+    const CuToolkit *chosen = cu_automatic_choose(query->context, toolkits, plan->notes, &refusal);
+    if (chosen) {
+        plan->release = chosen->version;
+        return true;
+    }
+    /* Its first and last lines speak of installed toolkits, and those between give the reasons. */
+    const char *reasons = strchr(refusal->message, '\n');
+    return cu_fail(error, "no release at %s fits this machine:%.*s", query->origin,
+                   reasons ? (int)(strrchr(reasons, '\n') - reasons) : 0, reasons ? reasons : "");
+}
+
+static bool pick_newest(const CuQuery *query, const GArray *releases, CuVersion wanted, CuInstallPlan *plan,
+                        GError **error) {
+    g_autoptr(GPtrArray) names = cu_strings_new();
+    const CuRelease *best = NULL;
+    for (guint i = 0; i < releases->len; i++) {
+        const CuRelease *release = &g_array_index(releases, CuRelease, i);
+        g_ptr_array_add(names, g_strdup(cu_version_text(release->version).text));
+        if ((!wanted.count || cu_version_starts_with(release->version, wanted)) &&
+            (!best || release->can_compile > best->can_compile))
+            best = release;
+    }
+    if (best)
+        plan->release = best->version;
+    g_autofree char *list = cu_strings_join(names, ", ");
+    return best || cu_fail(error, "there is no CUDA release %s at %s. It has: %s",
+                           cu_version_text(wanted).text, query->origin, list);
+}
+
+bool cu_release_pick(const CuSource *source, CuQuery *query, const char *spec, CuInstallPlan *plan,
+                     GError **error) {
+    const CuVersion wanted = cu_version_parse_release(spec);
+    g_autoptr(GArray) releases = cu_releases_list(source, query, wanted, error);
+    if (!releases)
+        return false;
+    return g_str_equal(spec, "auto") ? pick_automatically(query, releases, plan, error)
+                                     : pick_newest(query, releases, wanted, plan, error);
+}

@@ -1,0 +1,56 @@
+/* An install plan: the exact files that make up a toolkit. A lock file and an install's record are both
+   this, written down. */
+#pragma once
+
+#include "core/base/json.h"
+#include "core/install/catalog.h"
+
+#define CU_LOCK_NAME "cuenv.lock"
+
+typedef struct {
+    CuSourceId layout; /* whose kind of archive it is */
+    char *name;
+    char *version;
+    char *url; /* never with credentials; a bare file name for an installer that the user supplied */
+    gint64 size;
+    char *sha256;   /* of the whole file; NULL until it is fetched, if its publisher gives none */
+    char *checksum; /* then an MD5 or SHA-256 of the bytes from checksum_start on, or NULL */
+    gint64 checksum_start;
+    char *members; /* of a .run installer: the folders to take, as words */
+    char *license;
+    bool present; /* it is installed already, and intact */
+} CuPackage;
+
+typedef struct {
+    CuSourceId source;
+    CuCpuId cpu;
+    CuVersion release;
+    char *origin; /* the channel or mirror, or NULL */
+    GPtrArray *components;
+    GPtrArray *packages; /* CuPackage; of two with the same file, the earlier one keeps it */
+    /* Not part of a lock file: */
+    char *root;
+    GPtrArray *notes;
+} CuInstallPlan;
+
+void cu_package_free(CuPackage *package);
+CuPackage *cu_package_copy(const CuPackage *package);
+/* The name of its archive, borrowed from the URL. */
+const char *cu_package_file(const CuPackage *package);
+/* A file name that is the same for the same package in any plan. */
+char *cu_package_key(const CuPackage *package);
+
+CuInstallPlan *cu_install_plan_new(void);
+void cu_install_plan_free(CuInstallPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuInstallPlan, cu_install_plan_free)
+
+/* Appends a package with no size or hash yet. */
+CuPackage *cu_install_plan_add(CuInstallPlan *plan, CuSourceId layout, const char *name, const char *version,
+                               const char *url);
+/* Makes PLAN an addition to INSTALLED, whose packages keep their builds and their order. */
+void cu_install_plan_extend(CuInstallPlan *plan, const CuInstallPlan *installed);
+/* Refuses names, sizes and hashes that no real package has. */
+bool cu_install_plan_check(const CuInstallPlan *plan, GError **error);
+gint64 cu_install_plan_download_bytes(const CuInstallPlan *plan);
+/* An estimate, since no source states unpacked sizes. */
+gint64 cu_install_plan_unpacked_bytes(const CuInstallPlan *plan);

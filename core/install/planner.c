@@ -1,0 +1,321 @@
+#include "core/install/planner.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/install/conda/channel.h"
+#include "core/install/conda/index.h"
+#include "core/install/lock.h"
+#include "core/install/pick.h"
+#include "core/toolkit/driver.h"
+
+#include <string.h>
+
+static const CuSource *const sources[] = {
+    [CU_SOURCE_CONDA] = &cu_source_conda,
+    [CU_SOURCE_NVIDIA] = &cu_source_nvidia,
+    [CU_SOURCE_RUNFILE] = &cu_source_runfile,
+};
+
+static void query_clear(CuQuery *query) {
+    g_clear_pointer(&query->index, cu_conda_index_free);
+    g_ptr_array_unref(query->named);
+    g_free(query->origin);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CuQuery, query_clear)
+
+static CuQuery new_query(const CuContext *context, const CuRequest *request, CuNet *net) {
+    return (CuQuery){.context = context,
+                     .request = request,
+                     .net = net,
+                     .refresh = request->refresh,
+                     .named = cu_strings_new()};
+}
+
+void cu_planner_suggest_other(CuSourceId source, GError **error) {
+    char *message =
+        g_strconcat((*error)->message,
+                    source == CU_SOURCE_CONDA ? "\nTo try NVIDIA's own archives instead, add --from nvidia"
+                                              : "\nTo try conda-forge instead, add --from conda",
+                    NULL);
+    g_free((*error)->message);
+    (*error)->message = message;
+}
+
+/* The source that the options name or imply, or NULL. */
+static const char *stated_source(const CuRequest *request) {
+    if (request->from)
+        return request->from;
+    if (request->file || request->checksum)
+        return cu_source_names[CU_SOURCE_RUNFILE];
+    if (request->channel)
+        return cu_source_names[CU_SOURCE_CONDA];
+    return request->mirror ? cu_source_names[CU_SOURCE_NVIDIA] : NULL;
+}
+
+static bool check_options(const CuRequest *request, CuSourceId source, GError **error) {
+    if (request->channel && source != CU_SOURCE_CONDA)
+        return cu_fail(error, "--channel is for conda. For a copy of NVIDIA's site, give --mirror");
+    if (request->mirror && source == CU_SOURCE_CONDA)
+        return cu_fail(error, "--mirror is for NVIDIA's site. For a conda mirror, give --channel");
+    return !(request->file || request->checksum) || source == CU_SOURCE_RUNFILE ||
+           cu_fail(error, "a .run file and --checksum go only with --from runfile");
+}
+
+static bool choose_source(CuQuery *query, CuInstallPlan *plan, GError **error) {
+    const CuRequest *request = query->request;
+    const char *name = stated_source(request);
+    const bool has_conda = !name && (request->set_channel || cu_conda_has_client(query->context));
+    name = name ? name : cu_source_names[has_conda ? CU_SOURCE_CONDA : CU_SOURCE_NVIDIA];
+    const char *arch = request->arch ? request->arch : cu_cpu_host_name();
+    if (request->file && g_str_has_suffix(request->file, cu_cpu(CU_CPU_SBSA)->runfile_suffix))
+        arch = cu_cpu_names[CU_CPU_SBSA];
+    const int source = cu_choice_find(cu_source_names, name, "source", error);
+    const int cpu = source < 0 ? -1
+                               : cu_choice_find(cu_cpu_names, g_str_equal(arch, "aarch64") ? "sbsa" : arch,
+                                                "processor", error);
+    plan->source = (CuSourceId)source;
+    plan->cpu = query->cpu = (CuCpuId)cpu;
+    return cpu >= 0 && check_options(request, plan->source, error);
+}
+
+static void add_component(CuInstallPlan *plan, const char *name) {
+    if (!cu_strings_contain(plan->components, name))
+        g_ptr_array_add(plan->components, g_strdup(name));
+}
+
+/* An install that is being added to has its profile already. */
+static bool choose_components(const CuQuery *query, bool is_new, CuInstallPlan *plan, GError **error) {
+    const CuRequest *request = query->request;
+    const int profile = request->profile
+                            ? cu_choice_find(cu_profile_names, request->profile, "profile", error)
+                            : CU_PROFILE_DEFAULT;
+    for (guint i = 0; (is_new || request->profile) && cu_offer_at(i); i++)
+        if ((int)cu_offer_at(i)->profile <= profile)
+            add_component(plan, cu_offer_at(i)->name);
+    g_auto(GStrv) names = g_strsplit_set(request->with ? request->with : "", ", ", -1);
+    for (char **name = names; profile >= 0 && *name; name++) {
+        const CuOffer *offer = **name ? cu_offer_find(*name, error) : NULL;
+        if (**name && !offer)
+            return false;
+        if (offer) {
+            add_component(plan, offer->name);
+            g_ptr_array_add(query->named, g_strdup(offer->name));
+        }
+    }
+    return profile >= 0;
+}
+
+/* An installer's name has its release: cuda_12.6.3_560.35.05_linux.run. */
+static char *choose_spec(const CuRequest *request, GError **error) {
+    const char *name = request->file ? cu_path_name(request->file) : "";
+    const CuVersion named =
+        cu_version_scan(g_str_has_prefix(name, "cuda_") ? name + strlen("cuda_") : "", NULL);
+    const char *spec = request->spec ? request->spec : "";
+    const CuVersion version = cu_version_parse_release(spec);
+    if (cu_version_conflicts(named, version))
+        cu_error_set(error, "%s is CUDA %s, not %s", name, cu_version_text(named).text, spec);
+    else if (named.count >= 2)
+        return g_strdup(cu_version_text(named).text);
+    else if (request->file && version.count < 2)
+        cu_error_set(error, "the name %s does not say its release: cuenv install VERSION --file FILE", name);
+    else if (!version.count && !g_str_equal(spec, "latest") && !g_str_equal(spec, "auto"))
+        cu_error_set(
+            error,
+            "'%s' is not a release. Give a version such as 12.6, latest, auto, a .run file or a lock file",
+            spec);
+    else
+        return g_strdup(spec);
+    return NULL;
+}
+
+/* The install in the store that SPEC means, if it is exact enough to mean one, or something is to be added.
+ */
+static CuInstallPlan *find_installed(const CuRequest *request, const char *spec, const CuInstallPlan *plan) {
+    const CuVersion wanted = cu_version_parse_release(spec);
+    g_autoptr(GPtrArray) roots = cu_folder_glob(request->store, "*");
+    g_autoptr(CuInstallPlan) best = NULL;
+    CU_EACH (const char *, root, roots) {
+        g_autoptr(CuInstallPlan) record =
+            wanted.count >= (request->with ? 1 : 2) ? cu_record_load(root, NULL) : NULL;
+        if (!record || !cu_version_starts_with(record->release, wanted) || record->cpu != plan->cpu ||
+            (stated_source(request) && record->source != plan->source &&
+             (request->from || !request->mirror || record->source == CU_SOURCE_CONDA)) ||
+            (best && cu_version_compare(record->release, best->release) <= 0))
+            continue;
+        g_clear_pointer(&best, cu_install_plan_free);
+        best = g_steal_pointer(&record);
+    }
+    return g_steal_pointer(&best);
+}
+
+/* SPEC is NULL when the plan has its release. */
+static bool ask_once(CuQuery *query, const char *spec, CuInstallPlan *plan, GError **error) {
+    const CuSource *source = sources[plan->source];
+    return (!spec || cu_release_pick(source, query, spec, plan, error)) && source->plan(query, plan, error) &&
+           cu_install_plan_check(plan, error);
+}
+
+/* What a cached index lacks may have come out since. */
+static bool ask_source(CuQuery *query, const char *spec, CuInstallPlan *plan, GError **error) {
+    g_autoptr(GPtrArray) components =
+        g_ptr_array_copy(plan->components, (GCopyFunc)(void (*)(void))g_strdup, NULL);
+    if (ask_once(query, spec, plan, error))
+        return true;
+    if (query->used_cache) {
+        g_clear_error(error);
+        g_clear_pointer(&query->index, cu_conda_index_free);
+        g_ptr_array_set_size(plan->packages, 0);
+        g_ptr_array_set_size(plan->notes, 0);
+        g_ptr_array_unref(plan->components);
+        plan->components = g_steal_pointer(&components);
+        query->refresh = true;
+        query->used_cache = false;
+        return ask_source(query, spec, plan, error);
+    }
+    if (spec && !query->request->file)
+        cu_planner_suggest_other(plan->source, error);
+    return false;
+}
+
+static bool locate(CuQuery *query, CuInstallPlan *plan, const char *recorded, GError **error) {
+    if (!sources[plan->source]->locate(query, recorded, error))
+        return false;
+    g_free(plan->origin);
+    plan->origin = g_strdup(query->origin);
+    return true;
+}
+
+/* Moves the packages that came from the folder OLD to the plan's own origin. */
+static void follow_origin(CuInstallPlan *plan, const char *old) {
+    CU_EACH (CuPackage *, package, plan->packages) {
+        if (!old || !cu_path_is_inside(package->url, old))
+            continue;
+        g_autofree char *url = package->url;
+        package->url = g_strconcat(plan->origin, url + strlen(old), NULL);
+    }
+}
+
+static bool adds_anything(const CuInstallPlan *plan, const CuInstallPlan *record) {
+    CU_EACH (const char *, name, plan->components)
+        if (!cu_strings_contain(record->components, name))
+            return true;
+    return false;
+}
+
+static bool plan_addition(CuQuery *query, const CuInstallPlan *record, CuInstallPlan *plan, GError **error) {
+    plan->source = record->source;
+    plan->cpu = query->cpu = record->cpu;
+    plan->release = record->release;
+    plan->root = g_strdup(record->root);
+    if (!check_options(query->request, plan->source, error) ||
+        !choose_components(query, false, plan, error) || !locate(query, plan, record->origin, error) ||
+        (adds_anything(plan, record) && !ask_source(query, NULL, plan, error)))
+        return false;
+    cu_install_plan_extend(plan, record);
+    follow_origin(plan, record->origin);
+    return true;
+}
+
+static char *root_for(const CuRequest *request, const CuInstallPlan *plan) {
+    g_autofree char *name =
+        g_strconcat(cu_version_text(plan->release).text, "-", cu_source_names[plan->source], NULL);
+    return cu_path(request->store, name);
+}
+
+static void note_fitness(const CuContext *context, CuInstallPlan *plan) {
+    g_autoptr(CuDriver) driver = cu_driver_load(context);
+    const CuFitness fitness = cu_driver_fitness(driver, plan->release);
+    if (fitness.runs == CU_RUNS_NO)
+        cu_strings_add(plan->notes, "what it builds will not run on this machine: %s", fitness.reason);
+    g_autofree char *compiler = cu_context_find_program(context, "g++");
+    if (!compiler && cu_strings_contain(plan->components, "nvcc"))
+        cu_strings_add(plan->notes, "nvcc needs the host's C++ compiler, and there is no g++ on PATH");
+}
+
+static bool plan_new(CuQuery *query, const char *spec, CuInstallPlan *plan, GError **error) {
+    if (!choose_components(query, true, plan, error) || !locate(query, plan, NULL, error) ||
+        !ask_source(query, spec, plan, error))
+        return false;
+    cu_strings_sort(plan->components);
+    plan->root = root_for(query->request, plan);
+    note_fitness(query->context, plan);
+    return true;
+}
+
+static bool has_same_packages(const CuInstallPlan *left, const CuInstallPlan *right) {
+    for (guint i = 0; i < left->packages->len && left->packages->len == right->packages->len; i++) {
+        const CuPackage *one = left->packages->pdata[i];
+        const CuPackage *other = right->packages->pdata[i];
+        if (!g_str_equal(cu_package_file(one), cu_package_file(other)) ||
+            g_strcmp0(one->members, other->members) != 0 ||
+            (one->sha256 && g_strcmp0(one->sha256, other->sha256) != 0))
+            return false;
+    }
+    return left->packages->len == right->packages->len;
+}
+
+/* A lock file gets exactly its packages, so it goes beside an install of that release that has others. */
+static char *root_for_lock(const CuRequest *request, const CuInstallPlan *plan) {
+    g_autofree char *root = root_for(request, plan);
+    g_autoptr(CuInstallPlan) record = cu_record_load(root, NULL);
+    if (!cu_is_present(root) || (record && has_same_packages(plan, record)))
+        return g_steal_pointer(&root);
+    g_autofree char *text = cu_lock_text(plan);
+    g_autofree char *digest = cu_text_digest(text);
+    return g_strconcat(root, "-", digest, NULL);
+}
+
+static CuInstallPlan *plan_locked(CuQuery *query, GError **error) {
+    const CuRequest *request = query->request;
+    if (request->profile || request->with || request->from || request->arch) {
+        cu_error_set(
+            error,
+            "a lock file fixes the packages, so --from, --arch, --profile and --with do not go with it");
+        return NULL;
+    }
+    g_autoptr(CuInstallPlan) plan = cu_lock_load(request->lock, error);
+    g_autofree char *recorded = plan ? g_strdup(plan->origin) : NULL;
+    if (!plan || !check_options(request, plan->source, error))
+        return NULL;
+    plan->root = root_for_lock(request, plan);
+    if (!locate(query, plan, recorded, error))
+        return NULL;
+    follow_origin(plan, recorded);
+    return g_steal_pointer(&plan);
+}
+
+CuInstallPlan *cu_planner_plan(const CuContext *context, const CuRequest *request, CuNet *net,
+                               GError **error) {
+    g_auto(CuQuery) query = new_query(context, request, net);
+    if (request->lock)
+        return plan_locked(&query, error);
+    g_autoptr(CuInstallPlan) plan = cu_install_plan_new();
+    g_autofree char *spec = request->root ? g_strdup("") : choose_spec(request, error);
+    if (!spec || !choose_source(&query, plan, error))
+        return NULL;
+    g_autoptr(CuInstallPlan) record =
+        request->root ? cu_record_load(request->root, error) : find_installed(request, spec, plan);
+    const bool planned = record ? plan_addition(&query, record, plan, error)
+                                : !request->root && plan_new(&query, spec, plan, error);
+    return planned ? g_steal_pointer(&plan) : NULL;
+}
+
+json_t *cu_planner_list(const CuContext *context, const CuRequest *request, CuNet *net, GError **error) {
+    g_auto(CuQuery) query = new_query(context, request, net);
+    g_autoptr(CuInstallPlan) plan = cu_install_plan_new();
+    if (!choose_source(&query, plan, error) || !locate(&query, plan, NULL, error))
+        return NULL;
+    g_autoptr(GArray) releases = cu_releases_list(sources[plan->source], &query, (CuVersion){0}, error);
+    if (!releases) {
+        cu_planner_suggest_other(plan->source, error);
+        return NULL;
+    }
+    json_t *list = json_array();
+    for (guint i = 0; i < releases->len; i++) {
+        const CuRelease *release = &g_array_index(releases, CuRelease, i);
+        json_array_append_new(list, json_pack("{so sb}", "version", cu_json_version(release->version),
+                                              "can_compile", release->can_compile));
+    }
+    return json_pack("{ss so ss so}", "source", cu_source_names[plan->source], "origin",
+                     cu_json_text(plan->origin), "arch", cu_cpu_names[plan->cpu], "releases", list);
+}

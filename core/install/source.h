@@ -1,0 +1,42 @@
+/* Sources. Each lists its releases and fills a plan with packages; one pipeline does the rest. */
+#pragma once
+
+#include "core/install/net/net.h"
+#include "core/install/plan.h"
+#include "core/install/request.h"
+
+typedef struct {
+    CuVersion version;
+    bool can_compile;
+} CuRelease;
+
+typedef struct CuCondaIndex CuCondaIndex;
+
+/* One question to a source, and what it has learnt so far. */
+typedef struct {
+    const CuContext *context;
+    const CuRequest *request;
+    CuNet *net;
+    CuCpuId cpu;
+    char *origin; /* the channel or mirror */
+    bool refresh;
+    bool used_cache;
+    CuCondaIndex *index;
+    GPtrArray *named; /* components that must be found; those of a profile may be absent */
+} CuQuery;
+
+typedef struct {
+    /* Sets the query's origin. RECORDED, which may be NULL, is the one that an install or a lock file has. */
+    bool (*locate)(CuQuery *query, const char *recorded, GError **error);
+    /* Adds CuRelease to RELEASES, in any order. WANTED, if known, may spare it a listing. */
+    bool (*list)(CuQuery *query, CuVersion wanted, GArray *releases, GError **error);
+    /* Adds the packages for the plan's release and components. */
+    bool (*plan)(CuQuery *query, CuInstallPlan *plan, GError **error);
+} CuSource;
+
+extern const CuSource cu_source_conda, cu_source_nvidia, cu_source_runfile;
+
+/* The package names for the plan's components. One that the release lacks is an error if the user named it
+   or it is essential, and otherwise leaves the plan with a note. */
+GPtrArray *cu_source_choose(const CuQuery *query, CuInstallPlan *plan, CuPackageTest exists, void *data,
+                            GError **error);

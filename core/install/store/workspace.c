@@ -1,0 +1,164 @@
+#include "core/install/store/workspace.h"
+
+#include "core/base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/statvfs.h>
+#include <time.h>
+#include <unistd.h>
+
+#define WORK_PREFIX ".work-"
+#define LOCK_PREFIX ".lock-"
+/* Where the old install waits on a file system that cannot exchange two folders. */
+#define SET_ASIDE "previous"
+
+static char *beside(const char *root, const char *prefix) {
+    g_autofree char *store = g_path_get_dirname(root);
+    return g_strconcat(store, "/", prefix, cu_path_name(root), NULL);
+}
+
+char *cu_workspace_folder(const char *root) {
+    return beside(root, WORK_PREFIX);
+}
+
+/* The holder deletes the file, so one that was waited for may no longer be the one with that name. */
+static bool is_current(const CuWorkspace *workspace) {
+    struct stat held;
+    struct stat named;
+    return fstat(workspace->lock, &held) == 0 && stat(workspace->lock_path, &named) == 0 &&
+           held.st_ino == named.st_ino;
+}
+
+static bool take_lock(CuWorkspace *workspace, void (*on_wait)(void), GError **error) {
+    do {
+        cu_fd_clear(&workspace->lock);
+        workspace->lock = open(workspace->lock_path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+        if (workspace->lock >= 0 && flock(workspace->lock, LOCK_EX | LOCK_NB) == 0)
+            continue;
+        const bool is_taken = workspace->lock >= 0 && errno == EWOULDBLOCK;
+        if (is_taken && !on_wait)
+            return false;
+        if (is_taken)
+            on_wait();
+        if (!is_taken || flock(workspace->lock, LOCK_EX) != 0)
+            return cu_fail_errno(error, "cannot lock %s", workspace->lock_path);
+    } while (!is_current(workspace));
+    return true;
+}
+
+CuWorkspace *cu_workspace_open(const char *root, void (*on_wait)(void), GError **error) {
+    g_autofree char *store = g_path_get_dirname(root);
+    g_autoptr(CuWorkspace) workspace = g_new(CuWorkspace, 1);
+    *workspace = (CuWorkspace){g_strdup(root), cu_workspace_folder(root), beside(root, LOCK_PREFIX), -1};
+    if (!cu_folder_make(store, error) || !take_lock(workspace, on_wait, error)) {
+        cu_fd_clear(&workspace->lock);
+        return NULL;
+    }
+    g_autofree char *previous = cu_path(workspace->folder, SET_ASIDE);
+    if (!cu_is_present(root))
+        rename(previous, root);
+    return g_steal_pointer(&workspace);
+}
+
+void cu_workspace_close(CuWorkspace *workspace) {
+    if (workspace->lock >= 0)
+        unlink(workspace->lock_path);
+    cu_fd_clear(&workspace->lock);
+    g_free(workspace->root);
+    g_free(workspace->folder);
+    g_free(workspace->lock_path);
+    g_free(workspace);
+}
+
+bool cu_workspace_exists(const char *root) {
+    g_autofree char *folder = cu_workspace_folder(root);
+    g_autofree char *lock = beside(root, LOCK_PREFIX);
+    return cu_is_present(folder) || cu_is_present(lock);
+}
+
+GPtrArray *cu_workspace_list(const char *store) {
+    g_autoptr(GPtrArray) paths = cu_folder_glob(store, "{" WORK_PREFIX "," LOCK_PREFIX "}[0-9]*");
+    GPtrArray *roots = cu_strings_new();
+    CU_EACH (const char *, path, paths) {
+        g_autofree char *root = cu_path(store, strchr(cu_path_name(path), '-') + 1);
+        if (!cu_strings_contain(roots, root))
+            g_ptr_array_add(roots, g_steal_pointer(&root));
+    }
+    return roots;
+}
+
+bool cu_workspace_sweep(const char *store, gint64 seconds, GError **error) {
+    g_autoptr(GPtrArray) roots = cu_workspace_list(store);
+    CU_EACH (const char *, root, roots) {
+        g_autoptr(CuWorkspace) workspace = cu_workspace_open(root, NULL, NULL);
+        struct stat status;
+        if (workspace && stat(workspace->folder, &status) == 0 &&
+            (!seconds || time(NULL) - status.st_mtime >= seconds) &&
+            !cu_folder_remove(workspace->folder, error))
+            return false;
+    }
+    return true;
+}
+
+/* NFS cannot exchange. There the install is absent between two renames, and the next lock puts it back. */
+static bool swap(const CuWorkspace *workspace, const char *tree) {
+    if (!cu_is_present(workspace->root))
+        return rename(tree, workspace->root) == 0;
+    if (renameat2(AT_FDCWD, tree, AT_FDCWD, workspace->root, RENAME_EXCHANGE) == 0)
+        return true;
+    if (errno != EINVAL && errno != ENOSYS)
+        return false;
+    g_autofree char *previous = cu_path(workspace->folder, SET_ASIDE);
+    return cu_folder_remove(previous, NULL) && rename(workspace->root, previous) == 0 &&
+           rename(tree, workspace->root) == 0;
+}
+
+static bool take_away(const CuWorkspace *workspace) {
+    g_autofree char *removed = cu_path(workspace->folder, "removed");
+    return cu_folder_remove(workspace->folder, NULL) && cu_folder_make(workspace->folder, NULL) &&
+           rename(workspace->root, removed) == 0;
+}
+
+/* One syncfs costs a single journal commit, where an fsync for each of thousands of files costs one each. */
+bool cu_workspace_commit(const CuWorkspace *workspace, const char *tree, GError **error) {
+    g_autofree char *store = g_path_get_dirname(workspace->root);
+    g_auto(CuFd) fd = open(store, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0 || (tree && syncfs(fd) != 0))
+        return cu_fail_errno(error, "cannot flush %s", store);
+    if (!(tree ? swap(workspace, tree) : take_away(workspace)))
+        return cu_fail_errno(error, "cannot %s %s", tree ? "create" : "remove", workspace->root);
+    if (fsync(fd) != 0 && errno != EINVAL)
+        return cu_fail_errno(error, "cannot flush %s", store);
+    return cu_folder_remove(workspace->folder, error);
+}
+
+bool cu_space_check(const char *folder, gint64 bytes, GError **error) {
+    struct statvfs status;
+    /* Some network file systems report no size at all. */
+    if (bytes <= 0 || statvfs(folder, &status) != 0 || status.f_blocks == 0 ||
+        status.f_bavail * status.f_frsize >= (guint64)bytes)
+        return true;
+    g_autofree char *needed = g_format_size((guint64)bytes);
+    g_autofree char *free_bytes = g_format_size(status.f_bavail * status.f_frsize);
+    return cu_fail(error,
+                   "there is not enough space in %s: this needs about %s while it runs, and %s is free. "
+                   "Take --profile minimal, or another --store",
+                   folder, needed, free_bytes);
+}
+
+gint64 cu_space_used(const char *path) {
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+        return cu_is_present(path) && S_ISREG(status.st_mode) ? status.st_size : 0;
+    g_autoptr(GPtrArray) names = cu_folder_list(path);
+    gint64 total = 0;
+    CU_EACH (const char *, name, names) {
+        g_autofree char *child = cu_path(path, name);
+        total += cu_space_used(child);
+    }
+    return total;
+}

@@ -1,0 +1,55 @@
+/* A request being carried out by cuenv-install, as both front ends follow it. */
+#pragma once
+
+#include "core/base/job.h"
+#include "core/install/plan.h"
+#include "core/install/request.h"
+
+typedef enum {
+    CU_PHASE_WAITING, /* for another cuenv that works on the same install */
+    CU_PHASE_FETCHING,
+    CU_PHASE_UNPACKING,
+    CU_PHASE_FLUSHING,
+} CuPhase;
+
+typedef struct {
+    CuPhase phase;
+    gint64 done; /* bytes of archives */
+    gint64 total;
+    gint64 rate; /* bytes a second; 0 if not known yet */
+} CuProgress;
+
+typedef enum {
+    CU_TASK_PLANNING,
+    CU_TASK_ASKING, /* the plan is there: call cu_task_confirm, or free the task */
+    CU_TASK_WORKING,
+    CU_TASK_DONE,
+    CU_TASK_FAILED,
+} CuTaskState;
+
+typedef struct {
+    CuTaskState state;
+    CuJob *job;
+    CuInstallPlan *plan;
+    CuProgress progress;
+    json_t *result;
+    GError *error;
+} CuTask;
+
+/* A task that cannot start is returned as failed. */
+CuTask *cu_task_start(const CuContext *context, CuRequest request);
+/* Stops it at once. What was fetched is kept for the next try. */
+void cu_task_free(CuTask *task);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuTask, cu_task_free)
+
+bool cu_task_is_over(const CuTask *task);
+/* Takes in what the job has said, waiting for it unless poll found its descriptor ready. */
+void cu_task_read(CuTask *task);
+void cu_task_confirm(CuTask *task);
+
+/* In the job: the events that a task reads. */
+void cu_task_emit_progress(CuProgress progress);
+/* Whether the front end agreed. */
+bool cu_task_ask(const CuInstallPlan *plan);
+/* RESULT is consumed. With ERROR set it is NULL. */
+void cu_task_emit_end(json_t *result, const GError *error);

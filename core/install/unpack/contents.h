@@ -1,0 +1,46 @@
+/* The files that one package puts into a toolkit, each with its hash. */
+#pragma once
+
+#include "core/base/error.h"
+
+typedef struct {
+    char *path;   /* below the toolkit's root */
+    char *target; /* of a link; NULL for a file */
+    char *sha256;
+    gint64 size;
+    bool executable;
+    char *location;     /* where it is now; not stored */
+    const char *damage; /* set by cu_contents_check */
+} CuEntry;
+
+typedef struct {
+    char *sha256;       /* of the archive that they came from */
+    GPtrArray *entries; /* CuEntry */
+} CuContents;
+
+CuContents *cu_contents_new(void);
+void cu_contents_free(CuContents *contents);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuContents, cu_contents_free)
+
+/* TARGET is NULL for a file. */
+CuEntry *cu_contents_add(CuContents *contents, const char *path, const char *target);
+
+/* Until a package is verified and linked into a tree, its files are only numbered, in one folder. So nothing
+   in an archive can choose where it is written. */
+typedef enum {
+    CU_STORED_BY_NUMBER,
+    CU_STORED_BY_PATH,
+} CuStorage;
+
+char *cu_contents_numbered(const char *folder, guint number);
+/* Reads the list at PATH, of files that are stored in FOLDER. */
+CuContents *cu_contents_load(const char *path, const char *folder, CuStorage storage, GError **error);
+/* Not flushed. */
+bool cu_contents_save(const CuContents *contents, const char *path, GError **error);
+/* Hashes every file, and gives the number of entries that are damaged. */
+guint cu_contents_check(CuContents *contents);
+
+/* Whether PATH is relative and plain, and a link there to TARGET, if that is given, stays in the tree. */
+bool cu_entry_is_confined(const char *path, const char *target);
+/* Creates the file PATH, which must not exist. Not flushed. */
+bool cu_file_create(const char *path, const char *bytes, size_t count, bool executable, GError **error);

@@ -1,0 +1,32 @@
+#include "tui/cli/commands/install/drive.h"
+#include "tui/cli/output.h"
+#include "tui/render/install.h"
+
+static CuExit run(CuCall *call, GError **error) {
+    g_auto(CuOrder) order = cu_order_new(call, CU_OPERATION_AVAILABLE);
+    g_autoptr(CuTask) task = cu_drive_start(call, &order.request, error);
+    if (!task)
+        return CU_EXIT_FAILED;
+    g_autoptr(CuMachine) machine = cu_machine_load(call->context);
+    g_autoptr(GArray) releases = cu_available_list(machine, task->result);
+    if (cu_call_has(call, "json")) {
+        cu_output_json(cu_available_json(task->result, releases));
+        return CU_EXIT_DONE;
+    }
+    g_autoptr(CuPage) page = cu_output_page();
+    cu_render_available(page, releases);
+    cu_page_gap(page);
+    cu_page_line(page, CU_ROLE_DIM, "From %s, %s. To get one: cuenv install RELEASE",
+                 cu_json_get_text(task->result, "source"), cu_json_get_text(task->result, "origin"));
+    cu_output_print(call, page);
+    return CU_EXIT_DONE;
+}
+
+const CuCommand cu_command_available = {
+    .name = "available",
+    .arguments = "",
+    .summary = "List the releases that can be installed, and which of them run here",
+    .example = "cuenv available --from nvidia",
+    .options = (const CuOption[]){CU_OPTIONS_SOURCE, CU_OPTION_STORE, CU_OPTION_JSON, {0}},
+    .run = run,
+};
