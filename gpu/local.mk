@@ -1,5 +1,56 @@
+libcore_a_SOURCES += \
+    gpu/bench.c \
+    gpu/bench.h \
+    gpu/case.c \
+    gpu/case.h \
+    gpu/child.c \
+    gpu/child.h \
+    gpu/fault.c \
+    gpu/fault.h \
+    gpu/figure.c \
+    gpu/figure.h \
+    gpu/kept.c \
+    gpu/kept.h \
+    gpu/monitor.c \
+    gpu/monitor.h \
+    gpu/reading.c \
+    gpu/reading.h \
+    gpu/run.c \
+    gpu/run.h
+
+helper_PROGRAMS += libexec/cuenv/cuenv-gpu
+libexec_cuenv_cuenv_gpu_LDADD = $(CORE_LIBS) -ldl -lm
+libexec_cuenv_cuenv_gpu_SOURCES = \
+    gpu/worker/abi.h \
+    gpu/worker/array.c \
+    gpu/worker/array.h \
+    gpu/worker/ceiling.c \
+    gpu/worker/device.c \
+    gpu/worker/device.h \
+    gpu/worker/fft.c \
+    gpu/worker/library.c \
+    gpu/worker/library.h \
+    gpu/worker/main.c \
+    gpu/worker/matrix.c \
+    gpu/worker/matrix.h \
+    gpu/worker/measure.c \
+    gpu/worker/rand.c \
+    gpu/worker/serve.h \
+    gpu/worker/sparse.c \
+    gpu/worker/task.c \
+    gpu/worker/task.h \
+    gpu/worker/telemetry.c \
+    gpu/worker/telemetry.h
+
+librender_a_SOURCES += \
+    tui/render/bench.c \
+    tui/render/bench.h
+
 bin_cuenv_SOURCES += \
-    tui/cli/commands/measure/group.c
+    tui/cli/commands/measure/bench.c \
+    tui/cli/commands/measure/group.c \
+    tui/cli/commands/measure/report.c \
+    tui/cli/commands/measure/report.h
 
 libexec_cuenv_cuenv_screen_SOURCES += \
     tui/screen/views/gpu.c

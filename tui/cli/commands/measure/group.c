@@ -1,5 +1,7 @@
 #include "tui/cli/command.h"
 
-static const CuCommand *const commands[] = {NULL};
+extern const CuCommand cu_command_bench;
+
+static const CuCommand *const commands[] = {&cu_command_bench, NULL};
 
 const CuCommandGroup cu_group_measure = {"Measure", commands};

@@ -1,0 +1,76 @@
+/* What can be measured. A case is one choice of each knob, and a selection is a set of choices for each. */
+#pragma once
+
+#include "core/base/json.h"
+#include "core/toolkit/component.h"
+
+typedef enum {
+    CU_KNOB_WORKLOAD,
+    CU_KNOB_TRANSFORM,
+    CU_KNOB_SIZE,
+    CU_KNOB_DISTRIBUTION,
+    CU_KNOB_GENERATOR,
+    CU_KNOB_MATRIX,
+    CU_KNOB_PRECISION,
+    CU_KNOB_COUNT,
+} CuKnob;
+
+/* The choices' names, each in the order of its enum. cuRAND goes first because it is ready soonest. */
+#define CU_WORKLOADS "rand|fft|spmv|spmm"
+#define CU_TRANSFORMS "c2c|r2c|c2r"
+#define CU_DISTRIBUTIONS "uniform|normal"
+#define CU_GENERATORS "philox|xorwow|mrg32k3a|mtgp32|mt19937|sobol32"
+#define CU_MATRICES "stencil|irregular"
+#define CU_PRECISIONS "single|double"
+
+typedef enum { CU_WORKLOAD_RAND, CU_WORKLOAD_FFT, CU_WORKLOAD_SPMV, CU_WORKLOAD_SPMM } CuWorkload;
+typedef enum { CU_TRANSFORM_C2C, CU_TRANSFORM_R2C, CU_TRANSFORM_C2R } CuTransform;
+typedef enum { CU_DISTRIBUTION_UNIFORM, CU_DISTRIBUTION_NORMAL } CuDistribution;
+typedef enum { CU_MATRIX_STENCIL, CU_MATRIX_IRREGULAR } CuMatrixKind;
+typedef enum { CU_PRECISION_SINGLE, CU_PRECISION_DOUBLE } CuPrecision;
+typedef enum { CU_CEILING_COPY, CU_CEILING_FILL, CU_CEILING_COUNT } CuCeiling;
+
+typedef struct {
+    guint8 choice[CU_KNOB_COUNT]; /* 0 for a knob that the workload does not have */
+} CuCase;
+
+typedef struct {
+    guint32 chosen[CU_KNOB_COUNT]; /* a bit for each choice */
+} CuSelection;
+
+/* Returned by value, as a CuVersionText is. */
+typedef struct {
+    char text[48];
+} CuLabel;
+
+typedef struct {
+    CuComponentId library;
+    CuCeiling ceiling;
+    const char *unit; /* of its own rate */
+    const char *unit_key;
+    guint knobs; /* a bit for each that it has */
+} CuWorkloadFacts;
+
+/* Also its option and its key in JSON. */
+const char *cu_knob_name(CuKnob knob);
+guint cu_knob_count(CuKnob knob);
+CuLabel cu_knob_choice(CuKnob knob, guint choice);
+const char *cu_ceiling_name(CuCeiling ceiling);
+
+const CuWorkloadFacts *cu_case_facts(CuCase which);
+/* The name of a case's choice for one knob. */
+CuLabel cu_case_choice(CuCase which, CuKnob knob);
+/* Such as "fft c2c 4096 single". It is unique, and is stored with kept results. */
+CuLabel cu_case_name(CuCase which);
+bool cu_case_parse(const char *name, CuCase *which);
+
+/* The three default workloads. */
+CuSelection cu_selection_default(void);
+/* Sets one knob from "all" or from names separated by commas. */
+bool cu_selection_parse(CuSelection *selection, CuKnob knob, const char *names, GError **error);
+/* Moves a knob that has one choice on by STEPS, around the ends. */
+void cu_selection_turn(CuSelection *selection, CuKnob knob, int steps);
+/* Every CuCase that it holds. */
+GArray *cu_selection_cases(const CuSelection *selection);
+/* The options of `cuenv bench` that give it, each after a space. */
+char *cu_selection_options(const CuSelection *selection);

@@ -1,0 +1,92 @@
+#include "gpu/child.h"
+
+#include "core/base/files.h"
+
+#include <poll.h>
+
+/* Long enough for the driver to compile an old toolkit's PTX for a new GPU, as a rule. */
+enum { USUAL_PATIENCE_SECONDS = 30 };
+
+/* A thread for each dismissed child. It belongs to the process, as the children do. */
+static GSList *reapers;
+
+CuFault *cu_child_driver_fault(const CuDriver *driver) {
+    if (driver->kind == CU_DRIVER_NONE)
+        return cu_fault_new(CU_FAULT_DRIVER_MISSING,
+                            "there is no NVIDIA driver: the loader finds no libcuda.so.1");
+    if (driver->kind == CU_DRIVER_STUB)
+        return cu_fault_new(CU_FAULT_STUB, "%s is a stub for linking, and cannot run anything",
+                            driver->library);
+    return NULL;
+}
+
+json_t *cu_child_driver_paths(const CuDriver *driver) {
+    static const char nvml[] = "libnvidia-ml.so.1";
+    g_autofree char *folder = g_path_get_dirname(driver->library);
+    g_autofree char *beside = cu_path(folder, nvml);
+    /* A compat driver comes without NVML, and leaves that to the loader. */
+    return json_pack("{so so}", "driver", cu_json_text(driver->library), "nvml",
+                     cu_json_text(cu_is_file(beside) ? beside : nvml));
+}
+
+CuFault *cu_child_start(CuChild *child, const CuContext *context, const char *job, json_t *request) {
+    g_autoptr(json_t) message = request;
+    g_autoptr(GError) error = NULL;
+    const char *timeout = cu_context_get(context, "CUENV_GPU_TIMEOUT");
+    guint64 patience = USUAL_PATIENCE_SECONDS;
+    if (timeout && !g_ascii_string_to_unsigned(timeout, 10, 1, G_MAXINT, &patience, NULL))
+        return cu_fault_new(CU_FAULT_NOT_STARTED,
+                            "CUENV_GPU_TIMEOUT is '%s', which is not a number of seconds", timeout);
+    *child = (CuChild){.job = cu_job_start(context, "cuenv-gpu", (const char *const[]){job, NULL}, &error),
+                       .patience = (double)patience,
+                       .last_step = g_get_monotonic_time()};
+    if (!child->job)
+        return cu_fault_new(CU_FAULT_NOT_STARTED, "%s", error->message);
+    cu_job_send(child->job, g_steal_pointer(&message));
+    return NULL;
+}
+
+static void collect_event(json_t *event, void *events) {
+    json_array_append(events, event);
+}
+
+static CuFault *describe_end(CuChild *child) {
+    g_autoptr(GError) error = NULL;
+    cu_job_finish(child->job, &error);
+    return cu_fault_new(CU_FAULT_CRASHED, "%s",
+                        error ? error->message : "cuenv-gpu ended before its work did");
+}
+
+CuFault *cu_child_step(CuChild *child, json_t *events) {
+    const gint64 now = g_get_monotonic_time();
+    /* No more than a step's worth, since both processes may have been suspended. */
+    const gint64 passed = MIN(now - child->last_step, CU_CHILD_STEP_MS * G_TIME_SPAN_MILLISECOND);
+    child->last_step = now;
+    if (poll(&(struct pollfd){cu_child_fd(child), POLLIN, 0}, 1, 0) > 0) {
+        child->silence = 0;
+        return cu_job_read(child->job, collect_event, events) ? NULL : describe_end(child);
+    }
+    child->silence = child->resting ? 0 : child->silence + (double)passed / G_USEC_PER_SEC;
+    if (child->silence < child->patience)
+        return NULL;
+    return cu_fault_new(CU_FAULT_HUNG, "cuenv-gpu gave no sign for %.0f s, and was ended", child->patience);
+}
+
+int cu_child_fd(const CuChild *child) {
+    return child->job ? cu_job_fd(child->job) : -1;
+}
+
+static void *reap(void *job) {
+    cu_job_free(job);
+    return NULL;
+}
+
+void cu_child_dismiss(CuChild *child) {
+    if (child->job)
+        reapers = g_slist_prepend(reapers, g_thread_new("reaper", reap, g_steal_pointer(&child->job)));
+}
+
+void cu_children_wait(void) {
+    for (; reapers; reapers = g_slist_delete_link(reapers, reapers))
+        g_thread_join(reapers->data);
+}

@@ -1,0 +1,109 @@
+#include "gpu/kept.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+
+enum { FORMAT_VERSION = 1, MOST_FILE_BYTES = 64 * 1024 * 1024 };
+#define FOLDER "bench"
+
+/* Records that agree in the first are comparable. Those that agree in the second too are of one set-up. */
+static const char *const subject_keys[] = {"case", "gpu", "buffer_bytes", NULL};
+static const char *const setup_keys[] = {"toolkit", "library_version", "driver", NULL};
+
+static char *path_of(const CuContext *context, const char *gpu_uuid, const char *suffix) {
+    return g_strconcat(context->data_dir, "/" FOLDER "/", gpu_uuid, suffix, NULL);
+}
+
+static bool is_record(const json_t *record) {
+    return cu_json_get_text(record, "case") && cu_figure_of_json(record).median > 0;
+}
+
+static json_t *load_file(const char *path, GError **error) {
+    g_autoptr(json_t) document = cu_json_load(path, MOST_FILE_BYTES, error);
+    if (!document)
+        return NULL;
+    const json_int_t version = json_integer_value(json_object_get(document, "version"));
+    json_t *records = json_object_get(document, "results");
+    bool understood = version == FORMAT_VERSION && json_is_array(records);
+    for (size_t i = 0; understood && i < json_array_size(records); i++)
+        understood = is_record(json_array_get(records, i));
+    if (version > FORMAT_VERSION)
+        cu_error_set(error, "%s is in format %lld, from a newer cuenv, and this one reads format %d", path,
+                     (long long)version, FORMAT_VERSION);
+    else if (!understood)
+        cu_error_set(error, "%s does not hold kept results; delete it to start anew", path);
+    return understood ? json_incref(records) : NULL;
+}
+
+json_t *cu_kept_load(const CuContext *context, const char *gpu_uuid, GError **error) {
+    g_autofree char *path = path_of(context, gpu_uuid, ".json");
+    return cu_is_present(path) ? load_file(path, error) : json_array();
+}
+
+json_t *cu_kept_load_all(const CuContext *context, GError **error) {
+    g_autoptr(GPtrArray) paths = cu_folder_glob(context->data_dir, FOLDER "/*.json");
+    g_autoptr(json_t) all = json_array();
+    CU_EACH (const char *, path, paths) {
+        g_autoptr(json_t) records = load_file(path, error);
+        if (!records)
+            return NULL;
+        json_array_extend(all, records);
+    }
+    return g_steal_pointer(&all);
+}
+
+static json_t *make_record(const CuRun *run, const CuResult *result) {
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *date = g_date_time_format(now, "%F");
+    return json_pack("{ss so so sI ss so ss? so ss sf sf sf}", "case", cu_case_name(result->which).text,
+                     "host", cu_json_text(g_get_host_name()), "gpu", cu_json_text(run->gpu), "buffer_bytes",
+                     (json_int_t)run->buffer_bytes, "toolkit", run->toolkit, "version",
+                     cu_json_version(run->version), "library_version",
+                     cu_run_library_version(run, cu_case_facts(result->which)->library), "driver",
+                     cu_json_text(run->driver), "date", date, "gb_per_s", result->figure.median,
+                     "spread_percent", result->figure.spread, "ceiling_gb_per_s", result->ceiling.median);
+}
+
+static bool agree(const json_t *left, const json_t *right, const char *const *keys) {
+    for (; *keys; keys++)
+        if (!json_equal(json_object_get(left, *keys), json_object_get(right, *keys)))
+            return false;
+    return true;
+}
+
+json_t *cu_kept_best(const json_t *records, const CuRun *run, const CuResult *result) {
+    g_autoptr(json_t) ours = make_record(run, result);
+    json_t *best = NULL;
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        json_t *record = json_array_get(records, i);
+        if (agree(record, ours, subject_keys) &&
+            cu_figure_of_json(record).median > cu_figure_of_json(best).median)
+            best = record;
+    }
+    return best;
+}
+
+/* False if its set-up already has a record that is as good. */
+static bool merge(json_t *records, json_t *ours) {
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        const json_t *record = json_array_get(records, i);
+        if (agree(record, ours, subject_keys) && agree(record, ours, setup_keys))
+            return cu_figure_of_json(ours).median > cu_figure_of_json(record).median &&
+                   json_array_set(records, i, ours) == 0;
+    }
+    return json_array_append(records, ours) == 0;
+}
+
+bool cu_kept_add(const CuContext *context, const CuRun *run, const CuResult *result, GError **error) {
+    g_autofree char *folder = cu_path(context->data_dir, FOLDER);
+    g_autofree char *lock_path = path_of(context, run->gpu_uuid, ".lock");
+    g_auto(CuFd) lock = cu_folder_make(folder, error) ? cu_file_lock(lock_path, error) : -1;
+    g_autoptr(json_t) records = lock >= 0 ? cu_kept_load(context, run->gpu_uuid, error) : NULL;
+    g_autoptr(json_t) ours = make_record(run, result);
+    if (!records || !merge(records, ours))
+        return records != NULL;
+    g_autoptr(json_t) document = json_pack("{si sO}", "version", FORMAT_VERSION, "results", records);
+    g_autofree char *text = json_dumps(document, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+    g_autofree char *path = path_of(context, run->gpu_uuid, ".json");
+    return cu_file_write(path, text, error);
+}

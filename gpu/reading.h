@@ -1,0 +1,28 @@
+/* What NVML says of a GPU. Any of it may be unknown. */
+#pragma once
+
+#include "core/base/json.h"
+
+typedef enum {
+    CU_METRIC_UTILISATION,
+    CU_METRIC_MEMORY_USED,
+    CU_METRIC_MEMORY_TOTAL,
+    CU_METRIC_TEMPERATURE,
+    CU_METRIC_POWER,
+    CU_METRIC_POWER_LIMIT,
+    CU_METRIC_SM_CLOCK,
+    CU_METRIC_MEMORY_CLOCK,
+    CU_METRIC_THROTTLE, /* NVML's mask of reasons */
+    CU_METRIC_COUNT,
+} CuMetric;
+
+typedef struct {
+    char name[96];
+    double values[CU_METRIC_COUNT]; /* in the unit that ends its JSON key; negative if unknown */
+} CuReading;
+
+CuReading cu_reading_unknown(void);
+json_t *cu_reading_json(const CuReading *reading);
+CuReading cu_reading_of_json(const json_t *object);
+/* The names of what holds the clocks down, or NULL if that is not known. */
+GPtrArray *cu_reading_throttles(const CuReading *reading);

@@ -1,0 +1,42 @@
+/* Arrays of real numbers on the GPU: filled with random data that the CPU also knows, poisoned, and sampled.
+ */
+#pragma once
+
+#include "gpu/case.h"
+#include "gpu/worker/library.h"
+
+typedef struct {
+    void *data;
+    size_t count;
+    CuPrecision precision;
+} CuArray;
+
+/* A relative error in the making: ||value - reference|| / ||reference||. */
+typedef struct {
+    double difference;
+    double reference;
+} CuDeviation;
+
+typedef void (*CuArrayVisitor)(size_t index, double value, void *data);
+typedef double (*CuArrayReference)(size_t index, const void *data);
+
+size_t cu_precision_bytes(CuPrecision precision);
+size_t cu_array_bytes(const CuArray *array);
+
+/* What cu_array_randomise puts at INDEX: a number in (-1, 1), which differs from one process to the next. */
+double cu_array_random_at(size_t index);
+bool cu_array_randomise(const CuArray *array, GError **error);
+/* Fills it with NaN, which no check passes. */
+bool cu_array_poison(const CuArray *array, GError **error);
+
+bool cu_array_read(const CuArray *array, size_t first, size_t count, double *values, GError **error);
+/* Visits both ends and random windows of WINDOW numbers from all the stretches between. */
+bool cu_array_sample(const CuArray *array, size_t window, CuArrayVisitor visit, void *data, GError **error);
+/* Adds such a sample's deviation from REFERENCE. */
+bool cu_array_compare(const CuArray *array, CuArrayReference reference, const void *data,
+                      CuDeviation *deviation, GError **error);
+
+void cu_deviation_add(CuDeviation *deviation, double value, double reference);
+double cu_deviation_size(CuDeviation deviation);
+/* A fault, which names WHAT was compared, unless the deviation is only rounding. */
+bool cu_deviation_check(CuDeviation deviation, CuPrecision precision, const char *what, GError **error);

@@ -1,0 +1,37 @@
+#include "gpu/worker/device.h"
+
+bool cu_devices_count(const json_t *paths, int *count, GError **error) {
+    if (!cu_library_open(CU_LIBRARY_DRIVER, paths, error))
+        return false;
+    const char *visible = g_getenv("CUDA_VISIBLE_DEVICES");
+    const int status = cu_abi.cuInit(0);
+    const bool has_none = status == cudaErrorNoDevice || (status == cudaErrorInvalidDevice && visible);
+    *count = 0;
+    if (!has_none && !(cu_library_check(CU_LIBRARY_DRIVER, "cuInit", status, error) &&
+                       CU_CALL(error, cuDeviceGetCount, count)))
+        return false;
+    if (*count == 0 && visible)
+        return cu_fault(error, CU_FAULT_GPU_HIDDEN, "CUDA_VISIBLE_DEVICES='%s' leaves no GPU visible",
+                        visible);
+    return *count > 0 || cu_fault(error, CU_FAULT_NO_GPU, "the driver finds no GPU");
+}
+
+bool cu_device_describe(int index, CuDevice *device, GError **error) {
+    int handle = 0;
+    int major = 0;
+    int minor = 0;
+    CuAbiUuid uuid;
+    if (!CU_CALL(error, cuDeviceGet, &handle, index) ||
+        !CU_CALL(error, cuDeviceGetName, device->name, sizeof device->name, handle) ||
+        !CU_CALL(error, cuDeviceGetPCIBusId, device->bus, sizeof device->bus, handle) ||
+        !CU_CALL(error, cuDeviceGetUuid, &uuid, handle) ||
+        !CU_CALL(error, cuDeviceGetAttribute, &device->cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE,
+                 handle) ||
+        !CU_CALL(error, cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, handle) ||
+        !CU_CALL(error, cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, handle))
+        return false;
+    device->arch = 10 * major + minor;
+    for (size_t i = 0; i < sizeof uuid.bytes; i++)
+        g_snprintf(device->uuid + 2 * i, 3, "%02x", uuid.bytes[i]);
+    return true;
+}

@@ -1,0 +1,15 @@
+/* The worker's two jobs. Each takes the first message, and runs until the parent has no more use for it. */
+#pragma once
+
+#include "core/base/json.h"
+
+/* Takes {paths, gpu, least_arch, live, asks_busy}, and then any number of {cases, paused}.
+   Emits gpu; then for each new case begin, and result or fault; then done, or a tick several times a second.
+ */
+bool cu_serve_measurements(const json_t *request, GError **error);
+
+/* Takes {paths}, and emits readings of every GPU twice a second. */
+bool cu_serve_readings(const json_t *request, GError **error);
+
+/* Whether a message, or the end of them, comes within MILLISECONDS. With -1 it waits for that. */
+bool cu_serve_wait(int milliseconds);

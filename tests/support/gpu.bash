@@ -1,0 +1,39 @@
+# shellcheck shell=bash
+# A fake driver and fake toolkits, from the sources in gpu/. fake.h there says how to steer them.
+
+# SOURCE SONAME PATH [FLAG...]
+place_fake() {
+    local flags="${*:4}" driver=$BATS_RUN_TMPDIR/fake-driver.so
+    local built=$BATS_RUN_TMPDIR/fake-$1${flags// /}.so
+    [[ $1 != driver ]] || driver=
+    [[ -e $built ]] || cc -O1 -shared -fPIC -I"$TESTS/.." -Wl,-soname,"$2" "${@:4}" -o "$built" "$TESTS/support/gpu/$1.c" ${driver:+"$driver"} -lm
+    mkdir -p "$(dirname "$3")" && cp "$built" "$3"
+}
+
+# [VERSION]
+make_fake_driver() {
+    local lib=$CUENV_SYSROOT/usr/lib version=${1:-580.1}
+    place_fake driver libcuda.so.1 "$lib/libcuda.so.$version" && ln -sf "libcuda.so.$version" "$lib/libcuda.so.1"
+    place_fake nvml libnvidia-ml.so.1 "$lib/libnvidia-ml.so.1"
+}
+
+# RELEASE [FLAG...]: /usr/local/cuda-RELEASE, with the flags given to its three libraries. Needs the driver.
+make_fake_toolkit() {
+    local root=$CUENV_SYSROOT/usr/local/cuda-$1
+    place_fake cudart libcudart.so.12 "$root/lib64/libcudart.so.12"
+    place_fake cufft libcufft.so.11 "$root/lib64/libcufft.so.11" "${@:2}"
+    place_fake curand libcurand.so.10 "$root/lib64/libcurand.so.10" "${@:2}"
+    place_fake cusparse libcusparse.so.12 "$root/lib64/libcusparse.so.12" "${@:2}"
+    echo "{\"cuda\": {\"version\": \"$1\"}}" >"$root/version.json"
+}
+
+# The ids of this test's workers that are alive, for the job measure or read.
+workers() {
+    local pid
+    for pid in $(pgrep -f "/cuenv-gpu ${1-}"); do
+        ! grep -qzxF "HOME=$HOME" "/proc/$pid/environ" 2>/dev/null || echo "$pid"
+    done
+}
+
+no_workers() { is "$(workers "$@")" ''; }
+has_worker() { [[ $(workers "$@") ]]; }

@@ -1,0 +1,88 @@
+#include "tests/support/gpu/fake.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static double clock_ms;
+
+double fake_number(const char *variable, double usual) {
+    const char *text = getenv(variable);
+    return text ? strtod(text, NULL) : usual;
+}
+
+static const char *fault_of(const char *function) {
+    char word[96];
+    snprintf(word, sizeof word, "%s:", function);
+    const char *faults = getenv("FAKE_GPU_FAULT");
+    const char *found = faults ? strstr(faults, word) : NULL;
+    return found ? found + strlen(word) : "";
+}
+
+bool fake_has_fault(const char *function, const char *what) {
+    return strncmp(fault_of(function), what, strlen(what)) == 0;
+}
+
+int fake_status(const char *function) {
+    if (fake_has_fault(function, "crash")) {
+        signal(SIGSEGV, SIG_DFL);
+        raise(SIGSEGV);
+    }
+    while (fake_has_fault(function, "hang"))
+        pause();
+    return (int)strtol(fault_of(function), NULL, 10);
+}
+
+/* Slow, so that one launch fills a sample and the CPU has little to do. */
+void fake_spend(double bytes, double share_of_rate) {
+    clock_ms += bytes / (0.1e6 * fake_number("FAKE_GPU_RATE", 1) * share_of_rate);
+}
+
+double fake_milliseconds(void) {
+    return clock_ms;
+}
+
+int cuInit(unsigned flags) {
+    FAKE_ENTER();
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    return flags || (visible && (!*visible || *visible == '-')) ? cudaErrorNoDevice : 0;
+}
+
+int cuDriverGetVersion(int *version) {
+    *version = 13000;
+    return 0;
+}
+
+int cuDeviceGetCount(int *count) {
+    *count = (int)fake_number("FAKE_GPU_COUNT", 1);
+    return 0;
+}
+
+int cuDeviceGet(int *device, int index) {
+    *device = index;
+    return 0;
+}
+
+int cuDeviceGetName(char *name, int size, int device) {
+    const char *given = getenv("FAKE_GPU_NAME");
+    snprintf(name, (size_t)size, "%s %c", given ? given : "Fake GPU", 'A' + device);
+    return 0;
+}
+
+int cuDeviceGetUuid(CuAbiUuid *uuid, int device) {
+    memset(uuid, (int)fake_number("FAKE_GPU_UUID", 0x11) + device, sizeof *uuid);
+    return 0;
+}
+
+int cuDeviceGetPCIBusId(char *bus, int size, int device) {
+    snprintf(bus, (size_t)size, "0000:0%d:00.0", device);
+    return 0;
+}
+
+int cuDeviceGetAttribute(int *value, int attribute, int device) {
+    const int arch = (int)fake_number("FAKE_GPU_ARCH", 90);
+    *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? arch / 10 : arch % 10;
+    if (attribute == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)
+        *value = (int)fake_number("FAKE_GPU_CACHE", 65536);
+    return device < 0;
+}

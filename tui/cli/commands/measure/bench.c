@@ -1,0 +1,155 @@
+#include "tui/render/bench.h"
+
+#include "core/base/text.h"
+#include "core/toolkit/examine.h"
+#include "gpu/kept.h"
+#include "tui/cli/commands/measure/report.h"
+#include "tui/cli/output.h"
+
+enum { MOST_GPUS = 1024, MOST_SECONDS = 1000000000 };
+
+static bool read_number(const CuCall *call, const char *name, guint64 least, guint64 most, guint64 *number,
+                        GError **error) {
+    const char *text = cu_call_option(call, name);
+    return !text || g_ascii_string_to_unsigned(text, 10, least, most, number, NULL) ||
+           cu_fail(error, "--%s takes a whole number from %u to %u, and not '%s'", name, (guint)least,
+                   (guint)most, text);
+}
+
+static bool read_selection(const CuCall *call, CuSelection *selection, GError **error) {
+    *selection = cu_selection_default();
+    for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++) {
+        const char *names = cu_call_option(call, cu_knob_name(knob));
+        if ((names || cu_call_has(call, "all")) &&
+            !cu_selection_parse(selection, knob, names ? names : "all", error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_live(const CuCall *call, const CuSelection *selection, GError **error) {
+    g_autoptr(GArray) cases = cu_selection_cases(selection);
+    if (call->arguments->len > 1)
+        return cu_fail(error, "a live stream is of one toolkit");
+    for (guint i = 1; i < cases->len; i++)
+        if (cu_case_facts(g_array_index(cases, CuCase, i))->library ==
+            cu_case_facts(g_array_index(cases, CuCase, i - 1))->library)
+            return cu_fail(error, "a live stream takes one case of each library, since all stay on the GPU");
+    return true;
+}
+
+static bool read_request(const CuCall *call, CuBenchRequest *request, guint64 *seconds, GError **error) {
+    guint64 gpu = 0;
+    if (cu_call_has(call, "json") && cu_call_has(call, "csv"))
+        return cu_fail(error, "give --json or --csv, not both");
+    if (!read_number(call, "gpu", 0, MOST_GPUS, &gpu, error) ||
+        !read_number(call, "seconds", 1, MOST_SECONDS, seconds, error))
+        return false;
+    *request = (CuBenchRequest){.gpu = (guint)gpu,
+                                .live = cu_call_has(call, "live") || cu_call_has(call, "seconds"),
+                                .keeps = !cu_call_has(call, "no-keep"),
+                                .asks_busy = true};
+    return read_selection(call, &request->selection, error) &&
+           (!request->live || check_live(call, &request->selection, error));
+}
+
+static GPtrArray *read_toolkits(CuCall *call, GError **error) {
+    g_autoptr(GPtrArray) toolkits = g_ptr_array_new();
+    CU_EACH (const char *, spec, call->arguments) {
+        CuToolkit *toolkit = cu_call_resolve(call, spec, error);
+        if (!toolkit)
+            return NULL;
+        g_ptr_array_add(toolkits, toolkit);
+    }
+    if (toolkits->len)
+        return g_steal_pointer(&toolkits);
+    CuToolkit *active = cu_inventory_active(cu_call_inventory(call));
+    if (!active) {
+        cu_error_set(error,
+                     "no toolkit is active in this shell. Name one from `cuenv list`, or: cuenv bench auto");
+        return NULL;
+    }
+    cu_toolkit_examine(call->context, active);
+    g_ptr_array_add(toolkits, active);
+    return g_steal_pointer(&toolkits);
+}
+
+static CuExit list_kept(const CuCall *call, GError **error) {
+    if (call->arguments->len || g_hash_table_size(call->options) > 1U + cu_call_has(call, "json")) {
+        cu_error_set(error, "--kept lists every kept result, and goes only with --json");
+        return CU_EXIT_FAILED;
+    }
+    g_autoptr(json_t) records = cu_kept_load_all(call->context, error);
+    g_autoptr(CuPage) page = cu_output_page();
+    if (!records)
+        return CU_EXIT_FAILED;
+    if (cu_call_has(call, "json"))
+        cu_output_json(json_pack("{sO}", "kept", records));
+    else
+        cu_render_kept(page, records);
+    cu_output_print(call, page);
+    return CU_EXIT_DONE;
+}
+
+static CuExit measure(const CuCall *call, const GPtrArray *toolkits, CuBenchRequest request,
+                      guint64 seconds) {
+    g_autoptr(CuDriver) driver = cu_driver_load(call->context);
+    g_autoptr(CuMonitor) monitor = request.live ? cu_monitor_start(call->context, driver) : NULL;
+    CuBenchReport report = {
+        .call = call, .gpu = request.gpu, .monitor = monitor, .start = g_get_monotonic_time()};
+    request.listener = cu_bench_report_result;
+    request.data = &report;
+    g_autoptr(CuBench) bench = cu_bench_start(call->context, driver, toolkits, &request);
+    const gint64 end = report.start + (gint64)seconds * G_USEC_PER_SEC;
+    /* The time does not cut short a case that is being made ready. */
+    while (bench->run && !ferror(stdout) &&
+           (g_get_monotonic_time() < end || !cu_run_is_settled(bench->run))) {
+        cu_bench_wait(bench);
+        if (monitor)
+            cu_monitor_step(monitor);
+    }
+    cu_bench_stop(bench);
+    cu_bench_report_end(&report, bench);
+    return cu_bench_has_fault(bench) ? CU_EXIT_FAILED : CU_EXIT_DONE;
+}
+
+static CuExit run(CuCall *call, GError **error) {
+    if (cu_call_has(call, "kept"))
+        return list_kept(call, error);
+    CuBenchRequest request;
+    guint64 seconds = MOST_SECONDS;
+    g_autoptr(GPtrArray) toolkits =
+        read_request(call, &request, &seconds, error) ? read_toolkits(call, error) : NULL;
+    const CuExit status = toolkits ? measure(call, toolkits, request, seconds) : CU_EXIT_FAILED;
+    cu_children_wait();
+    return status;
+}
+
+const CuCommand cu_command_bench = {
+    .name = "bench",
+    .arguments = "[SPEC...]",
+    .summary = "Measure cuFFT, cuRAND and cuSPARSE against the GPU's ceiling, or race toolkits",
+    .example = "cuenv bench 12.6 13 --workload fft --size 1024,65536",
+    .most = CU_ANY_NUMBER,
+    .options =
+        (const CuOption[]){
+            {"workload", CU_WORKLOADS,
+             "all but spmm unless told; this and the next six take a list with commas, or all"},
+            {"precision", CU_PRECISIONS, "of every workload"},
+            {"transform", CU_TRANSFORMS, "the FFT's kind"},
+            {"size", "N",
+             "the FFT's: 4096, another power of two from 256 to 1048576, 1024x1024 or 128x128x128"},
+            {"distribution", CU_DISTRIBUTIONS, "of the random numbers"},
+            {"generator", "NAME", CU_GENERATORS},
+            {"matrix", CU_MATRICES, "the sparse matrix"},
+            {"all", NULL, "take all of each of those that is not given"},
+            {"gpu", "N", "the GPU, as CUDA numbers them from 0"},
+            {"live", NULL, "go on, with new figures six times a second, until interrupted"},
+            {"seconds", "N", "the same for N seconds"},
+            {"no-keep", NULL, "neither keep the results nor compare them with kept ones"},
+            {"kept", NULL, "list the kept results, and measure nothing"},
+            {"csv", NULL, "print CSV"},
+            CU_OPTION_JSON,
+            {0}},
+    .run = run,
+};

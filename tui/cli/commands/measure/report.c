@@ -1,0 +1,145 @@
+#include "tui/cli/commands/measure/report.h"
+
+#include "core/base/text.h"
+#include "tui/cli/output.h"
+#include "tui/render/bench.h"
+
+#include <string.h>
+
+/* Keys of a result's JSON. A slash leads into an object. */
+static const char *const columns[] = {"toolkit",
+                                      "version",
+                                      "workload",
+                                      "case",
+                                      "gb_per_s",
+                                      "spread_percent",
+                                      "gflop_per_s",
+                                      "gsample_per_s",
+                                      "ceiling",
+                                      "ceiling_gb_per_s",
+                                      "percent_of_ceiling",
+                                      "verified",
+                                      "method",
+                                      "library_version",
+                                      "change/percent",
+                                      "change/verdict",
+                                      "fault/code",
+                                      "fault/cause",
+                                      NULL};
+static const char *const live_columns[] = {
+    "seconds",     "gpu/name",         "gpu/utilisation_percent", "gpu/memory_used_mib", "gpu/temperature_c",
+    "gpu/power_w", "gpu/sm_clock_mhz", "gpu/memory_clock_mhz",    "gpu/throttle_mask",   NULL};
+
+static const json_t *look_up(const json_t *object, const char *path) {
+    const char *slash = strchr(path, '/');
+    g_autofree char *key = g_strndup(path, strcspn(path, "/"));
+    return slash ? look_up(json_object_get(object, key), slash + 1) : json_object_get(object, key);
+}
+
+/* Text is quoted, and a spreadsheet must not take it for a formula. Unknown is empty. */
+static char *csv_field(const json_t *value) {
+    if (!json_is_string(value))
+        return value && !json_is_null(value) ? json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6))
+                                             : g_strdup("");
+    g_autofree char *text = cu_text_printable(json_string_value(value));
+    g_autoptr(GString) field = g_string_new(*text && strchr("=+-@", *text) ? "'" : "");
+    g_string_replace(g_string_append(field, text), "\"", "\"\"", 0);
+    return strpbrk(text, ",\"") ? g_strconcat("\"", field->str, "\"", NULL) : g_strdup(field->str);
+}
+
+/* With ROW NULL, the titles. */
+static void print_csv(const CuBenchReport *report, const json_t *row) {
+    const char *const *const lists[] = {columns, report->monitor ? live_columns : NULL, NULL};
+    g_autoptr(GPtrArray) fields = cu_strings_new();
+    for (const char *const *const *list = lists; *list; list++)
+        for (const char *const *path = *list; *path; path++)
+            g_ptr_array_add(fields,
+                            row ? csv_field(look_up(row, *path)) : g_strdelimit(g_strdup(*path), "/", '_'));
+    g_autofree char *line = cu_strings_join(fields, ",");
+    puts(line);
+}
+
+static void print_data(CuBenchReport *report, const CuRun *run, const CuResult *result) {
+    g_autoptr(json_t) row = cu_result_json(run, result);
+    if (report->monitor) {
+        const CuReading reading = cu_monitor_reading(report->monitor, report->gpu);
+        json_object_set_new(row, "seconds",
+                            json_real((double)(g_get_monotonic_time() - report->start) / G_USEC_PER_SEC));
+        json_object_set_new(row, "gpu", cu_reading_json(&reading));
+    }
+    if (cu_call_has(report->call, "csv")) {
+        if (!report->has_titles)
+            print_csv(report, NULL);
+        report->has_titles = true;
+        print_csv(report, row);
+    } else if (report->monitor) {
+        g_autofree char *line = json_dumps(row, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+        puts(line);
+    }
+}
+
+static bool is_text(const CuBenchReport *report) {
+    return !cu_call_has(report->call, "json") && !cu_call_has(report->call, "csv");
+}
+
+static void print_text(const CuBenchReport *report, const CuRun *run, const CuResult *result) {
+    g_autoptr(CuPage) page = cu_output_page();
+    if (report->shown && report->shown != run)
+        cu_page_end(page);
+    if (report->shown != run)
+        cu_render_run_heading(page, run);
+    cu_render_result_row(page, run, result);
+    cu_output_print(report->call, page);
+}
+
+static void say_fault(CuBenchReport *report, const CuRun *run, const CuResult *result) {
+    const CuFault *fault = result->fault;
+    if (run->fault && report->failed == run)
+        return;
+    if (run->fault)
+        report->failed = run;
+    cu_say("%s: %s [%s]\nfix: %s", run->fault ? run->toolkit : cu_case_name(result->which).text, fault->cause,
+           cu_fault_name(fault->code), fault->fix);
+}
+
+void cu_bench_report_result(const CuRun *run, const CuResult *result, void *data) {
+    CuBenchReport *report = data;
+    if (result->fault)
+        say_fault(report, run, result);
+    else if (run->busy && !report->shown)
+        cu_say(CU_BUSY_WARNING);
+    if (!is_text(report))
+        print_data(report, run, result);
+    else if (!result->fault)
+        print_text(report, run, result);
+    if (!result->fault)
+        report->shown = run;
+    fflush(stdout);
+}
+
+static void print_summary(const CuBenchReport *report, const CuBench *bench) {
+    g_autoptr(CuPage) page = cu_output_page();
+    CU_EACH (const CuRun *, run, bench->runs) {
+        if (json_array_size(run->libraries) == 0)
+            continue;
+        cu_page_end(page);
+        if (bench->runs->len > 1)
+            cu_page_line(page, CU_ROLE_HEADING, "%s", run->title);
+        cu_render_run_details(page, report->call->context, run);
+    }
+    if (bench->runs->len > 1) {
+        cu_page_gap(page);
+        cu_render_race(page, bench->runs);
+    }
+    cu_output_print(report->call, page);
+}
+
+void cu_bench_report_end(const CuBenchReport *report, const CuBench *bench) {
+    if (bench->keep_problem)
+        cu_say("nothing is compared or kept: %s", bench->keep_problem);
+    if (is_text(report) && report->shown)
+        print_summary(report, bench);
+    else if (cu_call_has(report->call, "json") && !report->monitor)
+        cu_output_json(cu_bench_json(bench));
+    fflush(stdout);
+}

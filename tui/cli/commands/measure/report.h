@@ -1,0 +1,20 @@
+/* Prints a bench's results as they come, in the form that the call asks for. */
+#pragma once
+
+#include "gpu/bench.h"
+#include "gpu/monitor.h"
+#include "tui/cli/command.h"
+
+typedef struct {
+    const CuCall *call;
+    guint gpu;
+    const CuMonitor *monitor; /* for a live stream; else NULL */
+    gint64 start;
+    bool has_titles;
+    const CuRun *shown;  /* the last run that had a figure */
+    const CuRun *failed; /* the last whose own fault was said */
+} CuBenchReport;
+
+/* A bench's listener, with a CuBenchReport as its data. */
+void cu_bench_report_result(const CuRun *run, const CuResult *result, void *data);
+void cu_bench_report_end(const CuBenchReport *report, const CuBench *bench);

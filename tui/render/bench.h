@@ -1,0 +1,25 @@
+/* Measurements as text. */
+#pragma once
+
+#include "gpu/run.h"
+#include "tui/render/page.h"
+
+/* A rate with three or more significant digits, such as 2,931 or 8.25. */
+CuLabel cu_rate_text(double rate);
+/* Such as ±0.2%. */
+CuLabel cu_spread_text(double percent);
+
+/* The toolkit and the GPU, and the titles of the rows. The rows have fixed columns, so that each can be
+   printed as it comes. */
+void cu_render_run_heading(CuPage *page, const CuRun *run);
+void cu_render_result_row(CuPage *page, const CuRun *run, const CuResult *result);
+/* A line on how a figure stands to the best that was kept, if there is one. */
+void cu_render_change(CuPage *page, const CuRun *run, const CuResult *result);
+void cu_render_fault(CuPage *page, const CuFault *fault);
+/* The ceilings, how each figure was got and checked, and the libraries. */
+void cu_render_run_details(CuPage *page, const CuContext *context, const CuRun *run);
+/* RUNS side by side. Those that are not over yet show what they have. */
+void cu_render_race(CuPage *page, const GPtrArray *runs);
+void cu_render_kept(CuPage *page, const json_t *records);
+
+#define CU_BUSY_WARNING "The GPU was already busy, so these figures are low and are not kept."
