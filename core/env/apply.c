@@ -128,6 +128,8 @@ static bool is_dropped(const char *name, const char *entry) {
                                         "libcublas.so"};
     if (!*entry || strstr(entry, ROOTS_MARK))
         return true;
+    if (g_str_equal(name, "CPATH"))
+        return cu_folder_has(entry, "cuda_runtime_api.h");
     if (!g_str_has_prefix(name, "LD_") || strstr(entry, "-packages/nvidia/"))
         return false;
     bool dropped = g_str_has_suffix(entry, "/stubs") || strstr(entry, "/stubs/");

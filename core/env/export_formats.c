@@ -53,7 +53,7 @@ static void spell_steps(GString *text, const Spelling *spelling, const CuEnvPlan
     CU_EACH (const CuStep *, step, plan->steps) {
         if (step->kind == CU_STEP_LIBRARIES)
             spell_libraries(text, spelling, step);
-        else
+        else if (step->kind != CU_STEP_PREPEND || *step->value)
             spell(text, spelling, patterns[step->kind], step->name, step->value);
     }
 }
@@ -72,19 +72,32 @@ static void write_lmod(GString *text, const CuContext *context G_GNUC_UNUSED,
     spell_steps(text, &spelling, plan);
 }
 
-/* Modules can put back a value that it replaced, but not one that it unset, so nothing is unset. */
+/* setenv alone loses the user's value on unloading, and pushenv needs Modules 5.1 and mistakes colons. */
+static const char modulefile_procedure[] =
+    "# Sets a variable, or with no value unsets it, and gives back the earlier value on unloading.\n"
+    "proc change {name args} {\n"
+    "    set saved _CUENV_${name}_SAVED\n"
+    "    if {[module-info mode remove]} {\n"
+    "        if {[getenv $saved -] ne {-}} {unsetenv $name [getenv $saved]} elseif {[llength $args]} {setenv "
+    "$name {}}\n"
+    "        setenv $saved {}\n"
+    "        return\n"
+    "    }\n"
+    "    if {[getenv $name -] ne {-}} {setenv $saved [getenv $name]}\n"
+    "    if {[llength $args]} {setenv $name [lindex $args 0]} else {unsetenv $name}\n"
+    "}\n";
+
 static void write_modulefile(GString *text, const CuContext *context G_GNUC_UNUSED,
                              const CuToolkit *toolkit G_GNUC_UNUSED, const CuEnvPlan *plan) {
-    static const Spelling spelling = {
-        "\"\\$[]{}", "$keep %1$s \"%2$s\"\n", NULL, "prepend-path %1$s \"%2$s\"\n",
-        "$keep %1$s [string trimleft \"[lindex [array get env %1$s] 1] %2$s\"]\n"};
+    static const Spelling spelling = {"\"\\$[]{}", "change %1$s \"%2$s\"\n", "change %1$s\n",
+                                      "prepend-path %1$s \"%2$s\"\n",
+                                      "change %1$s [string trimleft \"[getenv %1$s {}] %2$s\"]\n"};
     spell(text, &spelling,
           "#%%Module1.0\n# Written by cuenv.\nmodule-whatis \"%1$s\"\nconflict cuda\n"
           "if {[module-info mode load] && ![file isdirectory \"%2$s\"]} {\n    puts stderr \"%1$s is no "
-          "longer installed\"\n    break\n}\n"
-          "# pushenv, from Modules 5.1, gives back the earlier value on unloading.\n"
-          "set keep [lindex [concat [info commands pushenv] setenv] 0]\n",
+          "longer installed\"\n    break\n}\n",
           plan->title, plan->source);
+    g_string_append(text, modulefile_procedure);
     spell_steps(text, &spelling, plan);
 }
 

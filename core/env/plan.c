@@ -26,8 +26,15 @@ const char *cu_step_verb(CuStepKind kind) {
 }
 
 char cu_variable_separator(const char *name) {
-    static const char *const lists[] = {
-        "PATH", "CPATH", "LIBRARY_PATH", "PKG_CONFIG_PATH", "LD_LIBRARY_PATH", "LD_RUN_PATH", NULL};
+    static const char *const lists[] = {"PATH",
+                                        "CPATH",
+                                        "C_INCLUDE_PATH",
+                                        "CPLUS_INCLUDE_PATH",
+                                        "LIBRARY_PATH",
+                                        "PKG_CONFIG_PATH",
+                                        "LD_LIBRARY_PATH",
+                                        "LD_RUN_PATH",
+                                        NULL};
     static const char *const flags[] = {"LDFLAGS", "NVCC_APPEND_FLAGS", NULL};
     if (g_strv_contains(lists, name))
         return ':';
@@ -95,8 +102,14 @@ static void add_in_root(CuEnvPlan *plan, CuStepKind kind, const char *name, cons
 
 static void add_search_paths(CuEnvPlan *plan, const CuToolkit *toolkit) {
     add_in_root(plan, CU_STEP_PREPEND, "PATH", "@/bin");
-    add_in_root(plan, CU_STEP_PREPEND, "CPATH",
-                cu_root_has_cccl_folder(toolkit) ? "@/include:@/include/cccl" : "@/include");
+    /* System folders, so that NVIDIA's headers draw no warnings. CPATH outranks them, and loses other
+     * toolkits. */
+    const char *headers = cu_root_has_cccl_folder(toolkit) ? "@/" CU_ROOT_HEADERS ":@/" CU_ROOT_HEADERS
+                                                             "/cccl"
+                                                           : "@/" CU_ROOT_HEADERS;
+    add_in_root(plan, CU_STEP_PREPEND, "C_INCLUDE_PATH", headers);
+    add_in_root(plan, CU_STEP_PREPEND, "CPLUS_INCLUDE_PATH", headers);
+    add_in_root(plan, CU_STEP_PREPEND, "CPATH", "");
     add_in_root(plan, CU_STEP_PREPEND, "LIBRARY_PATH", "@/lib64:@/lib64/stubs");
     add_in_root(plan, CU_STEP_PREPEND, "PKG_CONFIG_PATH", "@/lib64/pkgconfig");
 }

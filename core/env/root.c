@@ -1,7 +1,6 @@
 #include "core/env/root.h"
 
 #include "core/base/files.h"
-#include "core/base/platform.h"
 #include "core/base/text.h"
 #include "core/env/root_tree.h"
 #include "core/toolkit/examine.h"
@@ -14,7 +13,7 @@
 
 #define STATE_FILE ".cuenv/state"
 /* Raised when the contents of a root change, so that older ones are made again. */
-#define ROOT_FORMAT "1"
+#define ROOT_FORMAT "2"
 
 static char *root_name(const CuToolkit *toolkit) {
     return g_strdup_printf("%s-%s-" CU_ARCH, cu_version_text(cu_version_series(toolkit->version)).text,

@@ -1,8 +1,8 @@
 #include "core/env/root_tree.h"
 
 #include "core/base/files.h"
-#include "core/base/platform.h"
 #include "core/base/text.h"
+#include "core/env/root.h"
 #include "core/env/root_files.h"
 
 #include <errno.h>
@@ -121,17 +121,15 @@ static void add_nvvm(Tree *tree) {
 
 static void add_skeleton(Tree *tree) {
     static const char *const folders[] = {
-        ".cuenv",          "bin",  "libexec",  "include",        "lib64",  "lib64/stubs",
-        "lib64/pkgconfig", "nvvm", "nvvm/bin", "nvvm/libdevice", "targets"};
+        ".cuenv",          "bin",  "libexec",  "include",        "lib64",   "lib64/stubs",
+        "lib64/pkgconfig", "nvvm", "nvvm/bin", "nvvm/libdevice", "targets", "targets/" CU_TARGET,
+        CU_ROOT_HEADERS};
     static const char *const targets[] = {CU_TARGETS};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
         check(tree, mkdirat(tree->stage, folders[i], 0777) == 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
-        g_autofree char *target = cu_path("targets", targets[i]);
-        check(tree, mkdirat(tree->stage, target, 0777) == 0);
-        add_link(tree, target, "include", "../../include");
-        add_link(tree, target, "lib", "../../lib64");
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
+        add_link(tree, "targets", targets[i], CU_TARGET);
+    add_link(tree, "targets/" CU_TARGET, "lib", "../../lib64");
     /* gcc ranks an entry of LIBRARY_PATH above its own folders only through this name. */
     add_link(tree, ".", "lib", "lib64");
     add_link(tree, ".", CU_ROOT_SOURCE, tree->toolkit->root);
@@ -185,6 +183,7 @@ bool cu_root_tree_build(const CuContext *context, const CuToolkit *toolkit, cons
     add_witnesses(&tree);
     add_programs(&tree);
     link_contents(&tree, "include", CU_FOLDER_INCLUDE);
+    link_contents(&tree, CU_ROOT_HEADERS, CU_FOLDER_INCLUDE);
     add_libraries(&tree);
     add_nvvm(&tree);
     add_version_files(&tree);

@@ -51,3 +51,6 @@ lacks() {
 listed() {
     cuenv list --json | jq -r --arg root "$1" ".toolkits[] | select(.root == \$root) | $2"
 }
+
+# The prefix of clang, modules or torch, installed on first use.
+real_tool() { HOME=$REAL_HOME PATH=$PATH:/usr/local/bin "$TESTS/real/tools" "$1"; }

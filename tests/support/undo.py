@@ -13,11 +13,11 @@ import sys
 FOLDER = sys.argv[1]
 SHELLS = {"dash": ["dash", "-eu"], "bash": ["bash", "--norc", "-eu"], "zsh": ["zsh", "-f", "-eu"],
           "fish": ["fish", "--no-config"], "tcsh": ["tcsh", "-f", "-e"]}
-LISTS = ["PATH", "LD_LIBRARY_PATH", "CPATH", "LIBRARY_PATH", "PKG_CONFIG_PATH", "LD_RUN_PATH"]
+LISTS = ["PATH", "LD_LIBRARY_PATH", "CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH", "LD_RUN_PATH"]
 FLAGS = ["LDFLAGS", "NVCC_APPEND_FLAGS"]
 SCALARS = ["CUDA_HOME", "CUDA_PATH", "CUDACXX", "NVCC", "CUDA_INC_PATH", "EXTRA"]
 ENTRIES = ["", "", ".", "/opt/x", "/opt/x", "/a b", "/it's", "/$(false)", "/*", "/[a]", "/漢", "/back\\slash", "/bang!",
-           '/"q"', "/line\nbreak", "/x/stubs", f"{FOLDER}/other/lib64", "/old/cuenv/roots/1/bin"]
+           '/"q"', "/line\nbreak", "/x/stubs", f"{FOLDER}/other/lib64", f"{FOLDER}/other/include", "/old/cuenv/roots/1/bin"]
 SHELLS_OWN = {"_", "SHLVL", "PWD", "OLDPWD"}
 
 

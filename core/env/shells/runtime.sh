@@ -24,15 +24,16 @@ _cuenv_set() {
     _cuenv_unset "$1" keep
     export "$1=$2" "_CUENV_$1_NOW=x$2"
 }
-# Drops empty entries and other selections; from the loader's paths, also stubs and other toolkits.
+# Drops empty entries and other selections; from CPATH and the loader's paths, also stubs and other toolkits.
 _cuenv_prepend() {
     eval "_is=\${$1-}"
     _kept=$2
     case $1=:$_is: in
-    LD_* | *::* | */cuenv/roots/*)
+    LD_* | CPATH=* | *::* | */cuenv/roots/*)
         for _entry in $_is; do
             case $1=$_entry in
             "$1=" | */cuenv/roots/*) continue ;;
+            CPATH=*) [ ! -e "$_entry/cuda_runtime_api.h" ] || continue ;;
             *-packages/nvidia/*) ;;
             LD_*/stubs | LD_*/stubs/*) continue ;;
             LD_*) for _name in cudart.so cudart.so.13 cudart.so.12 cudart.so.11.0 nvJitLink.so.13 nvJitLink.so.12 cublas.so; do
@@ -70,7 +71,7 @@ _cuenv_merge() {
     _is=${_is#x} _now=${_now#x} _was=${_was#?}
     case $_name in
     LDFLAGS | NVCC_APPEND_FLAGS) _cuenv_replace ' ' "$_now" "$_was" || _cuenv_replace ' ' "-Xlinker ${_now##*-Xlinker }" '' || return 1 ;;
-    PATH | CPATH | LIBRARY_PATH | PKG_CONFIG_PATH | LD_LIBRARY_PATH | LD_RUN_PATH) _cuenv_replace : "$_now" "$_was" || {
+    PATH | CPATH | C_INCLUDE_PATH | CPLUS_INCLUDE_PATH | LIBRARY_PATH | PKG_CONFIG_PATH | LD_LIBRARY_PATH | LD_RUN_PATH) _cuenv_replace : "$_now" "$_was" || {
         _kept='' _is=${_is:+$_is:}
         for _entry in $_is; do
             case $_entry in */cuenv/roots/*) case :$_was: in *":$_entry:"*) ;; *) continue ;; esac ;; esac
