@@ -36,6 +36,20 @@ PKG_CHECK_EXISTS([msgpack-c], [msgpack=msgpack-c], [msgpack=msgpack])
 CU_NEED([MSGPACK], [$msgpack], [libmsgpack-dev], [msgpack-devel], [msgpack-c])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([these libraries are missing; ./bootstrap installs them:$missing])])
 
+dnl Loading these as shared libraries takes a quarter of the time of a switch. Packages should still share them.
+AC_ARG_ENABLE([static-libraries], [AS_HELP_STRING([--disable-static-libraries],
+  [link bin/cuenv to shared libraries even where static ones are installed])])
+COMMAND_LIBS="$GLIB_LIBS $JANSSON_LIBS $CONFIG_LIBS $ELF_LIBS"
+AS_IF([test "$enable_static_libraries" != no], [
+  AC_MSG_CHECKING([for static GLib, Jansson, libconfig and libelf])
+  static=$($PKG_CONFIG --static --libs glib-2.0 jansson libconfig libelf | sed 's/-lm\b//g; s/-pthread//g')
+  LIBS="-Wl,-Bstatic $static -Wl,-Bdynamic -lm -pthread"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([[char g_regex_new(void), json_loads(void), config_init(void), elf_begin(void);]],
+    [[return g_regex_new() + json_loads() + config_init() + elf_begin();]])],
+    [COMMAND_LIBS=$LIBS; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
+  LIBS=])
+AC_SUBST([COMMAND_LIBS])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [
   AC_MSG_WARN([make check needs cmocka: package libcmocka-dev (apt), libcmocka-devel (dnf) or cmocka (pacman)])])
 

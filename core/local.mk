@@ -60,6 +60,8 @@ libcore_a_SOURCES = \
     core/toolkit/driver.h \
     core/toolkit/examine.c \
     core/toolkit/examine.h \
+    core/toolkit/examined_cache.c \
+    core/toolkit/examined_cache.h \
     core/toolkit/host.c \
     core/toolkit/host.h \
     core/toolkit/inventory.c \
@@ -89,7 +91,9 @@ libcore_a_SOURCES = \
     core/toolkit/usage.h
 
 EMBEDDED += \
+    core/env/shells/filter.sh \
     core/env/shells/libraries.sh \
+    core/env/shells/restore.sh \
     core/env/shells/runtime.sh \
     core/env/shells/unwatch.sh \
     core/env/shells/watch.sh

@@ -14,7 +14,7 @@ librender_a_SOURCES = \
     tui/render/toolkits.h
 
 bin_PROGRAMS += bin/cuenv
-bin_cuenv_LDADD = librender.a $(CORE_LIBS)
+bin_cuenv_LDADD = librender.a libcore.a $(COMMAND_LIBS)
 bin_cuenv_SOURCES = \
     tui/cli/command.c \
     tui/cli/command.h \

@@ -7,13 +7,15 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <glob.h>
+#include <linux/openat2.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-enum { OPEN_FOLDERS = 32 };
+enum { OPEN_FOLDERS = 32, MOST_LINKS = 40 };
 
 void cu_fd_clear(CuFd *fd) {
     if (*fd >= 0)
@@ -22,7 +24,22 @@ void cu_fd_clear(CuFd *fd) {
 }
 
 char *cu_path_real(const char *path) {
-    return realpath(path, NULL);
+    /* realpath asks about every part of a path. Most have no link, which the kernel can confirm at once. */
+    const struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
+    g_auto(CuFd) fd = *path == '/' ? (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how) : -1;
+    return fd >= 0 && path[1] != '/' ? g_canonicalize_filename(path, "/") : realpath(path, NULL);
+}
+
+char *cu_path_final_name(const char *path) {
+    g_autofree char *at = g_strdup(path);
+    for (int depth = 0; depth < MOST_LINKS; depth++) {
+        g_autofree char *target = g_file_read_link(at, NULL);
+        if (!target)
+            break;
+        g_autofree char *link = g_steal_pointer(&at);
+        at = g_strdup_printf("%.*s%s", *target == '/' ? 0 : (int)(cu_path_name(link) - link), link, target);
+    }
+    return g_strdup(cu_path_name(at));
 }
 
 const char *cu_path_name(const char *path) {
@@ -134,9 +151,14 @@ bool cu_file_write(const char *path, const char *text, GError **error) {
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return cu_fail(error, "cannot write %s: it is not a regular file", path);
     g_autofree char *real = cu_path_real(path);
-    return g_file_set_contents_full(real ? real : path, text, -1,
-                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                    (int)(status.st_mode & 0777), error);
+    g_autoptr(GError) failure = NULL;
+    if (g_file_set_contents_full(real ? real : path, text, -1,
+                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                 (int)(status.st_mode & 0777), &failure))
+        return true;
+    /* GLib's message names its temporary file, and ends with the cause. */
+    const char *cause = strrchr(failure->message, ':');
+    return cu_fail(error, "cannot write %s%s", path, cause ? cause : "");
 }
 
 char *cu_file_stamp(const char *path, struct stat *status) {

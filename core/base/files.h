@@ -16,6 +16,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CuFd, cu_fd_clear)
 char *cu_path_real(const char *path);
 /* The last part of PATH, borrowed from it. */
 const char *cu_path_name(const char *path);
+/* The name of the file that PATH leads to, through any links. */
+char *cu_path_final_name(const char *path);
 /* Whether PATH is FOLDER or lies below it, by their text alone. */
 bool cu_path_is_inside(const char *path, const char *folder);
 /* The nearest FOLDER/NAME, going up from FOLDER, that passes TEST. */

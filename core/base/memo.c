@@ -7,6 +7,10 @@
 /* Some file systems keep whole seconds: a file this young could change again and keep its stamp. */
 enum { SETTLED_SECONDS = 2 };
 
+bool cu_memo_is_settled(const struct stat *status) {
+    return time(NULL) - status->st_ctime > SETTLED_SECONDS;
+}
+
 /* Each fact is the target of a link named after the file's stamp. That takes one system call to read and
    needs no lock, and machines that share the cache cannot answer for each other's files. */
 char *cu_memo_get(const CuContext *context, const char *kind, const char *path, CuFactReader read) {
@@ -20,7 +24,7 @@ char *cu_memo_get(const CuContext *context, const char *kind, const char *path, 
     if (fact)
         return fact;
     fact = read(path);
-    if (fact && time(NULL) - status.st_ctime > SETTLED_SECONDS && cu_folder_make(folder, NULL))
+    if (fact && cu_memo_is_settled(&status) && cu_folder_make(folder, NULL))
         cu_link_replace(fact, entry, NULL);
     return fact;
 }

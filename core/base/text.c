@@ -37,7 +37,7 @@ char *cu_strings_join(const GPtrArray *strings, const char *separator) {
 
 bool cu_text_matches(const char *name, const char *const *patterns) {
     for (; *patterns; patterns++)
-        if (fnmatch(*patterns, name, 0) == 0)
+        if ((**patterns == *name || !g_ascii_isalnum(**patterns)) && fnmatch(*patterns, name, 0) == 0)
             return true;
     return false;
 }

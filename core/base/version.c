@@ -8,10 +8,13 @@ CuVersion cu_version_scan(const char *text, const char **end) {
     CuVersion version = {0};
     const char *after = text;
     for (const char *at = text; version.count < CU_VERSION_PARTS; at = after + 1) {
-        const size_t digits = strspn(at, "0123456789");
+        guint value = 0;
+        size_t digits = 0;
+        while (g_ascii_isdigit(at[digits]))
+            value = value * 10 + (guint)(at[digits++] - '0');
         if (digits == 0 || digits > MOST_DIGITS)
             break;
-        version.part[version.count++] = (guint)g_ascii_strtoull(at, NULL, 10);
+        version.part[version.count++] = value;
         after = at + digits;
         if (*after != '.')
             break;

@@ -135,13 +135,13 @@ char *cu_root_guard(const CuContext *context, const char *root, const char *sour
     g_autofree char *program = cu_text_quote(is_private ? "cuenv" : program_path);
     g_autofree char *quoted_root = cu_text_quote(root);
     g_autofree char *quoted_source = cu_text_quote(source);
-    G_STATIC_ASSERT(CU_ROOT_WITNESSES == 5);
-    return g_strdup_printf("_cuenv_is_unchanged() {\n"
-                           "    for _cuenv_file in \"$1/1\" \"$1/2\" \"$1/3\" \"$1/4\" \"$1/5\"; do\n"
-                           "        [ -e \"$_cuenv_file\" -a ! \"$_cuenv_file\" -nt \"$_cuenv_file.time\" -a "
-                           "! \"$_cuenv_file\" -ot \"$_cuenv_file.time\" ] || return 1\n"
-                           "    done\n"
-                           "}\n"
-                           "_cuenv_is_unchanged %s/.cuenv ||\n    %s check-root %s %s",
-                           quoted_root, program, quoted_root, quoted_source);
+    GString *guard = g_string_new(NULL);
+    g_string_printf(guard, "_cuenv_at=%s/.cuenv\n[ -e \"$_cuenv_at/1\"", quoted_root);
+    for (int i = 1; i <= CU_ROOT_WITNESSES; i++)
+        g_string_append_printf(guard,
+                               " \\\n    -a ! \"$_cuenv_at/%1$d\" -nt \"$_cuenv_at/%1$d.time\" -a ! "
+                               "\"$_cuenv_at/%1$d\" -ot \"$_cuenv_at/%1$d.time\"",
+                               i);
+    g_string_append_printf(guard, " ] ||\n    %s check-root %s %s", program, quoted_root, quoted_source);
+    return g_string_free(guard, FALSE);
 }

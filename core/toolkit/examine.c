@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/toolkit/examined_cache.h"
 #include "core/toolkit/part.h"
 #include "core/toolkit/releases.h"
 
@@ -102,6 +103,9 @@ void cu_toolkit_examine(const CuContext *context, CuToolkit *toolkit) {
     if (toolkit->examined)
         return;
     toolkit->examined = true;
+    if (cu_examined_cache_load(context, toolkit))
+        return;
+    const CuVersion identified = toolkit->version;
     CuVersion versions[CU_COMPONENT_COUNT];
     for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++) {
         cu_part_read(context, toolkit, id);
@@ -112,6 +116,7 @@ void cu_toolkit_examine(const CuContext *context, CuToolkit *toolkit) {
     if (toolkit->version.count == 2 && cu_version_starts_with(release, toolkit->version))
         toolkit->version = release;
     read_host_limits(toolkit);
+    cu_examined_cache_save(context, toolkit, identified);
 }
 
 guint cu_toolkit_count(const CuToolkit *toolkit, CuStatus status) {

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { SCRIPT_BYTES = 4000, MOST_WRAPPERS = 8, HEADER_BYTES = 16 * 1024, COMPARED_PARTS = 3 };
+enum { LARGEST_WRAPPER = 64 * 1024, MOST_WRAPPERS = 8, HEADER_BYTES = 16 * 1024, COMPARED_PARTS = 3 };
 
 static char *exec_target(const char *script) {
     g_auto(GStrv) lines = g_strsplit(script, "\n", -1);
@@ -25,7 +25,10 @@ static char *exec_target(const char *script) {
 char *cu_program_follow(const char *path) {
     char *real = cu_path_real(path);
     for (int depth = 0; real && depth < MOST_WRAPPERS; depth++) {
-        g_autofree char *head = cu_file_read_head(real, SCRIPT_BYTES);
+        struct stat status;
+        if (stat(real, &status) != 0 || status.st_size > LARGEST_WRAPPER)
+            break;
+        g_autofree char *head = cu_file_read_head(real, (size_t)status.st_size);
         g_autofree char *target = head && g_str_has_prefix(head, "#!") ? exec_target(head) : NULL;
         if (!target)
             break;
@@ -98,8 +101,8 @@ CuVersion cu_header_version(CuComponentId id, const char *path) {
 }
 
 CuVersion cu_library_version(const char *path) {
-    g_autofree char *real = cu_path_real(path);
-    const char *suffix = real ? strstr(cu_path_name(real), ".so.") : NULL;
+    g_autofree char *name = cu_path_final_name(path);
+    const char *suffix = strstr(name, ".so.");
     const CuVersion version = cu_version_parse(suffix ? suffix + strlen(".so.") : "");
     /* Two parts are a soname: all of CUDA 11 has libcudart.so.11.0. */
     return version.count == 2 ? cu_version_cut(version, 1) : version;

@@ -6,7 +6,7 @@
 #include "core/toolkit/toolkit.h"
 
 /* Where a prefix keeps its packages, as a pattern. */
-#define CU_SITE_PATTERN "lib/python3*/{site,dist}-packages"
+#define CU_SITE_PATTERN "lib/python3*/*-packages"
 
 typedef struct {
     char *path;

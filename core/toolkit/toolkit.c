@@ -56,7 +56,7 @@ void cu_toolkit_add_folder(CuToolkit *toolkit, CuFolderKind kind, const char *ba
             cu_strings_add(toolkit->problems, "cannot read %s: %s", path, g_strerror(errno));
         return;
     }
-    g_autofree char *real = cu_path_real(path);
+    g_autofree char *real = kind <= CU_FOLDER_LIB ? cu_path_real(path) : cu_path(base, relative);
     CU_EACH (const CuFolder *, known, toolkit->folders[kind])
         if (g_strcmp0(known->path, real) == 0)
             return;

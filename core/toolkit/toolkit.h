@@ -41,7 +41,7 @@ typedef enum {
 } CuFolderKind;
 
 typedef struct {
-    char *path;       /* real */
+    char *path;       /* real, for programs, headers and libraries */
     bool shared;      /* other software's files are here too */
     GPtrArray *names; /* read on demand: use cu_folder_names */
 } CuFolder;

@@ -1,4 +1,6 @@
-/* sh, bash and zsh. The script carries its own logic, so that sourcing it starts no process. */
+/* sh, bash and zsh. The script carries its own logic, so that sourcing it starts no process. A shell spends
+   most of its time here on parsing and on each command, so rare code is kept as text until it is needed, and
+   the variables that are set whole share one test and one export. */
 #include "core/base/text.h"
 #include "core/env/root.h"
 #include "core/env/shell.h"
@@ -9,33 +11,73 @@ static const char runtime[] =
 static const char libraries[] =
 #include "core/env/shells/libraries.sh.inc"
     ;
-static const char watch[] =
-#include "core/env/shells/watch.sh.inc"
-    ;
 static const char unwatch[] =
 #include "core/env/shells/unwatch.sh.inc"
     ;
+/* These three go between single quotes, and so have none. */
+static const char filter[] =
+#include "core/env/shells/filter.sh.inc"
+    ;
+static const char restore[] =
+#include "core/env/shells/restore.sh.inc"
+    ;
+static const char watch[] =
+#include "core/env/shells/watch.sh.inc"
+    ;
 
-static void write_step(GString *script, const char *verb, const CuStep *step) {
-    g_autofree char *value = step->kind == CU_STEP_UNSET ? NULL : cu_text_quote(step->value);
-    g_string_append_printf(script, "    _cuenv_%s %s%s%s\n", verb, step->name, value ? " " : "",
-                           value ? value : "");
+/* PATTERN, with the name as %1$s and the quoted value as %2$s, for each step of the KINDS in the mask. */
+static void write_each(GString *script, const CuEnvPlan *plan, guint kinds, const char *pattern) {
+    CU_EACH (const CuStep *, step, plan->steps) {
+        g_autofree char *value = kinds & (1U << step->kind) ? cu_text_quote(step->value) : NULL;
+        if (value)
+            g_string_append_printf(script, pattern, step->name, value);
+    }
+}
+
+static void write_whole_variables(GString *script, const CuEnvPlan *plan) {
+    const guint both = 1U << CU_STEP_SET | 1U << CU_STEP_UNSET;
+    g_string_append(script, "    # Remember the user's own values.\n    [ \"");
+    write_each(script, plan, both, "${%1$s+x$%1$s},");
+    g_string_append(script, "\" = \"");
+    write_each(script, plan, both, "${_CUENV_%1$s_NOW-},");
+    g_string_append(script, "\" ] ||\n        for _entry in");
+    write_each(script, plan, both, " %1$s");
+    g_string_append(script, "; do _cuenv_recall $_entry || _cuenv_keep; done\n    export");
+    write_each(script, plan, 1U << CU_STEP_SET, " \\\n        %1$s=%2$s");
+    g_string_append(script, "\n    export");
+    write_each(script, plan, 1U << CU_STEP_SET, " \"_CUENV_%1$s_NOW=x$%1$s\"");
+    g_string_append(script, "\n    unset");
+    write_each(script, plan, 1U << CU_STEP_UNSET, " %1$s _CUENV_%1$s_NOW");
+    g_string_append_c(script, '\n');
+}
+
+static void write_switch(GString *script, const CuEnvPlan *plan) {
+    const CuStep *watched = cu_env_plan_watched_step(plan);
+    g_autofree char *names = cu_env_plan_names(plan);
+    g_string_append_printf(script,
+                           "_cuenv_switch() {\n    _kept=%s\n"
+                           "    [ \"${_CUENV_NAMES-}\" = \"$_kept\" ] || { set -- \"$_kept\" && _cuenv_undo "
+                           "&& export \"_CUENV_NAMES=$1\"; }\n",
+                           names);
+    write_whole_variables(script, plan);
+    write_each(script, plan, 1U << CU_STEP_PREPEND, "    _cuenv_prepend %1$s %2$s\n");
+    write_each(script, plan, 1U << CU_STEP_LIBRARIES,
+               "    _cuenv_mode=%1$s _cuenv_folder=%2$s\n    _cuenv_libraries \"$_cuenv_mode\" "
+               "\"$_cuenv_folder\"\n");
+    g_string_append(script, watched ? "    case $_options in *i*) eval \"$_cuenv_watch\" ;; esac\n}\n\n"
+                                    : "    unset _cuenv_watched\n}\n\n");
 }
 
 static void write_plan(GString *script, const CuContext *context, const CuEnvPlan *plan) {
     if (!plan->root) {
-        g_string_append_printf(script, "%s%s\n_cuenv_run _cuenv_undo\n_cuenv_unwatch\n", runtime, unwatch);
+        g_string_append_printf(script, "%s_cuenv_restore='%s'\n%s\n_cuenv_run _cuenv_undo\n_cuenv_unwatch\n",
+                               runtime, restore, unwatch);
         return;
     }
-    const CuStep *watched = cu_env_plan_watched_step(plan);
-    g_autofree char *names = cu_env_plan_names(plan);
     g_autofree char *guard = cu_root_guard(context, plan->root, plan->source);
-    g_string_append_printf(script, "_cuenv_switch() {\n    _cuenv_undo %s\n", names);
-    CU_EACH (const CuStep *, step, plan->steps)
-        write_step(script, cu_step_verb(step->kind), step);
-    if (watched)
-        write_step(script, "watch", watched);
-    g_string_append_printf(script, "}\n\n%s%s%s\n", runtime, libraries, watched ? watch : "");
+    write_switch(script, plan);
+    g_string_append_printf(script, "%s%s_cuenv_filter='%s'\n_cuenv_restore='%s'\n_cuenv_watch='%s'\n\n",
+                           runtime, libraries, filter, restore, watch);
     g_string_append_printf(script,
                            "# Change nothing if the toolkit has gone, or has become another release.\n%s "
                            "&&\n    _cuenv_run _cuenv_switch\n",
