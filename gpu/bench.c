@@ -122,6 +122,7 @@ CuBench *cu_bench_start(const CuContext *context, const CuDriver *driver, const 
         CuFault *fault = evident_fault(run, driver);
         g_autoptr(json_t) paths = fault ? json_object() : cu_child_driver_paths(driver);
         json_object_update(run->paths, paths);
+        run->busy = request->busy;
         cu_run_select(run, &request->selection);
         g_ptr_array_add(bench->runs, run);
         if (fault)

@@ -11,6 +11,7 @@ typedef struct {
     bool live;      /* go on measuring the first toolkit until the bench is freed */
     bool keeps;     /* keep the figures, and compare them with those kept before */
     bool asks_busy; /* unfair straight after a load of our own */
+    bool busy;      /* what to assume if it does not ask */
     /* Told whenever a result gets a figure or a fault. May be NULL, and must not free the bench. */
     void (*listener)(const CuRun *run, const CuResult *result, void *data);
     void *data;

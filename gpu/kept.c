@@ -59,8 +59,8 @@ static json_t *make_record(const CuRun *run, const CuResult *result) {
                      "host", cu_json_text(g_get_host_name()), "gpu", cu_json_text(run->gpu), "buffer_bytes",
                      (json_int_t)run->buffer_bytes, "toolkit", run->toolkit, "version",
                      cu_json_version(run->version), "library_version",
-                     cu_run_library_version(run, cu_case_facts(result->which)->library), "driver",
-                     cu_json_text(run->driver), "date", date, "gb_per_s", result->figure.median,
+                     cu_json_get_text(cu_run_library(run, cu_case_facts(result->which)->library), "version"),
+                     "driver", cu_json_text(run->driver), "date", date, "gb_per_s", result->figure.median,
                      "spread_percent", result->figure.spread, "ceiling_gb_per_s", result->ceiling.median);
 }
 

@@ -44,7 +44,11 @@ libexec_cuenv_cuenv_gpu_SOURCES = \
 
 librender_a_SOURCES += \
     tui/render/bench.c \
-    tui/render/bench.h
+    tui/render/bench.h \
+    tui/render/chart.c \
+    tui/render/chart.h \
+    tui/render/gpu_panel.c \
+    tui/render/gpu_panel.h
 
 bin_cuenv_SOURCES += \
     tui/cli/commands/measure/bench.c \
@@ -53,4 +57,8 @@ bin_cuenv_SOURCES += \
     tui/cli/commands/measure/report.h
 
 libexec_cuenv_cuenv_screen_SOURCES += \
-    tui/screen/views/gpu.c
+    tui/screen/views/gpu.c \
+    tui/screen/views/gpu.h \
+    tui/screen/views/gpu_draw.c \
+    tui/screen/views/gpu_layout.c \
+    tui/screen/views/gpu_layout.h

@@ -16,6 +16,9 @@ typedef enum {
     CU_METRIC_COUNT,
 } CuMetric;
 
+/* The utilisation from which a GPU counts as at work. */
+enum { CU_BUSY_PERCENT = 10 };
+
 typedef struct {
     char name[96];
     double values[CU_METRIC_COUNT]; /* in the unit that ends its JSON key; negative if unknown */

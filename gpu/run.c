@@ -69,11 +69,11 @@ bool cu_run_is_settled(const CuRun *run) {
     return true;
 }
 
-const char *cu_run_library_version(const CuRun *run, CuComponentId id) {
+const json_t *cu_run_library(const CuRun *run, CuComponentId id) {
     for (size_t i = 0; i < json_array_size(run->libraries); i++)
         if (g_strcmp0(cu_json_get_text(json_array_get(run->libraries, i), "name"), cu_component(id)->name) ==
             0)
-            return cu_json_get_text(json_array_get(run->libraries, i), "version");
+            return json_array_get(run->libraries, i);
     return NULL;
 }
 
@@ -143,8 +143,8 @@ json_t *cu_result_json(const CuRun *run, const CuResult *result) {
         "ceiling_gb_per_s", number_json(known, result->ceiling.median), "percent_of_ceiling",
         number_json(known, known ? cu_result_percent_of_ceiling(result) : 0), "verified", known, "check",
         cu_json_get_text(facts, "check"), "method", cu_json_get_text(facts, "method"), "library_version",
-        cu_run_library_version(run, workload->library), "best_kept", result->best, "change",
-        cu_result_change(run, result, &change) ? difference_json(change) : json_null(), "fault",
+        cu_json_get_text(cu_run_library(run, workload->library), "version"), "best_kept", result->best,
+        "change", cu_result_change(run, result, &change) ? difference_json(change) : json_null(), "fault",
         cu_fault_json(result->fault));
     json_object_update(object, rest);
     return object;

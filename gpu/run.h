@@ -40,8 +40,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuRun, cu_run_free)
 void cu_run_select(CuRun *run, const CuSelection *selection);
 CuResult *cu_run_find(const CuRun *run, const char *case_name);
 bool cu_run_is_settled(const CuRun *run);
-/* The version that a loaded library reports, or NULL. */
-const char *cu_run_library_version(const CuRun *run, CuComponentId id);
+/* The entry of a library that was loaded, or NULL. */
+const json_t *cu_run_library(const CuRun *run, CuComponentId id);
 /* The toolkit, the GPU, the ceilings and the libraries, without the results. */
 json_t *cu_run_json(const CuRun *run);
 /* The ceiling as it was measured, with a median of 0 if no case needed it. */

@@ -1,6 +1,6 @@
 #include "gpu/worker/telemetry.h"
 
-enum { BUSY_PERCENT = 10, MIB = 1024 * 1024, MILLIWATTS = 1000 };
+enum { MIB = 1024 * 1024, MILLIWATTS = 1000 };
 
 void *cu_telemetry_open(const json_t *paths, const CuDevice *device) {
     /* By its bus, because NVML numbers the GPUs in another order and ignores CUDA_VISIBLE_DEVICES. */
@@ -57,7 +57,7 @@ static bool has_no_process(int (*ask)(void *, unsigned *, void *), void *handle)
 
 bool cu_telemetry_is_busy(void *handle) {
     /* Utilisation alone lags by up to a second, and would blame a program that has just ended. */
-    return handle && read_utilisation(handle) >= BUSY_PERCENT &&
+    return handle && read_utilisation(handle) >= CU_BUSY_PERCENT &&
            !(has_no_process(cu_abi.nvmlDeviceGetComputeRunningProcesses_v3, handle) &&
              has_no_process(cu_abi.nvmlDeviceGetGraphicsRunningProcesses_v3, handle));
 }

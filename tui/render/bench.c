@@ -34,10 +34,14 @@ void cu_render_run_heading(CuPage *page, const CuRun *run) {
                  "    RATE", "OF THE CEILING");
 }
 
-void cu_render_change(CuPage *page, const CuRun *run, const CuResult *result) {
+CuRole cu_verdict_role(CuVerdict verdict) {
     static const CuRole roles[] = {[CU_VERDICT_SAME] = CU_ROLE_DIM,
                                    [CU_VERDICT_SLOWER] = CU_ROLE_WARN,
                                    [CU_VERDICT_FASTER] = CU_ROLE_GOOD};
+    return roles[verdict];
+}
+
+void cu_render_change(CuPage *page, const CuRun *run, const CuResult *result) {
     CuDifference change;
     if (!cu_result_change(run, result, &change))
         return;
@@ -45,9 +49,10 @@ void cu_render_change(CuPage *page, const CuRun *run, const CuResult *result) {
         change.verdict == CU_VERDICT_SAME
             ? g_strdup("level with")
             : g_strdup_printf("%.1f%% %s than", ABS(change.percent), cu_verdict_name(change.verdict));
-    cu_page_line(page, roles[change.verdict], "%s the best kept: %s GB/s on %s, CUDA %s, driver %s", standing,
-                 cu_rate_text(cu_figure_of_json(result->best).median).text, text_of(result->best, "date"),
-                 text_of(result->best, "version"), text_of(result->best, "driver"));
+    cu_page_line(page, cu_verdict_role(change.verdict), "%s the best kept: %s GB/s on %s, CUDA %s, driver %s",
+                 standing, cu_rate_text(cu_figure_of_json(result->best).median).text,
+                 text_of(result->best, "date"), text_of(result->best, "version"),
+                 text_of(result->best, "driver"));
 }
 
 void cu_render_result_row(CuPage *page, const CuRun *run, const CuResult *result) {

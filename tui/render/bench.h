@@ -8,6 +8,7 @@
 CuLabel cu_rate_text(double rate);
 /* Such as ±0.2%. */
 CuLabel cu_spread_text(double percent);
+CuRole cu_verdict_role(CuVerdict verdict);
 
 /* The toolkit and the GPU, and the titles of the rows. The rows have fixed columns, so that each can be
    printed as it comes. */
@@ -22,4 +23,5 @@ void cu_render_run_details(CuPage *page, const CuContext *context, const CuRun *
 void cu_render_race(CuPage *page, const GPtrArray *runs);
 void cu_render_kept(CuPage *page, const json_t *records);
 
-#define CU_BUSY_WARNING "The GPU was already busy, so these figures are low and are not kept."
+/* With a bench's keep_problem. */
+#define CU_KEEP_WARNING "Nothing is compared or kept: %s"

@@ -1,9 +1,287 @@
-#include "tui/screen/app.h"
+/* The GPU view: its keys, and the children that it runs. */
+#include "tui/screen/views/gpu.h"
 
-static void draw(CuApp *app G_GNUC_UNUSED, void *state G_GNUC_UNUSED, CuBrowser *browser, CuRect area) {
-    g_autoptr(CuPage) page = cu_page_new(0);
-    cu_page_line(page, CU_ROLE_DIM, "This view is not built yet.");
-    cu_browser_draw_page(browser, area, "GPU", page);
+#include "core/base/text.h"
+#include "core/toolkit/resolve.h"
+#include "tui/render/bench.h"
+
+/* How long NVML's utilisation can still be our own. */
+enum { OWN_LOAD_MICROSECONDS = 2 * G_USEC_PER_SEC };
+
+const CuToolkit *cu_panel_toolkit(const CuPanel *panel) {
+    const CuMachine *machine = panel->app->machine;
+    const GPtrArray *all = machine->inventory->toolkits;
+    const CuToolkit *const choices[] = {cu_inventory_find_id(machine->inventory, panel->toolkit),
+                                        machine->active, machine->selected};
+    for (size_t i = 0; i < G_N_ELEMENTS(choices); i++)
+        if (choices[i])
+            return choices[i];
+    /* One that only the current folder leads to is not loaded unless it is chosen. */
+    CU_EACH (const CuToolkit *, toolkit, all)
+        if (toolkit->reach != CU_REACH_LOCAL)
+            return toolkit;
+    return NULL;
 }
 
-const CuView cu_view_gpu = {.title = "GPU", .draw = draw};
+bool cu_panel_is_loading(const CuPanel *panel) {
+    return panel->bench && panel->bench->run;
+}
+
+static bool is_live(const CuPanel *panel) {
+    return cu_panel_is_loading(panel) && panel->bench->request.live;
+}
+
+static void step(CuApp *app, void *data);
+
+static void watch_children(CuPanel *panel) {
+    const bool is_working = cu_panel_is_loading(panel) && !panel->bench->paused;
+    cu_app_unwatch(panel->app, step, panel);
+    if (cu_panel_is_loading(panel))
+        cu_app_watch(panel->app, cu_child_fd(&panel->bench->child), step, panel);
+    /* Under load the readings are taken along with the figures, which saves a repaint for each. */
+    if (!panel->monitor->fault && !is_working)
+        cu_app_watch(panel->app, cu_child_fd(&panel->monitor->child), step, panel);
+    if (!panel->monitor->fault || is_working)
+        cu_app_after(panel->app, CU_CHILD_STEP_MS, step, panel);
+}
+
+static void step_bench(CuApp *app, CuBench *bench) {
+    const bool was_keeping = !bench->keep_problem;
+    cu_bench_step(bench);
+    if (was_keeping && bench->keep_problem)
+        cu_app_say(app, CU_ROLE_WARN, NULL, CU_KEEP_WARNING, bench->keep_problem);
+}
+
+static void step(CuApp *app, void *data) {
+    CuPanel *panel = data;
+    const gint64 now = g_get_monotonic_time();
+    if (cu_panel_is_loading(panel)) {
+        panel->last_load = now;
+        step_bench(app, panel->bench);
+    }
+    cu_monitor_step(panel->monitor);
+    cu_trace_add(&panel->utilisation, now,
+                 cu_monitor_reading(panel->monitor, panel->gpu).values[CU_METRIC_UTILISATION]);
+    watch_children(panel);
+}
+
+static void take_result(const CuRun *run G_GNUC_UNUSED, const CuResult *result, void *data) {
+    CuPanel *panel = data;
+    if (!cu_result_has_figure(result))
+        return;
+    panel->last_figure = g_get_monotonic_time();
+    cu_trace_add(&panel->traces[cu_case_facts(result->which)->library], panel->last_figure,
+                 result->figure.median);
+}
+
+static GPtrArray *contestants(const CuPanel *panel, bool live) {
+    if (!live)
+        return cu_app_marked(panel->app);
+    GPtrArray *toolkits = g_ptr_array_new();
+    if (cu_panel_toolkit(panel))
+        g_ptr_array_add(toolkits, (CuToolkit *)cu_panel_toolkit(panel));
+    return toolkits;
+}
+
+static void say_command(const CuPanel *panel, bool live, const char *warning) {
+    g_autoptr(GPtrArray) toolkits = contestants(panel, live);
+    g_autofree char *options = cu_selection_options(&panel->selection);
+    g_autoptr(GString) command = g_string_new("cuenv bench");
+    CU_EACH (const CuToolkit *, toolkit, toolkits) {
+        g_autofree char *spec = cu_inventory_spec(panel->app->machine->inventory, toolkit);
+        g_string_append_printf(command, " %s", spec);
+    }
+    g_string_append(command, options);
+    if (panel->gpu)
+        g_string_append_printf(command, " --gpu %u", panel->gpu);
+    g_string_append(command, live ? " --live" : "");
+    cu_app_say(panel->app, CU_ROLE_WARN, command->str, "%s", warning);
+}
+
+static void start(CuPanel *panel, bool live) {
+    g_autoptr(GPtrArray) toolkits = contestants(panel, live);
+    const bool follows_own = panel->bench &&
+                             g_get_monotonic_time() - panel->last_load < OWN_LOAD_MICROSECONDS &&
+                             panel->bench->request.gpu == panel->gpu;
+    const CuBenchRequest request = {.selection = panel->selection,
+                                    .gpu = panel->gpu,
+                                    .live = live,
+                                    .keeps = true,
+                                    .asks_busy = !follows_own,
+                                    .busy =
+                                        follows_own && ((const CuRun *)panel->bench->runs->pdata[0])->busy,
+                                    .listener = live ? take_result : NULL,
+                                    .data = panel};
+    const double use = cu_monitor_reading(panel->monitor, panel->gpu).values[CU_METRIC_UTILISATION];
+    g_autofree char *warning =
+        !follows_own && use >= CU_BUSY_PERCENT
+            ? g_strdup_printf(
+                  "The GPU is already %.0f%% busy: this load slows that work, and is slowed by it.", use)
+            : g_strdup("");
+    g_clear_pointer(&panel->bench, cu_bench_free);
+    panel->bench = cu_bench_start(panel->app->context, panel->app->machine->driver, toolkits, &request);
+    panel->app->pane->browser.scroll = 0;
+    watch_children(panel);
+    say_command(panel, live, warning);
+}
+
+static void start_or_stop(CuApp *app, void *state) {
+    CuPanel *panel = state;
+    if (!cu_panel_is_loading(panel)) {
+        start(panel, true);
+        return;
+    }
+    cu_bench_stop(panel->bench);
+    watch_children(panel);
+    cu_app_say(app, CU_ROLE_PLAIN, "cuenv bench --kept", "%s", "");
+}
+
+static void pause_or_resume(CuApp *app G_GNUC_UNUSED, void *state) {
+    CuPanel *panel = state;
+    cu_bench_pause(panel->bench, !panel->bench->paused);
+    watch_children(panel);
+    say_command(panel, true, "");
+}
+
+static void race(CuApp *app G_GNUC_UNUSED, void *state) {
+    start(state, false);
+}
+
+static void take_selection(CuPanel *panel) {
+    if (is_live(panel))
+        cu_bench_select(panel->bench, &panel->selection);
+    say_command(panel, !panel->bench || panel->bench->request.live, "");
+}
+
+#define KNOB_ACTION(name, knob, steps)                                                                       \
+    static void name(CuApp *app G_GNUC_UNUSED, void *state) {                                                \
+        cu_selection_turn(&((CuPanel *)state)->selection, knob, steps);                                      \
+        take_selection(state);                                                                               \
+    }
+KNOB_ACTION(larger, CU_KNOB_SIZE, 1)
+KNOB_ACTION(smaller, CU_KNOB_SIZE, -1)
+KNOB_ACTION(next_precision, CU_KNOB_PRECISION, 1)
+KNOB_ACTION(next_transform, CU_KNOB_TRANSFORM, 1)
+KNOB_ACTION(next_distribution, CU_KNOB_DISTRIBUTION, 1)
+KNOB_ACTION(next_generator, CU_KNOB_GENERATOR, 1)
+KNOB_ACTION(next_matrix, CU_KNOB_MATRIX, 1)
+
+static void next_product(CuApp *app G_GNUC_UNUSED, void *state) {
+    ((CuPanel *)state)->selection.chosen[CU_KNOB_WORKLOAD] ^= 1U << CU_WORKLOAD_SPMV | 1U << CU_WORKLOAD_SPMM;
+    take_selection(state);
+}
+
+/* After a change of toolkit or GPU. A load goes on there, and the figures of a stopped one go. */
+static void move_load(CuPanel *panel) {
+    if (is_live(panel)) {
+        start(panel, true);
+        return;
+    }
+    g_clear_pointer(&panel->bench, cu_bench_free);
+    watch_children(panel);
+    say_command(panel, true, "");
+}
+
+static void next_toolkit(CuApp *app, void *state) {
+    CuPanel *panel = state;
+    GPtrArray *all = app->machine->inventory->toolkits;
+    guint index = all->len - 1;
+    g_ptr_array_find(all, cu_panel_toolkit(panel), &index);
+    g_free(panel->toolkit);
+    panel->toolkit = g_strdup(((const CuToolkit *)all->pdata[(index + 1) % all->len])->id);
+    move_load(panel);
+}
+
+static void next_gpu(CuApp *app G_GNUC_UNUSED, void *state) {
+    CuPanel *panel = state;
+    panel->gpu = (panel->gpu + 1) % panel->monitor->readings->len;
+    panel->utilisation.count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(panel->traces); i++)
+        panel->traces[i].count = 0;
+    move_load(panel);
+}
+
+static void toggle_details(CuApp *app, void *state) {
+    CuPanel *panel = state;
+    panel->shows_details = !panel->shows_details;
+    app->pane->browser.scroll = 0;
+}
+
+static const char *why_no_start(CuApp *app G_GNUC_UNUSED, void *state) {
+    return cu_panel_is_loading(state) || cu_panel_toolkit(state)
+               ? NULL
+               : "There is no toolkit to measure. Install one, or choose one with t.";
+}
+
+static const char *why_no_pause(CuApp *app G_GNUC_UNUSED, void *state) {
+    return is_live(state) ? NULL : "There is no live load to pause. s starts one.";
+}
+
+static const char *why_no_race(CuApp *app, void *state G_GNUC_UNUSED) {
+    g_autoptr(GPtrArray) marked = cu_app_marked(app);
+    return marked->len > 1 ? NULL : "Mark two or more toolkits first, with Space in the Toolkits view.";
+}
+
+static const char *why_no_toolkit(CuApp *app, void *state) {
+    return app->machine->inventory->toolkits->len > (cu_panel_toolkit(state) != NULL)
+               ? NULL
+               : "There is no other toolkit.";
+}
+
+static const char *why_no_gpu(CuApp *app G_GNUC_UNUSED, void *state) {
+    return ((const CuPanel *)state)->monitor->readings->len > 1 ? NULL : "There is no other GPU.";
+}
+
+static const CuAction actions[] = {
+    {'s', "start", "Start the live load, or stop any load. Leaving this view stops it too.", start_or_stop,
+     why_no_start},
+    {' ', "pause", "Pause the load, or go on. The buffers stay on the GPU.", pause_or_resume, why_no_pause},
+    {'+', "size", "A larger FFT, and then the 2D and the 3D one.", larger, NULL},
+    {'-', NULL, "A smaller FFT.", smaller, NULL},
+    {'p', "precision", "Single or double precision.", next_precision, NULL},
+    {'t', "toolkit", "Measure the next toolkit.", next_toolkit, why_no_toolkit},
+    {'R', "race", "Run the marked toolkits in turn, and show them side by side.", race, why_no_race},
+    {'d', "GPU", "Use the next GPU.", next_gpu, why_no_gpu},
+    {'i', "details", "Show how each figure was checked, and the files that were loaded.", toggle_details,
+     NULL},
+    {'f', "transform", "The FFT's kind: C2C, R2C or C2R.", next_transform, NULL},
+    {'n', "normal", "Uniform or normal random numbers.", next_distribution, NULL},
+    {'e', "generator", "The next generator of random numbers.", next_generator, NULL},
+    {'m', "matrix", "The stencil or the irregular matrix.", next_matrix, NULL},
+    {'x', "SpMM", "Multiply it by a vector (SpMV) or by a dense matrix (SpMM).", next_product, NULL},
+    {0},
+};
+
+static void enter(CuApp *app, void *state) {
+    CuPanel *panel = state;
+    if (!panel->app)
+        panel->selection = cu_selection_default();
+    panel->app = app;
+    panel->monitor = cu_monitor_start(app->context, app->machine->driver);
+    watch_children(panel);
+}
+
+static void leave(CuApp *app, void *state) {
+    CuPanel *panel = state;
+    cu_app_unwatch(app, step, panel);
+    if (panel->bench)
+        cu_bench_stop(panel->bench);
+    g_clear_pointer(&panel->monitor, cu_monitor_free);
+}
+
+static void close_panel(CuApp *app G_GNUC_UNUSED, void *state) {
+    CuPanel *panel = state;
+    g_clear_pointer(&panel->bench, cu_bench_free);
+    g_free(panel->toolkit);
+    cu_children_wait();
+}
+
+const CuView cu_view_gpu = {
+    .title = "GPU",
+    .state_size = sizeof(CuPanel),
+    .actions = actions,
+    .draw = cu_panel_draw,
+    .enter = enter,
+    .leave = leave,
+    .close = close_panel,
+};

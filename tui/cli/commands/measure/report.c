@@ -107,7 +107,7 @@ void cu_bench_report_result(const CuRun *run, const CuResult *result, void *data
     if (result->fault)
         say_fault(report, run, result);
     else if (run->busy && !report->shown)
-        cu_say(CU_BUSY_WARNING);
+        cu_say("the GPU was already busy, so these figures are low and are not kept");
     if (!is_text(report))
         print_data(report, run, result);
     else if (!result->fault)
@@ -136,7 +136,7 @@ static void print_summary(const CuBenchReport *report, const CuBench *bench) {
 
 void cu_bench_report_end(const CuBenchReport *report, const CuBench *bench) {
     if (bench->keep_problem)
-        cu_say("nothing is compared or kept: %s", bench->keep_problem);
+        cu_say(CU_KEEP_WARNING, bench->keep_problem);
     if (is_text(report) && report->shown)
         print_summary(report, bench);
     else if (cu_call_has(report->call, "json") && !report->monitor)

@@ -1,0 +1,26 @@
+/* The GPU view's state, which gpu.c changes and gpu_draw.c paints. */
+#pragma once
+
+#include "gpu/bench.h"
+#include "gpu/monitor.h"
+#include "tui/render/chart.h"
+#include "tui/screen/app.h"
+
+typedef struct {
+    CuApp *app;
+    CuSelection selection; /* one case of each library */
+    char *toolkit;         /* the id of the one chosen here, or NULL */
+    guint gpu;
+    bool shows_details;
+    CuMonitor *monitor; /* while the view is shown */
+    CuBench *bench;     /* the latest, live or a race, which may be over; or NULL */
+    gint64 last_load;   /* when a bench of ours was last at work */
+    gint64 last_figure;
+    CuTrace traces[CU_COMPONENT_COUNT]; /* by library */
+    CuTrace utilisation;
+} CuPanel;
+
+/* The one chosen here, else the active one, else the selected one, else the newest. NULL if there is none. */
+const CuToolkit *cu_panel_toolkit(const CuPanel *panel);
+bool cu_panel_is_loading(const CuPanel *panel);
+void cu_panel_draw(CuApp *app, void *state, CuBrowser *browser, CuRect area);

@@ -1,0 +1,151 @@
+/* Paints the GPU view: the GPU's box, and below it a lane for each library or else one page. */
+#include "core/base/text.h"
+#include "tui/render/bench.h"
+#include "tui/render/gpu_panel.h"
+#include "tui/screen/views/gpu.h"
+#include "tui/screen/views/gpu_layout.h"
+
+static const struct {
+    CuComponentId library;
+    CuRole role;
+} lanes[CU_PANEL_LANES] = {
+    {CU_CUFFT, CU_ROLE_ACCENT}, {CU_CURAND, CU_ROLE_GOOD}, {CU_CUSPARSE, CU_ROLE_WARN}};
+
+static const CuRun *first_run(const CuPanel *panel) {
+    return panel->bench ? panel->bench->runs->pdata[0] : NULL;
+}
+
+static bool shows_race(const CuPanel *panel) {
+    return panel->bench && !panel->bench->request.live;
+}
+
+static const char *activity(const CuPanel *panel) {
+    if (!cu_panel_is_loading(panel))
+        return "no load: s starts";
+    if (panel->bench->paused)
+        return "paused: Space goes on";
+    return shows_race(panel) ? "racing: s stops" : "running: s stops";
+}
+
+static void draw_chart(const CuPanelBox *box, const CuChart *chart) {
+    if (!box->chart.width)
+        return;
+    g_autoptr(CuPage) page = cu_page_new(box->chart.width);
+    CuRect area = box->chart;
+    cu_render_chart(page, chart, area.height);
+    /* The frame's bottom edge serves as the axis of time. */
+    cu_render_time_axis(page);
+    area.height++;
+    cu_canvas_page(area, page, 0);
+}
+
+static char *toolkit_title(const CuPanel *panel) {
+    if (panel->bench)
+        return g_strdup(shows_race(panel) ? "race" : first_run(panel)->title);
+    return cu_panel_toolkit(panel) ? cu_toolkit_describe(cu_panel_toolkit(panel)) : g_strdup("no toolkit");
+}
+
+static void draw_gpu(const CuPanel *panel, const CuPanelBox *box) {
+    const CuReading reading = cu_monitor_reading(panel->monitor, panel->gpu);
+    g_autofree char *toolkit = toolkit_title(panel);
+    g_autofree char *title = g_strdup_printf("GPU %u %s%s%s %s", panel->gpu, reading.name,
+                                             *reading.name ? " " : "", cu_sign(CU_SIGN_DOT), toolkit);
+    g_autofree char *note = g_strdup_printf(
+        " %s%s ", panel->bench && first_run(panel)->busy ? "GPU was busy, figures are low; " : "",
+        activity(panel));
+    g_autoptr(CuPage) page = cu_page_new(box->text.width);
+    if (panel->monitor->fault && panel->monitor->readings->len)
+        cu_render_fault(page, panel->monitor->fault);
+    else
+        cu_render_reading(page, &reading, !box->chart.width);
+    cu_canvas_frame(box->frame, title, note, true);
+    cu_canvas_page(box->text, page, 0);
+    draw_chart(box, &(CuChart){&panel->utilisation, g_get_monotonic_time(), 100, "% use", CU_ROLE_ACCENT});
+}
+
+static CuCase case_of(const CuPanel *panel, CuComponentId library) {
+    g_autoptr(GArray) cases = cu_selection_cases(&panel->selection);
+    guint index = 0;
+    while (cu_case_facts(g_array_index(cases, CuCase, index))->library != library)
+        index++;
+    return g_array_index(cases, CuCase, index);
+}
+
+static void draw_lane(const CuPanel *panel, const CuPanelBox *box, CuComponentId library, CuRole role) {
+    const CuLabel name = cu_case_name(case_of(panel, library));
+    const CuRun *run = first_run(panel);
+    const CuResult *result = run ? cu_run_find(run, name.text) : NULL;
+    const char *version = run ? cu_json_get_text(cu_run_library(run, library), "version") : NULL;
+    const bool is_working = cu_panel_is_loading(panel) && !panel->bench->paused;
+    g_autofree char *title =
+        g_strdup_printf("%s %s%s%s %s", cu_component(library)->title, version ? version : "",
+                        version ? " " : "", cu_sign(CU_SIGN_DOT), name.text);
+    const CuRect text = result && result->fault ? cu_rect_inside(box->frame) : box->text;
+    g_autoptr(CuPage) page = cu_page_new(text.width);
+    cu_canvas_frame(box->frame, title, NULL, false);
+    if (result && result->fault)
+        cu_render_fault(page, result->fault);
+    else if (result && cu_result_has_figure(result))
+        cu_render_lane(page, panel->app->context, run, result);
+    else
+        cu_page_line(page, CU_ROLE_DIM, "%s", is_working ? "preparing and checking..." : "not measured");
+    cu_canvas_page(text, page, 0);
+    if (!result || !result->fault)
+        draw_chart(box, &(CuChart){&panel->traces[library],
+                                   is_working ? g_get_monotonic_time() : panel->last_figure,
+                                   result ? result->ceiling.median : 0, "GB/s", role});
+}
+
+static void render_run(CuPage *page, const CuPanel *panel, const CuRun *run) {
+    if (run->gpu && !run->fault)
+        cu_render_run_heading(page, run);
+    CU_EACH (const CuResult *, result, run->results)
+        if (cu_result_has_figure(result))
+            cu_render_result_row(page, run, result);
+    cu_render_run_faults(page, run);
+    cu_page_gap(page);
+    cu_render_run_details(page, panel->app->context, run);
+    cu_page_gap(page);
+}
+
+static void render_race(CuPage *page, const CuBench *bench) {
+    cu_render_race(page, bench->runs);
+    cu_page_gap(page);
+    CU_EACH (const CuRun *, run, bench->runs)
+        cu_render_run_faults(page, run);
+    cu_page_gap(page);
+    cu_render_race_gauges(page, bench->runs);
+}
+
+static void draw_page(const CuPanel *panel, const CuFault *fault, CuBrowser *browser, CuRect area) {
+    g_autoptr(CuPage) page = cu_page_new(cu_rect_inside(area).width);
+    const bool is_race = shows_race(panel) && !panel->shows_details;
+    if (is_race) {
+        render_race(page, panel->bench);
+    } else if (fault) {
+        cu_render_fault(page, fault);
+    } else if (panel->bench) {
+        CU_EACH (const CuRun *, run, panel->bench->runs)
+            render_run(page, panel, run);
+    } else {
+        cu_page_line(page, CU_ROLE_DIM, "Nothing is measured yet. s starts.");
+    }
+
+    cu_browser_draw_page(browser, area, is_race ? "Race" : fault ? "No figures" : "Details", page);
+}
+
+void cu_panel_draw(CuApp *app G_GNUC_UNUSED, void *state, CuBrowser *browser, CuRect area) {
+    const CuPanel *panel = state;
+    const CuPanelLayout layout = cu_panel_layout(area);
+    const CuFault *fault = panel->monitor->readings->len ? NULL : panel->monitor->fault;
+    if (panel->bench)
+        fault = shows_race(panel) ? NULL : first_run(panel)->fault;
+    if (layout.gpu.frame.height)
+        draw_gpu(panel, &layout.gpu);
+    if (fault || shows_race(panel) || panel->shows_details || !layout.has_lanes) {
+        draw_page(panel, fault, browser, layout.body);
+        return;
+    }
+    for (int lane = 0; lane < CU_PANEL_LANES; lane++)
+        draw_lane(panel, &layout.lanes[lane], lanes[lane].library, lanes[lane].role);
+}
