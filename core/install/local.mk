@@ -4,6 +4,10 @@ libcore_a_SOURCES += \
     core/install/available.h \
     core/install/catalog.c \
     core/install/catalog.h \
+    core/install/choice.c \
+    core/install/choice.h \
+    core/install/conda/client.c \
+    core/install/conda/client.h \
     core/install/lock.c \
     core/install/lock.h \
     core/install/own.c \
@@ -81,7 +85,9 @@ libinstaller_a_SOURCES = \
     core/install/unpack/prefix.c \
     core/install/unpack/prefix.h \
     core/install/unpack/unpack.c \
-    core/install/unpack/unpack.h
+    core/install/unpack/unpack.h \
+    core/install/unpack/writer.c \
+    core/install/unpack/writer.h
 
 helper_PROGRAMS += libexec/cuenv/cuenv-install
 libexec_cuenv_cuenv_install_LDADD = $(INSTALLER_LIBS)
@@ -105,4 +111,13 @@ bin_cuenv_SOURCES += \
     tui/cli/commands/install/upkeep.c
 
 libexec_cuenv_cuenv_screen_SOURCES += \
-    tui/screen/views/install.c
+    tui/screen/views/install.c \
+    tui/screen/views/install.h \
+    tui/screen/views/install_draw.c \
+    tui/screen/views/install_tasks.c
+
+check_PROGRAMS += tests/unit/install
+tests_unit_install_LDADD = $(INSTALLER_LIBS) $(CMOCKA_LIBS)
+
+check_PROGRAMS += tests/fuzz/install
+tests_fuzz_install_LDADD = $(INSTALLER_LIBS) $(CMOCKA_LIBS)

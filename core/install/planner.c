@@ -2,12 +2,12 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/install/conda/channel.h"
 #include "core/install/conda/index.h"
 #include "core/install/lock.h"
 #include "core/install/pick.h"
 #include "core/toolkit/driver.h"
 
+#include <malloc.h>
 #include <string.h>
 
 static const CuSource *const sources[] = {
@@ -20,6 +20,8 @@ static void query_clear(CuQuery *query) {
     g_clear_pointer(&query->index, cu_conda_index_free);
     g_ptr_array_unref(query->named);
     g_free(query->origin);
+    /* The index was thousands of small blocks, whose pages the pipeline's large ones could not reuse. */
+    malloc_trim(0);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CuQuery, query_clear)
 
@@ -64,8 +66,7 @@ static bool check_options(const CuRequest *request, CuSourceId source, GError **
 static bool choose_source(CuQuery *query, CuInstallPlan *plan, GError **error) {
     const CuRequest *request = query->request;
     const char *name = stated_source(request);
-    const bool has_conda = !name && (request->set_channel || cu_conda_has_client(query->context));
-    name = name ? name : cu_source_names[has_conda ? CU_SOURCE_CONDA : CU_SOURCE_NVIDIA];
+    name = name ? name : cu_source_names[cu_source_default(query->context, request->set_channel)];
     const char *arch = request->arch ? request->arch : cu_cpu_host_name();
     if (request->file && g_str_has_suffix(request->file, cu_cpu(CU_CPU_SBSA)->runfile_suffix))
         arch = cu_cpu_names[CU_CPU_SBSA];
@@ -128,24 +129,31 @@ static char *choose_spec(const CuRequest *request, GError **error) {
     return NULL;
 }
 
-/* The install in the store that SPEC means, if it is exact enough to mean one, or something is to be added.
+/* --mirror alone serves both of NVIDIA's sources. */
+static bool suits_options(const CuRequest *request, const CuInstallPlan *plan, const CuInstallPlan *record) {
+    if (request->mirror && !request->from && plan->source == CU_SOURCE_NVIDIA)
+        return record->cpu == plan->cpu && record->source != CU_SOURCE_CONDA;
+    return record->cpu == plan->cpu && (!stated_source(request) || record->source == plan->source);
+}
+
+/* The newest install in the store that SPEC means. A bare major means one only if something is to be added.
  */
 static CuInstallPlan *find_installed(const CuRequest *request, const char *spec, const CuInstallPlan *plan) {
     const CuVersion wanted = cu_version_parse_release(spec);
+    if (wanted.count < (request->with ? 1 : 2))
+        return NULL;
     g_autoptr(GPtrArray) roots = cu_folder_glob(request->store, "*");
-    g_autoptr(CuInstallPlan) best = NULL;
+    CuInstallPlan *best = NULL;
     CU_EACH (const char *, root, roots) {
-        g_autoptr(CuInstallPlan) record =
-            wanted.count >= (request->with ? 1 : 2) ? cu_record_load(root, NULL) : NULL;
-        if (!record || !cu_version_starts_with(record->release, wanted) || record->cpu != plan->cpu ||
-            (stated_source(request) && record->source != plan->source &&
-             (request->from || !request->mirror || record->source == CU_SOURCE_CONDA)) ||
+        g_autoptr(CuInstallPlan) record = cu_record_load(root, NULL);
+        if (!record || !cu_version_starts_with(record->release, wanted) ||
+            !suits_options(request, plan, record) ||
             (best && cu_version_compare(record->release, best->release) <= 0))
             continue;
         g_clear_pointer(&best, cu_install_plan_free);
         best = g_steal_pointer(&record);
     }
-    return g_steal_pointer(&best);
+    return best;
 }
 
 /* SPEC is NULL when the plan has its release. */

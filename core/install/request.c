@@ -1,5 +1,7 @@
 #include "core/install/request.h"
 
+#include "core/install/conda/client.h"
+
 #include <stddef.h>
 
 // clang-format off
@@ -38,4 +40,8 @@ CuRequest cu_request_parse(const json_t *document) {
         G_STRUCT_MEMBER(const char *, &request, fields[i].offset) =
             cu_json_get_text(document, fields[i].name);
     return request;
+}
+
+CuSourceId cu_source_default(const CuContext *context, const char *channel) {
+    return channel || cu_conda_has_client(context) ? CU_SOURCE_CONDA : CU_SOURCE_NVIDIA;
 }

@@ -3,6 +3,7 @@
 
 #include "core/base/context.h"
 #include "core/base/json.h"
+#include "core/install/catalog.h"
 
 typedef enum {
     CU_OPERATION_AVAILABLE,
@@ -43,3 +44,6 @@ typedef struct {
 json_t *cu_request_json(const CuContext *context, CuRequest request);
 /* The result borrows from DOCUMENT. */
 CuRequest cu_request_parse(const json_t *document);
+
+/* The source when none is named. CHANNEL is the setting. */
+CuSourceId cu_source_default(const CuContext *context, const char *channel);

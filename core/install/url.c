@@ -4,8 +4,8 @@
 
 char *cu_url_public(const char *text) {
     static const char *const secrets[] = {
-        "(://)[^/\\s]*@|(://)[^/:\\s]*:(?![0-9]+/)[^\\s]*@", /* also a password with an unescaped / */
-        "((?:https?)://[^\\s]*?)/t/[^/\\s]+",                /* a conda token */
+        "(://)(?:[^/:\\s]*:(?![0-9]+/)[^\\s]*|[^/\\s]*)@", /* also a password with an unescaped / */
+        "((?:https?)://[^\\s]*?)/t/[^/\\s]+",              /* a conda token */
         "((?:https?)://[^?\\s]*)\\?[^\\s']*",
     };
     char *result = g_utf8_make_valid(text, -1);
@@ -14,7 +14,7 @@ char *cu_url_public(const char *text) {
          i++) {
         g_autoptr(GRegex) pattern = g_regex_new(secrets[i], G_REGEX_CASELESS, 0, NULL);
         g_autofree char *before = result;
-        result = g_regex_replace(pattern, before, -1, 0, "\\1\\2", 0, NULL);
+        result = g_regex_replace(pattern, before, -1, 0, "\\1", 0, NULL);
     }
     return result;
 }

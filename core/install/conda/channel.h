@@ -3,6 +3,5 @@
 
 #include "core/install/source.h"
 
-bool cu_conda_has_client(const CuContext *context);
 /* Sets the query's origin from --channel, RECORDED, the settings, the client or the public mirror. */
 bool cu_conda_locate(CuQuery *query, const char *recorded, GError **error);

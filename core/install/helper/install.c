@@ -30,6 +30,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Install, install_clear)
 
 static Install make_plan(const CuContext *context, const CuRequest *request, GError **error) {
     CuNet *net = cu_net_new(context, request->ca_file);
+    cu_workspace_recover(request->store);
     return (Install){.request = request, .net = net, .plan = cu_planner_plan(context, request, net, error)};
 }
 

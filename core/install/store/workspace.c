@@ -59,7 +59,7 @@ CuWorkspace *cu_workspace_open(const char *root, void (*on_wait)(void), GError *
         return NULL;
     }
     g_autofree char *previous = cu_path(workspace->folder, SET_ASIDE);
-    if (!cu_is_present(root))
+    if (!cu_is_present(root) && cu_is_present(previous))
         rename(previous, root);
     return g_steal_pointer(&workspace);
 }
@@ -89,6 +89,13 @@ GPtrArray *cu_workspace_list(const char *store) {
             g_ptr_array_add(roots, g_steal_pointer(&root));
     }
     return roots;
+}
+
+void cu_workspace_recover(const char *store) {
+    g_autoptr(GPtrArray) roots = cu_workspace_list(store);
+    CU_EACH (const char *, root, roots) {
+        g_autoptr(CuWorkspace) workspace G_GNUC_UNUSED = cu_workspace_open(root, NULL, NULL);
+    }
 }
 
 bool cu_workspace_sweep(const char *store, gint64 seconds, GError **error) {

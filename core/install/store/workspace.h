@@ -20,6 +20,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuWorkspace, cu_workspace_close)
 bool cu_workspace_exists(const char *root);
 /* The roots in STORE for which that is so. */
 GPtrArray *cu_workspace_list(const char *store);
+/* Puts back any install in STORE that a kill left set aside. */
+void cu_workspace_recover(const char *store);
 /* Deletes the workspaces in STORE that no one is using and no one has touched for SECONDS. */
 bool cu_workspace_sweep(const char *store, gint64 seconds, GError **error);
 char *cu_workspace_folder(const char *root);

@@ -5,6 +5,7 @@
 #include "core/install/net/digest.h"
 #include "core/install/net/download.h"
 #include "core/install/unpack/placement.h"
+#include "core/install/unpack/writer.h"
 
 #include <archive_entry.h>
 #include <fcntl.h>
@@ -57,6 +58,25 @@ static bool copy_data(struct archive *tar, int fd, CuEntry *entry, CuDigest *dig
            cu_fail_errno(error, "cannot write %s", entry->location);
 }
 
+static bool copy_direct(struct archive *tar, CuWriter *writer, CuEntry *entry, CuDigest *digest,
+                        GError **error) {
+    bool is_read = true;
+    for (gint64 left = entry->size; left > 0; left -= CU_WRITER_BLOCK) {
+        const size_t count = (size_t)MIN(left, CU_WRITER_BLOCK);
+        char *bytes = cu_writer_buffer(writer);
+        is_read = archive_read_data(tar, bytes, count) == (la_ssize_t)count;
+        if (is_read && digest)
+            cu_digest_add(digest, bytes, count);
+        if (!is_read || !cu_writer_append(writer, count))
+            break;
+    }
+    if (!cu_writer_finish(writer))
+        return cu_fail_errno(error, "cannot write %s", entry->location);
+    if (digest)
+        entry->sha256 = cu_digest_finish(digest);
+    return is_read || cu_archive_fail(tar, error);
+}
+
 static CuEntry *add_file(CuExtraction *extraction, const char *path) {
     const guint number = extraction->contents->entries->len;
     CuEntry *entry = cu_contents_add(extraction->contents, path, NULL);
@@ -79,8 +99,10 @@ static bool write_file(CuExtraction *extraction, struct archive *tar, struct arc
     if (fd < 0)
         return cu_fail_errno(error, "cannot write %s", entry->location);
     g_autoptr(CuDigest) digest = extraction->package->layout == CU_SOURCE_CONDA ? NULL : cu_digest_new();
+    CuWriter *writer = archive_entry_sparse_count(header) ? NULL : cu_writer_new(fd, size);
     /* NFS reports a full disk only on closing. */
-    return copy_data(tar, fd, entry, digest, error) &&
+    return (writer ? copy_direct(tar, writer, entry, digest, error)
+                   : copy_data(tar, fd, entry, digest, error)) &&
            (close(g_steal_fd(&fd)) == 0 || cu_fail_errno(error, "cannot write %s", entry->location));
 }
 

@@ -1,0 +1,62 @@
+#include "core/install/choice.h"
+
+#include "core/base/text.h"
+#include "core/install/lock.h"
+
+CuChoice *cu_choice_new(const char *root) {
+    g_autoptr(CuInstallPlan) record = root ? cu_record_load(root, NULL) : NULL;
+    CuChoice *choice = g_new(CuChoice, 1);
+    *choice = (CuChoice){root ? CU_PROFILE_MINIMAL : CU_PROFILE_DEFAULT, g_ptr_array_new(),
+                         record ? g_ptr_array_ref(record->components) : cu_strings_new()};
+    return choice;
+}
+
+void cu_choice_free(CuChoice *choice) {
+    g_ptr_array_unref(choice->added);
+    g_ptr_array_unref(choice->installed);
+    g_free(choice);
+}
+
+bool cu_choice_has(const CuChoice *choice, const CuOffer *offer) {
+    return offer->profile <= choice->profile || cu_strings_contain(choice->added, offer->name) ||
+           cu_strings_contain(choice->installed, offer->name);
+}
+
+const char *cu_choice_why_fixed(const CuChoice *choice, const CuOffer *offer) {
+    if (cu_strings_contain(choice->installed, offer->name))
+        return "It is installed already.";
+    return offer->profile == CU_PROFILE_MINIMAL ? "No toolkit works without it." : NULL;
+}
+
+/* A profile cannot leave anything out, so its components are then named one by one. */
+static void spell_out_profile(CuChoice *choice, const CuInstallPlan *plan) {
+    for (guint i = 0; cu_offer_at(i); i++) {
+        const CuOffer *offer = cu_offer_at(i);
+        if (offer->profile <= choice->profile && !cu_choice_why_fixed(choice, offer) &&
+            !cu_strings_contain(choice->added, offer->name) &&
+            (!plan || cu_strings_contain(plan->components, offer->name)))
+            g_ptr_array_add(choice->added, (char *)offer->name);
+    }
+    choice->profile = CU_PROFILE_MINIMAL;
+}
+
+void cu_choice_toggle(CuChoice *choice, const CuOffer *offer, const CuInstallPlan *plan) {
+    if (!cu_choice_has(choice, offer)) {
+        g_ptr_array_add(choice->added, (char *)offer->name);
+        return;
+    }
+    if (offer->profile <= choice->profile)
+        spell_out_profile(choice, plan);
+    g_ptr_array_remove(choice->added, (char *)offer->name);
+}
+
+void cu_choice_next_profile(CuChoice *choice) {
+    choice->profile = (choice->profile + 1) % CU_PROFILE_NONE;
+    for (guint i = 0; cu_offer_at(i); i++)
+        if (cu_offer_at(i)->profile != CU_PROFILE_NONE)
+            g_ptr_array_remove(choice->added, (char *)cu_offer_at(i)->name);
+}
+
+char *cu_choice_with(const CuChoice *choice) {
+    return choice->added->len ? cu_strings_join(choice->added, ",") : NULL;
+}

@@ -1,0 +1,19 @@
+/* Writes a large file straight to the disk, from other threads. Going through the page cache would cost a
+   fifth of an install's processor time, and leave the flush for the end. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum { CU_WRITER_BLOCK = 512 * 1024 };
+
+typedef struct CuWriter CuWriter;
+
+/* For the empty file FD that will have SIZE bytes. NULL if it is small, or its file system is not suited. */
+CuWriter *cu_writer_new(int fd, gint64 size);
+/* Waits for an idle buffer of CU_WRITER_BLOCK bytes. */
+char *cu_writer_buffer(CuWriter *writer);
+/* Appends that buffer, which is full unless it is the last. False once a write has failed. */
+bool cu_writer_append(CuWriter *writer, size_t count);
+/* Waits for every write and frees the writer. False, with errno set, if any failed. */
+bool cu_writer_finish(CuWriter *writer);

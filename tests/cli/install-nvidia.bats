@@ -1,0 +1,137 @@
+#!/usr/bin/env bats
+# Installing from NVIDIA's archives and .run installers.
+load ../support/common
+load ../support/install
+
+setup() {
+    isolate
+    confine
+    serve_miniatures
+    preload_faults
+    write_settings "mirror = \"$URL/compute\";"
+    RUNFILE=$(echo "$SITE"/compute/cuda/12.6.3/local_installers/*.run)
+}
+teardown() { stop_servers; }
+
+files() { cuenv install --dry-run --json "$@" | jq -r '[.packages[].url | sub(".*/"; "")] | join(" ")'; }
+
+is_standard() {
+    is "$(readlink "$1/include" "$1/lib64" | paste -sd' ')" "$TARGET/include $TARGET/lib"
+    is "$(listed "$1" '"\(.version) \(.can_compile)"')" '12.6.3 true'
+    [[ -e $1/include/cuda_runtime_api.h && -e $1/lib64/libcudart.so && -w $1/bin/nvcc ]]
+    is "$(find "$1" -iname '*driver*' -o -name 'NVIDIA*' -o -name cuda-installer)" ''
+    [[ ! -e $WORK/executed ]]
+    cuenv verify "$1"
+}
+
+@test "with no conda client the source is NVIDIA, whose archives merge into a standard tree" {
+    local root=$STORE/12.6.3-nvidia
+    cuenv install 12.6 --yes
+    is_standard "$root"
+    is "$(cat "$root/licenses/libcufft/LICENSE")" libcufft
+    is "$(head -1 "$root/pkgconfig/cudart.pc")" "cudaroot=$root"
+}
+
+@test "releases are listed at run time, from a mirror at any of its levels" {
+    cp -R "$SITE/compute/cuda/redist" "$SITE/flat"
+    for mirror in "$URL" "$URL/compute/" "$URL/compute/cuda/redist/" "$SITE"; do
+        is "$(cuenv available --mirror "$mirror" --json | jq -r '[.releases[].version] | join(" ")')" '12.10.0 12.6.3'
+    done
+    contains "$(files 12.6 --mirror "$URL/flat")" cuda_nvcc
+    run -2 cuenv install 12.1 --yes
+    contains "$output" '--from conda'
+}
+
+@test "cuDNN and NCCL are the newest that fit, and join an existing install" {
+    cuenv install 12.6 --profile minimal --yes
+    run -0 cuenv install 12.6 --with cudnn,nccl --yes
+    contains "$output" 'no hash for NCCL'
+    [[ -e $STORE/12.6.3-nvidia/lib64/libcudnn.so.9.8.0 && -e $STORE/12.6.3-nvidia/include/nccl.h ]]
+    cuenv lock 12.6 | jq -e '.packages[] | select(.name == "nccl") | (.url | test("2.21.5-1\\+cuda12.4")) and .sha256'
+}
+
+@test "a page, a truncated manifest and an unknown release each name the URL and the cause" {
+    local manifest=compute/cuda/redist/redistrib_12.6.3.json
+    run -2 cuenv install 12.6.9 --yes
+    contains "$output" "no CUDA release 12.6.9 here: cannot fetch $URL/compute/cuda/redist/redistrib_12.6.9.json"
+    truncate -s 300 "$SITE/$manifest"
+    run -2 cuenv install 12.6 --yes
+    contains "$output" "$URL/$manifest: it is truncated"
+    faults '"page": true'
+    run -2 cuenv install 12.6.3 --yes
+    contains "$output" "$URL/$manifest: the server sent a web page"
+    run -2 cuenv available
+    contains "$output" "$URL/compute/cuda/redist/ names no redistrib_"
+}
+
+@test "NVIDIA's real manifests plan for both processors" {
+    local real=${SHARED:-$TESTS/../../shared}/facts/data/nvidia-redist manifest release arch
+    [[ -d $real ]] || skip 'there are no real manifests beside the repository'
+    rm -r "$SITE"/compute/{cuda,cudnn}/redist
+    ln -s "$real/cuda" "$SITE/compute/cuda/redist"
+    ln -s "$real/cudnn" "$SITE/compute/cudnn/redist"
+    for manifest in "$real"/cuda/*.json; do
+        release=${manifest##*_} release=${release%.json}
+        for arch in x86_64 sbsa; do
+            cuenv install "$release" --arch "$arch" --profile full --dry-run --json |
+                jq -e --slurpfile real "$manifest" --arg platform "linux-$arch" '(.packages | length > 15) and
+                    all(.packages[]; $real[0][.name][$platform] as $it | .sha256 == $it.sha256 and
+                        (.size | tostring) == $it.size and (.name | test("driver|compat|fabric") | not))'
+        done
+    done
+    is "$(cuenv install 13.0 --arch x86_64 --profile minimal --dry-run --json | jq -r '[.packages[].name] | join(" ")')" \
+        'cuda_nvcc cuda_crt libnvvm libnvptxcompiler cuda_cudart cuda_culibos cuda_cccl'
+    contains "$(files 11.8 --with cudnn)" 9.8.0.87_cuda11
+    contains "$(files 13.0 --with cudnn)" 9.14.0.64_cuda13
+}
+
+@test "a plan for another processor is not installed here" {
+    local other=sbsa
+    [[ $(uname -m) == x86_64 ]] || other=x86_64
+    cuenv lock 12.6 | jq ".arch = \"$other\"" >other.lock
+    run -2 cuenv install other.lock --yes
+    contains "$output" "this plan is for $other"
+    cuenv fetch other.lock --output bundle --yes
+}
+
+@test "a .run installer is fetched, checked and unpacked without being run" {
+    cuenv install 12.6 --from runfile --profile minimal --yes
+    is_standard "$STORE/12.6.3-runfile"
+    [[ ! -e $STORE/12.6.3-runfile/lib64/libcufft.so ]]
+    cuenv install 12.6 --with cufft,cudnn --yes
+    [[ -e $STORE/12.6.3-runfile/lib64/libcufft.so && -e $STORE/12.6.3-runfile/lib64/libcudnn.so ]]
+    cuenv remove 12.6
+    faults '"match": ".run", "flip": 5'
+    run -2 cuenv install 12.6 --from runfile --yes
+    contains "$output" 'its MD5 hash is'
+}
+
+@test "a local .run file needs no network, and its folder is not recorded" {
+    cp "$RUNFILE" "$HOME"
+    stop_servers
+    cuenv install "$HOME"/*.run --yes
+    is_standard "$STORE/12.6.3-runfile"
+    run -1 grep -r "$HOME/cuda" "$STORE"
+    rm "$STORE/12.6.3-runfile/bin/nvcc"
+    run -2 cuenv verify --repair
+    contains "$output" --archives
+    cuenv verify --repair --archives "$HOME"
+}
+
+@test "a local .run file that is damaged, cut short, nameless or unverifiable is refused" {
+    local name=${RUNFILE##*/}
+    cp "$RUNFILE" .
+    printf x | dd of="$name" bs=1 seek=99999 conv=notrunc status=none
+    run -2 cuenv install "$name" --yes
+    contains "$output" 'its MD5 hash is'
+    truncate -s 100000 "$name"
+    run -2 cuenv install "$name" --yes
+    contains "$output" 'it is truncated'
+    sed -E '3s/[0-9a-f]{32}/00000000000000000000000000000000/' "$RUNFILE" >cuda.run
+    run -2 cuenv install cuda.run --yes
+    contains "$output" 'does not say its release'
+    run -2 cuenv install 12.6.4 --file cuda.run --yes
+    contains "$output" 'carries no checksum'
+    is "$(cuenv list --json | jq '.toolkits | length')" 0
+    cuenv install 12.6.4 --file cuda.run --checksum "$(sha256sum <cuda.run | cut -c-64)" --yes
+}

@@ -1,0 +1,267 @@
+#!/usr/bin/env bats
+# Planning and installing from conda channels, and looking after installs.
+load ../support/common
+load ../support/miniature
+load ../support/install
+
+setup() {
+    isolate
+    confine
+    serve_miniatures
+    preload_faults
+    write_settings "channel = \"$CHANNEL\";"
+    ROOT=$STORE/12.6.3-conda
+}
+teardown() { stop_servers; }
+
+plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "=" + .version] | join(" ")'; }
+
+@test "an install is exact, listed and usable, and runs no package script" {
+    run -0 cuenv install 12.6 --yes
+    contains "$output" 'docs.nvidia.com/cuda/eula'
+    contains "$output" 'To use it: cuenv --select 12.6'
+    is "$(listed "$ROOT" '"\(.version) \(.origin) \(.can_compile)"')" '12.6.3 cuenv true'
+    is "$(cuenv exec 12.6 -- nvcc)" 12.6.85
+    [[ -e $ROOT/$TARGET/lib/libnvJitLink.so.12.6.85 && ! -e $WORK/executed && ! -e $ROOT/info ]]
+    is "$(store_names)" 12.6.3-conda
+    is "$(cat "$ROOT/lib/pkgconfig/cudart.pc")" "cudaroot=$ROOT"
+    is "$(tr -s '\0' '|' <"$ROOT/bin/located")" "|path=$ROOT/lib|after"
+    is "$(stat -c %s "$ROOT/bin/located")" 263
+}
+
+@test "profiles and --with choose the packages, in versions that fit" {
+    local minimal='cuda-cudart=12.6.77 cuda-cudart-dev=12.6.77 cuda-driver-dev=12.6.77 cuda-nvcc-impl=12.6.77'
+    is "$(plan 12.6.2 --profile minimal)" "$minimal"
+    is "$(plan 12.6.2 --profile minimal --with cuDNN)" "$minimal cudnn=9.10.2"
+    is "$(plan 11.8 --with cudnn)" 'cudatoolkit=11.8.0 cudnn=9.1.0'
+    contains "$(plan cu126)" libcufft-dev=12.6.85
+    contains "$(plan latest)" cuda-nvcc-impl=12.9.86
+    cuenv install 12.6 --dry-run --json | jq -e '.download_bytes == ([.packages[].size] | add) and (.packages[0] | .url and .sha256)'
+    [[ ! -e $STORE ]]
+}
+
+@test "auto and available heed the driver, and available marks installs" {
+    make_driver 520.61.05 0x20b0
+    contains "$(plan auto)" cudatoolkit=11.8.0
+    cuenv install 12.6.2 --yes
+    is "$(cuenv available --json | jq -r '[.releases[] | "\(.version):\(.installed):\(.runs)"] | join(" ")')" \
+        '12.9.1:false:no 12.6.3:false:no 12.6.2:true:no 11.8.0:false:yes'
+    contains "$(cuenv available)" 'runtime only'
+}
+
+@test "without a SPEC it takes the nearest pin" {
+    run -2 cuenv install --yes
+    contains "$output" .cuda-version
+    printf '12.6.2\r\n' >.cuda-version
+    mkdir below
+    cd below
+    contains "$(plan)" cuda-nvcc-impl=12.6.77
+}
+
+@test "with no terminal and no --yes nothing is fetched" {
+    run -2 cuenv install 12.6
+    contains "$output" 'add --yes'
+    is "$(served)" 0
+}
+
+@test "what is unknown or absent is named, with the URL and the other source" {
+    run -2 cuenv install 12.1 --yes
+    contains "$output" "no CUDA release 12.1 at $CHANNEL. It has: 12.9.1, 12.6.3"
+    contains "$output" '--from nvidia'
+    run -2 cuenv install 12.6 --with cubals --yes
+    contains "$output" 'Did you mean cublas'
+    run -2 cuenv install 12.6 --with nccl --yes
+    contains "$output" 'has no nccl for CUDA 12.6.3'
+    run -2 cuenv install 12.6 --profile tiny --yes
+    contains "$output" 'minimal, default, full'
+    run -2 cuenv --select 12.9
+    contains "$output" 'cuenv install 12.9'
+}
+
+@test "the index is read in each of its forms, and cached" {
+    local expected
+    expected=$(plan 12.6)
+    plan 12.6
+    is "$(requests 'noarch/repodata.json.zst')" 1
+    rm "$SITE"/conda-forge/*/repodata.json.zst
+    is "$(plan 12.6 --refresh)" "$expected"
+    is "$(plan 12.6 --channel "$SITE/conda-forge")" "$expected"
+    rm "$SITE"/conda-forge/*/repodata.json
+    "$TESTS/support/publish" "$SITE" --shards
+    is "$(plan 12.6 --refresh)" "$expected"
+    cuenv install 12.6 --yes
+}
+
+@test "a release that came out after the index was cached is found" {
+    local index
+    index=$(echo "$SITE"/conda-forge/linux-*/repodata.json)
+    rm "$index.zst"
+    mv "$index" "$WORK/whole"
+    sed 's/"12\.9\./"12.8./' "$WORK/whole" >"$index"
+    lacks "$(cuenv available)" 12.9
+    mv "$WORK/whole" "$index"
+    contains "$(plan 12.9)" 12.9.86
+}
+
+@test "a page or a truncated file in place of an index names the URL and the cause" {
+    faults '"page": true'
+    run -2 cuenv available
+    [[ $output == *"$CHANNEL/"*'/repodata.json.zst: the server sent a web page'* ]]
+    faults '"match": "none"'
+    truncate -s -20 "$SITE"/conda-forge/noarch/repodata.json.zst
+    run -2 cuenv available
+    contains "$output" "$CHANNEL/noarch/repodata.json.zst: it is truncated"
+    run -2 cuenv available --channel "$URL/nothing"
+    [[ $output == *"$URL/nothing/linux-"*'HTTP 404'* ]]
+}
+
+@test "a .tar.bz2 runtime installs, and says that it has no compiler" {
+    run -0 cuenv install 11.8 --yes
+    contains "$output" 'no compiler'
+    is "$(cat "$STORE/11.8.0-conda/lib/old.pc")" "root=$STORE/11.8.0-conda"
+    cuenv verify 11.8
+}
+
+@test "the channel's address comes from the option, the settings or the conda client" {
+    origin() { cuenv available --json "$@" | jq -r .origin; }
+    mkdir bin
+    ln -s conda-forge "$SITE/other"
+    PATH=$PWD/bin:$PATH
+    printf '#!/bin/sh\necho '\''{"channel_alias": {"scheme": "http", "location": "%s"}}'\' "${URL#*//}" >bin/conda
+    chmod +x bin/conda
+    is "$(origin --channel other)" "$URL/other"
+    write_settings 'channel = "other";'
+    is "$(origin)" "$URL/other"
+    rm "$SETTINGS"
+    is "$(origin)" "$CHANNEL"
+    printf '#!/bin/sh\nexit 1' >bin/conda
+    run -2 cuenv available
+    contains "$output" 'did not say where its channels are'
+}
+
+@test "--with adds to an install, fetching only what is new and keeping the user's files" {
+    cuenv install 12.6.2 --profile minimal --yes
+    echo mine >"$STORE/12.6.2-conda/bin/mine"
+    run -0 cuenv install 12.6 --with curand --yes
+    is "$(store_names)" 12.6.2-conda
+    is "$(requests cuda-nvcc-impl) $(requests libcurand-12)" '1 1'
+    [[ -e $STORE/12.6.2-conda/$TARGET/lib/libcurand.so && -e $STORE/12.6.2-conda/bin/mine ]]
+    cuenv verify
+    run -0 cuenv install 12.6 --channel http://127.0.0.1:1/offline
+    contains "$output" 'already installed'
+}
+
+@test "verify finds each kind of damage, and --repair fetches only those packages" {
+    cuenv install 12.6 --yes
+    local before lib=$ROOT/$TARGET/lib
+    before=$(fingerprint "$ROOT")
+    printf x | dd of="$lib/libcufft.so.12.6.85" bs=1 seek=999 conv=notrunc status=none
+    ln -sf elsewhere "$lib/libcurand.so"
+    chmod -x "$ROOT/bin/nvcc"
+    rm "$ROOT/version.json"
+    run -1 cuenv verify 12.6 --json
+    is "$(jq -r '[.findings[].code] | "\(unique[]) \(length)"' <<<"$output")" 'install-damaged 4'
+    contains "$output" "$lib/libcufft.so.12.6.85 has changed"
+    run -0 cuenv verify --repair
+    is "$(fingerprint "$ROOT")" "$before"
+    is "$(requests libcublas-12) $(requests libcufft-12)" '1 2'
+}
+
+@test "installing again repairs, also when nothing but the record is left" {
+    cuenv install 12.6 --profile minimal --yes
+    rm -r "${ROOT:?}"/*
+    run -1 cuenv verify 12.6
+    run -0 cuenv install 12.6 --yes
+    cuenv verify 12.6
+}
+
+@test "a lock file reproduces an install byte for byte, whatever the channel offers since" {
+    cuenv install 12.6 --profile minimal --yes
+    cuenv install 12.6 --with cufft --yes
+    local before
+    before=$(fingerprint "$ROOT")
+    cuenv lock 12.6 | sed '1s/^/\xef\xbb\xbf/; s/$/\r/' >saved.lock
+    cuenv remove 12.6
+    cuenv cache clean
+    rm "$SITE"/conda-forge/*/repodata*
+    cuenv install saved.lock --yes
+    is "$(fingerprint "$ROOT")" "$before"
+}
+
+@test "a lock file with other packages goes beside the install, and a bad one is refused" {
+    cuenv lock 12.6 --profile minimal --output small.lock
+    cuenv install 12.6 --yes
+    cuenv install --lock small.lock --yes
+    [[ $(store_names) == '12.6.3-conda 12.6.3-conda-'???????? ]]
+    run -2 cuenv remove 12.6
+    contains "$output" 'matches several'
+    jq '.format = 2' small.lock >new.lock
+    run -2 cuenv install new.lock --yes
+    contains "$output" 'update cuenv'
+    jq '.packages[0].name = "../x"' small.lock >bad.lock
+    run -2 cuenv install bad.lock --yes
+    contains "$output" 'is not valid'
+}
+
+@test "fetch makes a folder that installs with no network" {
+    cuenv fetch 12.6 --output bundle --yes
+    stop_servers
+    rm "$SETTINGS"
+    printf x | dd of="$(echo bundle/libcufft-12*)" bs=1 seek=9999 conv=notrunc status=none
+    run -2 cuenv install bundle --yes
+    contains "$output" 'SHA-256 hash is'
+    cp "$SITE"/conda-forge/*/libcufft-12* bundle
+    cuenv install bundle --yes
+    rm "$ROOT/bin/nvcc"
+    cuenv verify --repair --archives bundle
+}
+
+@test "remove deletes only cuenv's own, and the selected one only with --force" {
+    make_toolkit "$CUENV_SYSROOT/usr/local/cuda" 12.4
+    cuenv install 12.6 --yes
+    cuenv --select 12.6
+    run -2 cuenv remove 12.4
+    contains "$output" 'was not installed by cuenv'
+    run -2 cuenv remove 12.6
+    contains "$output" --force
+    cuenv verify
+    echo mine >"$ROOT/bin/mine"
+    run -0 cuenv remove 12.6 --force
+    contains "$output" '1 file that cuenv did not install'
+    is "$(find "$STORE" ! -type d)" "$ROOT/bin/mine"
+    is "$(find "$HOME/.local/share/cuenv" -name '*cuenv-*')" ''
+    is "$(readlink "$HOME/.local/share/cuenv/selected")" scripts/none
+}
+
+@test "a record of a newer format is refused" {
+    cuenv install 12.6 --profile minimal --yes
+    sed -i 's/"format": 1/"format": 2/' "$ROOT/.cuenv/install.json"
+    for command in verify remove install; do
+        run -2 cuenv "$command" 12.6
+        contains "$output" 'update cuenv'
+    done
+    cuenv remove 12.6 --force
+}
+
+@test "a shared store is readable by all and does not mention the administrator's home" {
+    umask 022
+    cuenv install 12.6 --store "$WORK/shared store" --yes
+    is "$(find "$WORK/shared store" ! -type l \( ! -perm -o=r -o -perm -u=x ! -perm -o=x -o -perm /go=w \))" ''
+    run -1 grep -r "$HOME" "$WORK/shared store"
+    cuenv verify 12.6 --store "$WORK/shared store"
+}
+
+@test "cache counts indexes and unfinished installs, and clean frees them" {
+    faults '"match": "libcublas-12", "drop": 600000, "times": 1' '"match": "libcublas-12", "status": 404'
+    run -2 cuenv install 12.6 --yes
+    is "$(cuenv cache --json | jq -r '[.items[].kind] | join(" ")')" 'indexes unfinished'
+    cuenv cache clean --json | jq -e '.freed_bytes > 500000 and .bytes == 0'
+    is "$(store_names)" ''
+}
+
+@test "the quick commands link no transfer or archive library" {
+    run -0 ldd "$CUENV_BUILD/bin/cuenv" "$CUENV_BUILD/libexec/cuenv/cuenv-screen"
+    lacks "$output" libcurl
+    lacks "$output" libarchive
+    lacks "$output" libcrypto
+}

@@ -1,0 +1,145 @@
+#!/usr/bin/env bats
+# Installs from the real conda-forge, and from real toolkit files packed as NVIDIA packs them.
+load ../support/common
+load ../support/install
+
+setup_file() {
+    MICROMAMBA=$(command -v micromamba)
+    UPSTREAM=$(micromamba config list channel_alias -a --json | jq -r .channel_alias)
+    export MICROMAMBA UPSTREAM
+}
+
+setup() {
+    isolate
+    mkdir "$WORK/bin"
+    ln -s "$MICROMAMBA" "$WORK/bin"
+    export PATH=$PATH:$WORK/bin STORE=$HOME/.local/share/cuenv/toolkits CONDA_CHANNEL_ALIAS=$UPSTREAM
+}
+
+teardown() {
+    stop_servers
+    rm -rf "$STORE" "$WORK/site"
+}
+
+# SPEC [NVCC_OPTION...]: builds and runs a program with a kernel, and prints its runtime's series.
+compile_and_run() {
+    cat >program.cu <<'SOURCE'
+#include <cstdio>
+#include <cuda.h>
+#include <thrust/version.h>
+__global__ void kernel(int *out) { *out = THRUST_VERSION; }
+int main() {
+    int version = 0;
+    cudaRuntimeGetVersion(&version);
+    if (CUDA_VERSION == CUDART_VERSION)
+        printf("%d.%d\n", CUDA_VERSION / 1000, CUDA_VERSION % 100 / 10);
+}
+SOURCE
+    cuenv exec "$1" -- nvcc program.cu -o program -lcuda -Xlinker --as-needed "${@:2}" && cuenv exec "$1" -- ./program
+}
+
+@test "the oldest and the newest compiler install from the conda client's channel, compile and run" {
+    for series in 12.0 13.2; do
+        cuenv install "$series" --profile minimal --yes
+        is "$(compile_and_run "$series" -allow-unsupported-compiler)" "$series"
+    done
+    is "$(find "$STORE" -name '*-gcc' -o -name 'libstdc++*')" ''
+    cuenv verify
+}
+
+@test "the default profile of 12.6 is exact, has PyTorch's headers, and matches micromamba's files" {
+    use_real_toolkits
+    unset CUENV_SEARCH_PATH
+    cuenv install 12.6 --yes
+    local root=$STORE/12.6.3-conda header
+    is "$(listed "$root" '.components.nvjitlink.library')" 12.6.85
+    is "$(listed "$root" '[.components[].status] | index("mismatch")')" null
+    for header in cublas_v2 cublasLt cufft curand_kernel cusparse cusolverDn nvrtc cuda_profiler_api nvml cuda_fp16; do
+        echo "#include <$header.h>"
+    done >headers.cu
+    cuenv exec 12.6 -- nvcc -c headers.cu
+    is "$(compile_and_run 12.6 -lcublas -lcufft -lcurand -lcusparse -lcusolver -lnvrtc)" 12.6
+    for path in bin/nvcc nvvm/bin/cicc lib/libcufft.so lib/libcusparse.so; do cmp "$root/$path" "$MID/$path"; done
+    contains "$(cat "$root"/lib/pkgconfig/cudart*.pc)" "cudaroot=$root"
+    cuenv verify
+}
+
+@test "the runtime of 11.8 installs and loads" {
+    cuenv install 11.8 --yes
+    is "$(listed "$STORE/11.8.0-conda" '"\(.version) \(.can_compile)"')" '11.8.0 false'
+    is "$(cuenv exec 11.8 -- python3 -c 'import ctypes
+version = ctypes.c_int()
+ctypes.CDLL("libcufft.so.10").cufftGetVersion(ctypes.byref(version))
+print(version.value)')" 10900
+}
+
+@test "for every release, the packages are the ones that micromamba chooses" {
+    local release specs ours theirs count=0
+    for release in $(cuenv available --json | jq -r '.releases[].version'); do
+        cuenv install "$release" --dry-run --json >plan.json
+        mapfile -t specs < <(python3 "$TESTS/support/release-specs" "$HOME"/.cache/cuenv/indexes/*.json plan.json)
+        CONDA_OVERRIDE_CUDA=99 MAMBA_ROOT_PREFIX=$WORK/mamba micromamba create --dry-run --json --prefix "$WORK/unused" \
+            --override-channels --channel conda-forge "${specs[@]}" >solved.json
+        ours=$(jq -r '.packages[] | .url | sub(".*/"; "")' plan.json | sort)
+        theirs=$(jq -r '.actions.LINK[] | select(.name | test("^(cuda|libcu|libnv)") and . != "cuda-version") | .fn' solved.json | sort)
+        diff <(echo "$ours") <(echo "$theirs") || { echo "in $release" && false; }
+        count=$((count + 1))
+    done
+    ((count >= 10))
+}
+
+@test "real files in NVIDIA's archives and in a real makeself installer compile and run" {
+    [[ $(uname -m) == x86_64 ]] || skip 'the archives are repacked for x86_64'
+    use_real_toolkits
+    unset CUENV_SEARCH_PATH
+    confine
+    mkdir "$WORK/site"
+    "$TESTS/support/repack" "$MID" "$WORK/site"
+    serve "$WORK/site"
+    for source in nvidia runfile; do
+        cuenv install 12.6 --from "$source" --mirror "$URL" --yes
+        is "$(compile_and_run "$STORE/12.6.3-$source")" 12.6
+        # The tree is standard enough to need no help from cuenv.
+        "$STORE/12.6.3-$source/bin/nvcc" program.cu -o direct
+    done
+    cuenv remove "$STORE/12.6.3-runfile"
+    cuenv install "$WORK"/site/compute/cuda/12.6.3/local_installers/*.run --yes
+    cuenv verify
+    [[ ! -e $WORK/site/executed ]]
+}
+
+@test "an installer past 4 GiB unpacks" {
+    confine
+    mkdir "$WORK/site"
+    python3 - "$WORK/site/cuda_13.3.1_linux.run" <<'SCRIPT'
+import sys, tarfile
+size = (4 << 30) + 512 * 99
+driver, nvcc = tarfile.TarInfo("./builds/NVIDIA-Linux.run"), tarfile.TarInfo("./builds/cuda_nvcc/bin/nvcc")
+driver.size, nvcc.size = size, 4
+end = nvcc.tobuf() + b"last".ljust(512 * 3, b"\0")
+with open(sys.argv[1], "wb") as file:
+    file.write(f'#!/bin/sh\nfilesizes="{512 + size + len(end)}"\nskip="3"\n'.encode() + driver.tobuf())
+    file.seek(size, 1)
+    file.write(end)
+SCRIPT
+    cuenv install "$WORK"/site/*.run --checksum "$(openssl sha256 -r "$WORK"/site/*.run | cut -c-64)" --yes
+    is "$(cat "$STORE/13.3.1-runfile/bin/nvcc")" last
+}
+
+@test "a disk that really fills leaves nothing, and the next try finishes" {
+    unshare --map-root-user --mount true || skip 'this user cannot mount a small disk'
+    confine
+    serve_miniatures --rate 2
+    mkdir disk
+    # shellcheck disable=SC2016
+    run -0 unshare --map-root-user --mount bash -ec '
+        mount -t tmpfs -o size=16m none disk
+        head -c 10m /dev/zero >disk/filler
+        install() { cuenv install 12.6 --channel "$CHANNEL" --store disk/store --yes; }
+        install && exit 1
+        [[ -z $(ls disk/store) ]]
+        rm disk/filler
+        install
+        cuenv verify --store disk/store'
+    contains "$output" 'No space left on device'
+}

@@ -1,0 +1,106 @@
+#!/usr/bin/env bats
+load ../support/common
+load ../support/install
+load ../support/terminal
+
+setup() { isolate && confine && preload_faults; }
+teardown() { close_terminal && stop_servers; }
+
+# Opens the Install view, whichever number it has.
+start() {
+    open_terminal "$1" "$2"
+    enter cuenv
+    shows ' Install'
+    hides 'Looking for'
+    VIEW=$(picture | grep -o '[0-9] Install' | cut -c1)
+    press "$VIEW"
+}
+
+use_channel() { serve_miniatures "$@" && write_settings "channel = \"$CHANNEL\";"; }
+
+pick() {
+    shows '12.6.3'
+    press j Enter
+    shows 'Components of 12.6.3'
+    shows 'of archives'
+}
+
+@test "a release and its components are picked, installed, added to and removed" {
+    use_channel
+    start 120 30
+    pick
+    press j j j Space
+    shows '[ ]  cublas'
+    shows 'cccl cudart cufft curand nvcc'
+    shows 'of archives'
+    press Enter
+    shows "Accept NVIDIA's licence"
+    press y
+    shows 'Installed CUDA 12.6.3'
+    shows 'cuenv install 12.6.3 --profile minimal --with cufft,curand'
+    [[ -e $STORE/12.6.3-conda/$TARGET/lib/libcufft.so && ! -e $STORE/12.6.3-conda/$TARGET/lib/libcublas.so ]]
+    press Enter j j j Space
+    shows 'cccl cublas cudart cufft'
+    press Enter y
+    eventually test -e "$STORE/12.6.3-conda/$TARGET/lib/libcublas.so"
+    shows 'Installed CUDA 12.6.3'
+    press d y
+    shows 'cuenv remove cuenv-'
+    is "$(store_names)" ''
+}
+
+@test "an install shows its rate, leaves the other views usable, and is cancelled" {
+    use_channel --rate 0.1
+    start 80 24
+    pick
+    press Enter y
+    shows 's left'
+    press 1
+    shows '╭ Toolkits'
+    press q
+    shows 'An install is running'
+    press n "$VIEW"
+    shows 'Installing CUDA 12.6.3'
+    press c
+    shows 'Cancelled'
+    is "$(ls "$STORE")" ''
+    cuenv cache clean --json | jq -e '.freed_bytes > 0 and .bytes == 0'
+}
+
+@test "a source that fails says why, and installs can still be removed" {
+    use_channel
+    cuenv install 12.6 --profile minimal --yes
+    cuenv --select 12.6
+    cuenv cache clean
+    faults '"status": 404'
+    start 120 30
+    shows 'HTTP 404'
+    press d
+    shows 'which is selected'
+    press y
+    shows --force
+    is "$(store_names)" ''
+}
+
+@test "NVIDIA's site is not called on until asked" {
+    start 80 24
+    shows 'Press l to list'
+    press c
+    shows 'No install is running'
+}
+
+@test "on a terminal the command asks first, and shows its progress" {
+    use_channel --rate 1
+    open_terminal 100 40
+    enter 'cuenv install 12.6; echo status=$?'
+    shows 'Accept the licence and install?'
+    enter n
+    shows 'status=2'
+    is "$(served)" 0
+    enter 'clear; cuenv install 12.6'
+    hides 'status=2'
+    shows 'Accept the licence and install?'
+    enter y
+    shows 's left'
+    shows 'Installed CUDA 12.6.3'
+}

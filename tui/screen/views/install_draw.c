@@ -1,0 +1,131 @@
+/* The Install view's two pages: the releases, and the components of one. */
+#include "core/base/text.h"
+#include "tui/render/install.h"
+#include "tui/render/table.h"
+#include "tui/screen/views/install.h"
+
+static void render_lines(CuPage *page, CuRole role, const char *text) {
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++)
+        cu_page_line(page, role, "%s", *line);
+    cu_page_gap(page);
+}
+
+static void render_work(CuPage *page, const CuInstallView *view) {
+    if (view->failure)
+        render_lines(page, CU_ROLE_BAD, view->failure);
+    if (!view->work)
+        return;
+    g_autofree char *progress = cu_progress_text(view->work->progress);
+    if (view->removed) {
+        cu_page_line(page, CU_ROLE_HEADING, "Removing %s", view->removed);
+    } else {
+        cu_page_line(page, CU_ROLE_HEADING, "Installing CUDA %s",
+                     cu_version_text(view->work->plan->release).text);
+        cu_render_progress_bar(page, view->work->progress);
+        cu_page_line(page, CU_ROLE_PLAIN, "%s", progress);
+    }
+    cu_page_gap(page);
+}
+
+static void render_source(CuPage *page, const CuInstallView *view) {
+    const CuTask *listing = view->listing;
+    if (!listing) {
+        cu_page_line(page, CU_ROLE_PLAIN,
+                     "Press l to list the releases on NVIDIA's site, or s for another source.");
+    } else if (listing->error) {
+        render_lines(page, CU_ROLE_BAD, listing->error->message);
+        cu_page_line(page, CU_ROLE_PLAIN, "Press l to try again, or s for another source.");
+    } else if (!listing->result) {
+        cu_page_line(page, CU_ROLE_DIM, "Reading the list of releases%s", cu_sign(CU_SIGN_ELLIPSIS));
+    } else {
+        cu_page_label(page, "from");
+        cu_page_line(page, CU_ROLE_PLAIN, "%s, %s", cu_source_names[view->source],
+                     cu_json_get_text(listing->result, "origin"));
+    }
+}
+
+static void render_release(CuPage *page, const CuContext *context, const CuAvailable *release) {
+    g_autofree char *root =
+        release->installed ? cu_context_abbreviate(context, release->installed->root) : NULL;
+    cu_page_label(page, "has");
+    cu_page_line(page, CU_ROLE_PLAIN, "%s",
+                 release->can_compile ? "the compiler, headers and libraries" : "runtime libraries only");
+    cu_page_label(page, "runs here");
+    cu_page_line(page, CU_ROLE_PLAIN, "%s: %s", cu_runs_name(release->fitness.runs), release->fitness.reason);
+    cu_page_label(page, "installed");
+    cu_page_line(page, root ? CU_ROLE_GOOD : CU_ROLE_PLAIN, "%s", root ? root : "no");
+}
+
+static void draw_releases(CuApp *app, CuInstallView *view, CuBrowser *browser, CuRect area) {
+    g_autoptr(GArray) releases =
+        cu_available_list(app->machine, view->listing ? view->listing->result : NULL);
+    const CuSplit split = cu_browser_begin(browser, area, (int)releases->len);
+    view->current = releases->len ? g_array_index(releases, CuAvailable, browser->cursor) : (CuAvailable){0};
+    g_autoptr(CuPage) list = cu_page_new(split.list.width);
+    g_autoptr(CuPage) details = cu_page_new(releases->len ? split.details.width : cu_rect_inside(area).width);
+    render_work(details, view);
+    render_source(details, view);
+    if (!releases->len) {
+        cu_browser_draw_page(browser, area, "Install", details);
+        return;
+    }
+    g_autofree char *title = g_strconcat("CUDA ", cu_version_text(view->current.version).text, NULL);
+    cu_render_available(list, releases);
+    render_release(details, app->context, &view->current);
+    cu_browser_draw(browser, "Releases", list, title, details);
+}
+
+static void render_components(CuPage *page, const CuChoice *choice) {
+    g_autoptr(CuTable) table = cu_table_new();
+    cu_table_column(table, CU_COLUMN_FIXED, "");
+    cu_table_column(table, CU_COLUMN_FIXED, "COMPONENT");
+    cu_table_column(table, CU_COLUMN_OPTIONAL, "WHAT IT IS");
+    for (guint i = 0; cu_offer_at(i); i++) {
+        const CuOffer *offer = cu_offer_at(i);
+        const bool has = cu_choice_has(choice, offer);
+        cu_table_cell(table, cu_choice_why_fixed(choice, offer) ? CU_ROLE_DIM : CU_ROLE_ACCENT, "[%s]",
+                      has ? "x" : " ");
+        cu_table_cell(table, has ? CU_ROLE_STRONG : CU_ROLE_PLAIN, "%s", offer->name);
+        cu_table_cell(table, CU_ROLE_DIM, "%s",
+                      cu_strings_contain(choice->installed, offer->name) ? "installed" : offer->summary);
+    }
+    cu_page_table(page, table);
+}
+
+static void render_plan(CuPage *page, const CuApp *app, const CuInstallView *view) {
+    const CuTask *planning = view->planning;
+    if (planning->error)
+        render_lines(page, CU_ROLE_BAD, planning->error->message);
+    else if (planning->plan)
+        cu_render_install_plan(page, app->context, planning->plan, false);
+    else
+        cu_page_line(page, CU_ROLE_DIM, "Making the plan%s", cu_sign(CU_SIGN_ELLIPSIS));
+    g_autofree char *command = cu_install_view_command(app, view);
+    cu_page_label(page, "command");
+    cu_page_line(page, CU_ROLE_DIM, "%s", command);
+}
+
+static void draw_components(CuApp *app, const CuInstallView *view, CuBrowser *browser, CuRect area) {
+    guint count = 0;
+    while (cu_offer_at(count))
+        count++;
+    const CuSplit split = cu_browser_begin(browser, area, (int)count);
+    g_autoptr(CuPage) list = cu_page_new(split.list.width);
+    g_autoptr(CuPage) details = cu_page_new(split.details.width);
+    g_autofree char *title =
+        g_strdup_printf("Components of %s: %s%s", cu_version_text(view->release).text,
+                        cu_profile_names[view->choice->profile], view->choice->added->len ? " and more" : "");
+    render_components(list, view->choice);
+    render_work(details, view);
+    render_plan(details, app, view);
+    cu_browser_draw(browser, title, list, "Plan", details);
+}
+
+void cu_install_view_draw(CuApp *app, void *state, CuBrowser *browser, CuRect area) {
+    CuInstallView *view = state;
+    if (view->choice)
+        draw_components(app, view, browser, area);
+    else
+        draw_releases(app, view, browser, area);
+}
