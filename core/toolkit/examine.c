@@ -109,8 +109,7 @@ void cu_toolkit_examine(const CuContext *context, CuToolkit *toolkit) {
     CuVersion versions[CU_COMPONENT_COUNT];
     for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++) {
         cu_part_read(context, toolkit, id);
-        const CuPart *part = &toolkit->parts[id];
-        versions[id] = part->header.count > part->library.count ? part->header : part->library;
+        versions[id] = cu_part_version(&toolkit->parts[id]);
     }
     const CuVersion release = cu_release_of_components(versions);
     if (toolkit->version.count == 2 && cu_version_starts_with(release, toolkit->version))
