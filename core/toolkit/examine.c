@@ -103,6 +103,8 @@ void cu_toolkit_examine(const CuContext *context, CuToolkit *toolkit) {
     if (toolkit->examined)
         return;
     toolkit->examined = true;
+    if (strchr(toolkit->root, ':'))
+        cu_strings_add(toolkit->problems, "its path has a colon, so it cannot be selected");
     if (cu_examined_cache_load(context, toolkit))
         return;
     const CuVersion identified = toolkit->version;

@@ -41,7 +41,8 @@ CuVersion cu_part_version(const CuPart *part) {
 
 char *cu_part_describe(const CuPart *part) {
     if (part->status == CU_STATUS_MISMATCH && cu_version_conflicts(part->header, part->library))
-        return g_strconcat(cu_version_text(part->header).text, "/", cu_version_text(part->library).text, NULL);
+        return g_strconcat(cu_version_text(part->header).text, "/", cu_version_text(part->library).text,
+                           NULL);
     return part->status == CU_STATUS_ABSENT ? NULL : g_strdup(cu_version_text(cu_part_version(part)).text);
 }
 
