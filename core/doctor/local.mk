@@ -1,13 +1,90 @@
 libcore_a_SOURCES += \
+    core/doctor/build.c \
+    core/doctor/build.h \
+    core/doctor/case.c \
+    core/doctor/case.h \
+    core/doctor/doctor.c \
+    core/doctor/doctor.h \
+    core/doctor/find.c \
+    core/doctor/find.h \
+    core/doctor/fix.c \
+    core/doctor/fix.h \
+    core/doctor/history.c \
+    core/doctor/history.h \
+    core/doctor/inspect.c \
+    core/doctor/inspect.h \
+    core/doctor/log/commands.c \
+    core/doctor/log/commands.h \
+    core/doctor/log/lines.c \
+    core/doctor/log/lines.h \
+    core/doctor/log/log.c \
+    core/doctor/log/log.h \
+    core/doctor/log/match.c \
+    core/doctor/log/match.h \
+    core/doctor/log/patterns.c \
+    core/doctor/log/patterns.h \
+    core/doctor/log/relevance.c \
+    core/doctor/log/relevance.h \
+    core/doctor/log/symptom.h \
+    core/doctor/names.c \
+    core/doctor/names.h \
+    core/doctor/providers.c \
+    core/doctor/providers.h \
+    core/doctor/reach.c \
+    core/doctor/reach.h \
+    core/doctor/redact.c \
+    core/doctor/redact.h \
+    core/doctor/rules/agreement.c \
+    core/doctor/rules/architecture.c \
+    core/doctor/rules/compiler.c \
+    core/doctor/rules/driver.c \
+    core/doctor/rules/headers.c \
+    core/doctor/rules/link_search.c \
+    core/doctor/rules/not_linked.c \
+    core/doctor/rules/rules.h \
+    core/doctor/rules/sonames.c \
+    core/doctor/rules/stale.c \
+    core/doctor/rules/toolkit.c \
+    core/doctor/rules/undefined.c \
+    core/doctor/rules/unresolved.c \
+    core/doctor/rules/wheels.c \
+    core/doctor/variables.c \
+    core/doctor/variables.h \
+    core/link/binary.c \
+    core/link/binary.h \
     core/link/elf.c \
     core/link/elf.h \
+    core/link/elf_file.c \
+    core/link/elf_file.h \
+    core/link/fatbin.c \
+    core/link/fatbin.h \
+    core/link/invocation.c \
+    core/link/invocation.h \
     core/link/ldcache.c \
     core/link/ldcache.h \
+    core/link/loader.c \
+    core/link/loader.h \
     core/link/search.c \
-    core/link/search.h
+    core/link/search.h \
+    core/link/symbols.c \
+    core/link/symbols.h
+
+EMBEDDED += \
+    core/doctor/facts/earlier.txt \
+    core/doctor/facts/history.txt
+
+EXTRA_DIST += core/doctor/facts/make-history
+
+librender_a_SOURCES += \
+    tui/render/diagnosis.c \
+    tui/render/diagnosis.h
 
 bin_cuenv_SOURCES += \
-    tui/cli/commands/diagnose/group.c
+    tui/cli/commands/diagnose/doctor.c \
+    tui/cli/commands/diagnose/explain.c \
+    tui/cli/commands/diagnose/find.c \
+    tui/cli/commands/diagnose/group.c \
+    tui/cli/commands/diagnose/inspect.c
 
 libexec_cuenv_cuenv_screen_SOURCES += \
     tui/screen/views/doctor.c

@@ -1,0 +1,110 @@
+#include "core/doctor/fix.h"
+
+#include "core/doctor/build.h"
+#include "core/doctor/providers.h"
+#include "core/link/search.h"
+#include "core/toolkit/resolve.h"
+
+#include <string.h>
+
+void cu_fix_say(CuFinding *finding, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    cu_finding_set_fix(finding, "%s%s%s", finding->fix_text ? finding->fix_text : "",
+                       finding->fix_text ? "\n" : "", text);
+}
+
+static const char *select_command(CuCase *c, const char *spec) {
+    const char *shell = cu_context_get(c->context, "SHELL") ?: "";
+    const char *extension = g_str_has_suffix(shell, "fish")  ? "fish"
+                            : g_str_has_suffix(shell, "csh") ? "csh"
+                                                             : "sh";
+    const char *script = cu_case_text(c, "%s/cuenv.%s", c->context->data_dir, extension);
+    return cu_case_text(c, "cuenv --select %s && %s %s", spec, extension[0] == 's' ? "." : "source",
+                        cu_case_keep(c, cu_context_quote(c->context, script)));
+}
+
+void cu_fix_select(CuCase *c, CuFinding *finding, const CuToolkit *toolkit, bool ends_it) {
+    cu_fix_say(finding, "%s %s:\n%s", finding->fix_flags->len ? "Or select" : "Select",
+               cu_case_keep(c, cu_toolkit_describe(toolkit)),
+               select_command(c, cu_case_keep(c, cu_inventory_spec(cu_case_inventory(c), toolkit))));
+    if (ends_it && !finding->unconfirmed && !finding->fix_toolkit)
+        finding->fix_toolkit = g_strdup(toolkit->id);
+}
+
+void cu_fix_install(CuCase *c, CuFinding *finding, CuVersion release, const char *library) {
+    const CuComponentId id =
+        library ? cu_component_of_library(cu_case_text(c, "lib%s.so", library)) : CU_CUDART;
+    const char *spec = release.count ? cu_case_text(c, "%s", CU_V(release)) : "auto";
+    const char *with =
+        id == CU_CUDART || id == CU_COMPONENT_COUNT
+            ? ""
+            : cu_case_text(c, " --with %s", cu_component(id == CU_CUBLASLT ? CU_CUBLAS : id)->name);
+    if (release.count && release.part[0] < 11)
+        cu_fix_say(finding, "Port it to a current release, or get CUDA %s from NVIDIA's archive.", spec);
+    else
+        cu_fix_say(finding, "Install a toolkit that will do, and select it:\ncuenv install %s%s && %s", spec,
+                   id == CU_COMPONENT_COUNT && !g_str_equal(library, "cuda") ? " --profile full" : with,
+                   select_command(c, spec));
+}
+
+void cu_fix_switch(CuCase *c, CuFinding *finding, CuReached reached, const CuToolkit *toolkit,
+                   CuVersion release) {
+    const char *cache = cu_log_first(c->log, CU_CLUE_TARGET) || cu_log_first(c->log, CU_CLUE_CONFIGURED) ||
+                                cu_build_compiler(c)
+                            ? cu_build_cache(c)
+                            : NULL;
+    if (toolkit && !finding->unconfirmed)
+        cu_fix_select(c, finding, toolkit, reached.follows_selection);
+    else
+        cu_fix_install(c, finding, toolkit && !release.count ? cu_version_series(toolkit->version) : release,
+                       NULL);
+    if (cache)
+        cu_fix_say(finding, "Make CMake forget the old one, then configure again:\n%s",
+                   cu_build_reset_command(c, cache));
+    else if (reached.path && !reached.follows_selection)
+        cu_fix_say(finding, "Make the build take CUDA from $CUDA_HOME, in place of %s.",
+                   cu_case_quote(c, cu_case_parent(c, reached.path)));
+}
+
+void cu_fix_flag(CuFinding *finding, const char *flag) {
+    if (!cu_strings_contain(finding->fix_flags, flag))
+        g_ptr_array_add(finding->fix_flags, g_strdup(flag));
+}
+
+/* gcc, clang and nvcc all take this spelling. */
+void cu_fix_linker_flag(CuFinding *finding, const CuInvocation *command, const char *flag) {
+    if (!cu_strings_contain(finding->fix_flags, flag) && !(command && command->is_bare_linker))
+        g_ptr_array_add(finding->fix_flags, g_strdup("-Xlinker"));
+    cu_fix_flag(finding, flag);
+}
+
+void cu_fix_link(CuCase *c, CuFinding *finding, const CuInvocation *command, const char *path) {
+    const char *flag = cu_link_flag(c, path);
+    const char *folder = cu_case_parent(c, path);
+    const char *taken = command ? cu_reach_input(c, command, flag) : NULL;
+    const CuBinary *binary = cu_case_binary(c, path);
+    if (!cu_is_same_file(taken, path))
+        cu_fix_flag(finding, cu_case_text(c, "-L%s", folder));
+    /* An earlier -L with another copy would win over ours, but not over the file's own path. */
+    const bool outranked = taken && !cu_is_same_file(taken, path) &&
+                           cu_strings_contain(command->library_folders, cu_case_parent(c, taken));
+    if (outranked && command->is_nvcc)
+        cu_fix_linker_flag(finding, command, path);
+    else
+        cu_fix_flag(finding, outranked ? path : flag);
+    g_auto(CuHit) loaded =
+        binary && binary->soname ? cu_search_loader(c->context, binary->soname) : (CuHit){0};
+    if (binary && binary->soname && !cu_is_driver_library(binary->soname) &&
+        !cu_is_same_file(loaded.path, path) && !cu_is_stub(c, path))
+        cu_fix_linker_flag(finding, command, cu_case_text(c, "-rpath=%s", folder));
+}
+
+void cu_fix_say_flags(CuCase *c, CuFinding *finding, const char *where) {
+    g_autoptr(GPtrArray) quoted = g_ptr_array_new();
+    CU_EACH (const char *, flag, finding->fix_flags)
+        g_ptr_array_add(quoted, (char *)cu_case_quote(c, flag));
+    cu_fix_say(finding, "Add to %s:\n%s", where, cu_case_keep(c, cu_strings_join(quoted, " ")));
+}

@@ -1,0 +1,229 @@
+#include "core/doctor/log/lines.h"
+
+#include "core/base/files.h"
+#include "core/link/invocation.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A longer line is handed over in pieces, which overlap by more than any one message takes. */
+enum { BUFFER_BYTES = 1024 * 1024, OVERLAP_BYTES = 4096, SAMPLE_BYTES = 128 * 1024 };
+enum { NARROWEST_WRAP = 40, WIDEST_WRAP = 250, MOST_JOINS = 256, SIBLING_BYTES = 6 };
+enum { ESCAPE = 0x1b };
+
+/* How the log may have been wrapped, judged by the widest lines of its start. */
+typedef struct {
+    size_t width; /* 0 if it was not */
+    bool counts_bytes;
+    bool splits_words;
+} Wrapping;
+
+typedef struct {
+    CuLineHandler handler;
+    void *data;
+    Wrapping wrapping;
+    GString *joined;          /* the pieces of the line so far */
+    size_t joins[MOST_JOINS]; /* where a word may have been split */
+    guint join_count;
+    size_t last_width;
+    char *clean;
+} Reader;
+
+static size_t measure(const char *line, size_t length, bool counts_bytes) {
+    size_t width = length;
+    for (size_t i = 0; !counts_bytes && i < length; i++)
+        width -= (line[i] & 0xc0) == 0x80;
+    return width;
+}
+
+static size_t without_return(const char *line, size_t length) {
+    while (length && line[length - 1] == '\r')
+        length--;
+    return length;
+}
+
+/* Lines that start alike are often equally long, so only those that start otherwise count. */
+static guint count_widest(const char *text, size_t size, Wrapping *wrapping) {
+    const char *widest = NULL;
+    guint count = 0;
+    for (const char *line = text, *end = NULL; (end = memchr(line, '\n', size - (size_t)(line - text)));
+         line = end + 1) {
+        const size_t width =
+            measure(line, without_return(line, (size_t)(end - line)), wrapping->counts_bytes);
+        if (width > wrapping->width) {
+            wrapping->width = width;
+            widest = line;
+            count = 1;
+        } else if (width == wrapping->width && width > SIBLING_BYTES) {
+            count += memcmp(line, widest, SIBLING_BYTES) != 0;
+        }
+    }
+    return count;
+}
+
+static Wrapping find_wrapping(const char *text, size_t size) {
+    Wrapping bytes = {.counts_bytes = true};
+    Wrapping characters = {0};
+    const guint by_bytes = count_widest(text, size, &bytes);
+    const guint by_characters = count_widest(text, size, &characters);
+    Wrapping wrapping = by_characters > by_bytes || (by_characters == by_bytes && characters.width % 10 == 0)
+                            ? characters
+                            : bytes;
+    const size_t width = wrapping.width;
+    wrapping.splits_words =
+        MAX(by_bytes, by_characters) > 1 || width % 10 == 0 || width == 72 || width == 132;
+    return width >= NARROWEST_WRAP && width <= WIDEST_WRAP ? wrapping : (Wrapping){0};
+}
+
+/* The last byte of the escape sequence at AT: colours and cursor moves, or the links that gcc writes. */
+static const char *skip_escape(const char *at, const char *end) {
+    const char kind = (char)(at + 1 < end ? *++at : '\0');
+    while (kind == '[' && at + 1 < end && (*++at < '@' || *at > '~')) {
+    }
+    while (kind == ']' && at + 1 < end && *++at != '\a' && !(at[-1] == ESCAPE && *at == '\\')) {
+    }
+    return kind == '(' && at + 1 < end ? at + 1 : at;
+}
+
+/* The ASCII for the UTF-8 at AT, whose length goes to SIZE, or NUL to keep it. */
+static char plain_form(const unsigned char *at, size_t left, size_t *size) {
+    *size = left >= 3 && at[0] == 0xe2 && at[1] == 0x80 ? 3 : 2;
+    if (*size == 3)
+        return (char)(at[2] == 0x98 || at[2] == 0x99 ? '\'' : at[2] == 0x9c || at[2] == 0x9d ? '"' : '\0');
+    return left >= 2 && at[0] == 0xc2 && at[1] == 0xa0 ? ' ' : '\0';
+}
+
+static bool is_plain_word(const char *at) {
+    const guint64 ones = 0x0101010101010101;
+    guint64 word = 0;
+    memcpy(&word, at, sizeof word);
+    return ((word | (word - ones * ' ')) & ones * 0x80) == 0;
+}
+
+static size_t clean(const char *at, const char *end, char *into) {
+    char *out = into;
+    for (size_t size = 1; at < end; at += size) {
+        char plain = '\0';
+        if (end - at >= 8 && is_plain_word(at)) {
+            out = mempcpy(out, at, size = 8);
+        } else if (*at & 0x80 && (plain = plain_form((const unsigned char *)at, (size_t)(end - at), &size))) {
+            *out++ = plain;
+        } else {
+            size = *at == ESCAPE ? (size_t)(skip_escape(at, end) - at) + 1 : 1;
+            if ((unsigned char)*at >= ' ')
+                *out++ = *at;
+            else if (*at == '\t' || *at == '\r')
+                *out++ = ' ';
+        }
+    }
+    memset(out, 0, CU_LINE_PADDING);
+    return (size_t)(out - into);
+}
+
+static bool deliver(const Reader *reader, const char *line, size_t length) {
+    return reader->handler(reader->clean, clean(line, line + length, reader->clean), reader->data);
+}
+
+/* A line can fill the width by chance. If joining it made nonsense, its pieces are tried alone. */
+static void flush(Reader *reader) {
+    const GString *line = reader->joined;
+    if (line->len && !deliver(reader, line->str, line->len)) {
+        for (guint i = 0; reader->join_count && i <= reader->join_count; i++) {
+            const size_t start = i ? reader->joins[i - 1] : 0;
+            deliver(reader, line->str + start,
+                    (i < reader->join_count ? reader->joins[i] : line->len) - start);
+        }
+    }
+    g_string_truncate(reader->joined, 0);
+    reader->join_count = 0;
+}
+
+/* Whether a line's first WORD shows that a tool began it. */
+static bool starts_afresh(const char *word, size_t length, size_t line_length) {
+    static const char starts[][16] = {
+        "make:",     "make[",       "gmake", "ninja:",  "collect2:", "/usr/bin/ld",
+        "Traceback", "compilation", ">>>",   "FAILED:", "CMake"};
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        if (word[0] == starts[i][0] && length >= strlen(starts[i]) &&
+            memcmp(word, starts[i], strlen(starts[i])) == 0)
+            return true;
+    if (length == line_length || length < 2 || !strchr("c+", word[length - 1]))
+        return false;
+    g_autofree char *program = g_strndup(word, length);
+    return cu_is_build_tool(cu_path_name(program));
+}
+
+/* Prepares the pending text for LINE to be added to it, or gives false if LINE does not continue it. */
+static bool continues(Reader *reader, const char *line, size_t length) {
+    GString *joined = reader->joined;
+    const Wrapping *wrapping = &reader->wrapping;
+    if (!joined->len || !length || joined->len + length >= BUFFER_BYTES || reader->join_count == MOST_JOINS)
+        return false;
+    if (joined->str[joined->len - 1] == '\\') {
+        joined->str[joined->len - 1] = ' ';
+        return true;
+    }
+    const char *space = wrapping->width ? memchr(line, ' ', length) : NULL;
+    const size_t word = space ? (size_t)(space - line) : length;
+    if (!wrapping->width || reader->last_width > wrapping->width ||
+        reader->last_width + word + 1 <= wrapping->width || starts_afresh(line, word, length))
+        return false;
+    if (wrapping->splits_words && reader->last_width == wrapping->width)
+        reader->joins[reader->join_count++] = joined->len;
+    else
+        g_string_append_c(joined, ' ');
+    return true;
+}
+
+static void add_line(Reader *reader, const char *line, size_t length) {
+    length = without_return(line, length);
+    if (!continues(reader, line, length))
+        flush(reader);
+    g_string_append_len(reader->joined, line, (gssize)length);
+    if (reader->wrapping.width)
+        reader->last_width =
+            measure(line, length, reader->wrapping.counts_bytes || length < reader->wrapping.width / 2);
+}
+
+/* Gives how many bytes it used. With no end of line in a full buffer, it cuts between words. */
+static size_t add_lines(Reader *reader, const char *bytes, size_t size) {
+    const char *line = bytes;
+    for (const char *end = NULL; (end = memchr(line, '\n', size - (size_t)(line - bytes))); line = end + 1)
+        add_line(reader, line, (size_t)(end - line));
+    if (line > bytes || size < BUFFER_BYTES)
+        return (size_t)(line - bytes);
+    const char *space = memrchr(bytes + size - OVERLAP_BYTES / 2, ' ', OVERLAP_BYTES / 2);
+    add_line(reader, bytes, space ? (size_t)(space - bytes) : size);
+    return size - OVERLAP_BYTES;
+}
+
+/* Reads until there are LEAST bytes or the input ends, so that the result does not depend on a pipe's timing.
+ */
+static bool fill(int fd, char *buffer, size_t *size, size_t least, GError **error) {
+    for (ssize_t count = 1; count != 0 && *size < least; *size += (size_t)MAX(count, 0))
+        if ((count = read(fd, buffer + *size, least - *size)) < 0 && errno != EINTR)
+            return cu_fail_errno(error, "cannot read the log");
+    return true;
+}
+
+bool cu_lines_read(int fd, CuLineHandler handler, void *data, GError **error) {
+    g_autofree char *buffer = g_malloc(BUFFER_BYTES);
+    g_autofree char *scratch = g_malloc(BUFFER_BYTES + CU_LINE_PADDING);
+    g_autoptr(GString) joined = g_string_new(NULL);
+    Reader reader = {.handler = handler, .data = data, .joined = joined, .clean = scratch};
+    size_t size = 0;
+    for (bool first = true, full = true; full; first = false) {
+        if (!fill(fd, buffer, &size, BUFFER_BYTES, error))
+            return false;
+        full = size == BUFFER_BYTES;
+        if (!full)
+            buffer[size++] = '\n';
+        if (first)
+            reader.wrapping = find_wrapping(buffer, MIN(size, SAMPLE_BYTES));
+        const size_t used = add_lines(&reader, buffer, size);
+        memmove(buffer, buffer + used, size -= used);
+    }
+    flush(&reader);
+    return true;
+}

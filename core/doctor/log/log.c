@@ -1,0 +1,231 @@
+#include "core/doctor/log/log.h"
+
+#include "core/base/files.h"
+#include "core/doctor/log/commands.h"
+#include "core/doctor/log/lines.h"
+#include "core/doctor/log/relevance.h"
+
+#include <string.h>
+
+/* Past these, more of the same adds nothing to a diagnosis, and memory stays constant. */
+enum { MOST_OF_A_KIND = 2000, MOST_VERDICTS = 16384, MESSAGE_BYTES = 240, LINES_OF_A_CALL = 4 };
+
+typedef struct {
+    CuLog *log;
+    const CuHistory *history;
+    CuMatcher *matcher;
+    CuCommands *commands;
+    GHashTable *verdicts; /* a match's words, to whether they were CUDA's */
+    GHashTable *kept;     /* a symptom's kind and name, to the symptom */
+    const char *start_folder;
+    const char *folder;
+    char user[CU_WORD_BYTES]; /* the binary that ld last named */
+    CuSymptom *awaiting_user; /* the symbol that lld or mold last named */
+    guint lines_of_call;      /* how many more lines may show the call that does not fit */
+    bool line_had_symptom;
+} Reader;
+
+static void free_symptom(void *data) {
+    CuSymptom *symptom = data;
+    g_free(symptom->name);
+    g_free(symptom->file);
+    g_free(symptom->detail);
+    g_free(symptom->message);
+    g_free(symptom->folder);
+    g_clear_pointer(&symptom->command, cu_invocation_unref);
+    g_clear_pointer(&symptom->compile, cu_invocation_unref);
+    g_free(symptom);
+}
+
+CuLog *cu_log_new(void) {
+    CuLog *log = g_new(CuLog, 1);
+    for (CuSymptomKind kind = 0; kind < CU_SYMPTOM_KINDS; kind++)
+        log->symptoms[kind] = g_ptr_array_new_with_free_func(free_symptom);
+    return log;
+}
+
+void cu_log_free(CuLog *log) {
+    for (CuSymptomKind kind = 0; kind < CU_SYMPTOM_KINDS; kind++)
+        g_ptr_array_unref(log->symptoms[kind]);
+    g_free(log);
+}
+
+const CuSymptom *cu_log_first(const CuLog *log, CuSymptomKind kind) {
+    return log->symptoms[kind]->len ? log->symptoms[kind]->pdata[0] : NULL;
+}
+
+const CuSymptom *cu_log_last(const CuLog *log, CuSymptomKind kind) {
+    const GPtrArray *symptoms = log->symptoms[kind];
+    return symptoms->len ? symptoms->pdata[symptoms->len - 1] : NULL;
+}
+
+static bool is_of_link(CuSymptomKind kind) {
+    return kind == CU_SYMPTOM_UNDEFINED || kind == CU_SYMPTOM_INDIRECT || kind == CU_SYMPTOM_NO_LIBRARY ||
+           kind == CU_SYMPTOM_NEWER_OBJECT;
+}
+
+/* Compilers start a message with its place, which is the word before "error" or "warning". */
+static char *find_source(const CuMatch *match) {
+    const char *start = match->anchor - MIN(match->anchor - match->line, CU_WORD_BYTES);
+    g_autofree char *before = g_strndup(start, (size_t)(match->anchor - start));
+    char *end = g_strrstr(before, ": error");
+    end = end ? end : g_strrstr(before, ": warning");
+    *(end ? end : before) = '\0';
+    char *source = g_strdup(strrchr(before, ' ') ? strrchr(before, ' ') + 1 : before);
+    cu_trim_to_source(source);
+    return source;
+}
+
+static CuSymptom *new_symptom(const Reader *reader, CuSymptomKind kind, const CuMatch *match) {
+    CuSymptom *symptom = g_new0(CuSymptom, 1);
+    symptom->kind = kind;
+    symptom->name = g_strdup(match->name);
+    symptom->file = kind == CU_SYMPTOM_UNDECLARED ? find_source(match) : g_strdup(match->file);
+    symptom->detail = g_strdup(match->detail);
+    symptom->message = g_strndup(match->anchor, MESSAGE_BYTES);
+    symptom->folder = g_strdup(reader->folder);
+    if (kind == CU_SYMPTOM_NO_HEADER)
+        cu_trim_to_source(symptom->file);
+    if (kind < CU_CLUE_NVCC)
+        symptom->command = cu_commands_find(
+            reader->commands, is_of_link(kind) ? CU_COMMAND_LINKS : CU_COMMAND_COMPILES, symptom->file);
+    if (is_of_link(kind))
+        symptom->compile = cu_commands_find(reader->commands, CU_COMMAND_COMPILES, symptom->file);
+    return symptom;
+}
+
+typedef char Key[1 + CU_WORD_BYTES];
+
+static void make_key(Key key, guint sort, const char *word) {
+    key[0] = (char)(sort + 1);
+    memcpy(key + 1, word, strlen(word) + 1);
+}
+
+/* The symptom for a match, which is new unless the same one came before. NULL past the limit. */
+static CuSymptom *keep(Reader *reader, CuSymptomKind kind, const CuMatch *match) {
+    Key key;
+    make_key(key, kind, match->name[0] && kind != CU_CLUE_HEADERS ? match->name : match->file);
+    CuSymptom *symptom = g_hash_table_lookup(reader->kept, key);
+    if (symptom || reader->log->symptoms[kind]->len >= MOST_OF_A_KIND)
+        return symptom;
+    symptom = new_symptom(reader, kind, match);
+    g_ptr_array_add(reader->log->symptoms[kind], symptom);
+    g_hash_table_insert(reader->kept, g_strdup(key), symptom);
+    return symptom;
+}
+
+/* Some conditions are slow, and a log repeats itself, so a match that was refused is remembered. */
+static bool is_relevant(Reader *reader, CuMatch *match) {
+    const CuCondition condition = match->pattern->condition;
+    if (condition != CU_IF_HEADER && condition != CU_IF_PATH)
+        return cu_match_is_relevant(match, reader->history);
+    Key key;
+    if (condition == CU_IF_HEADER)
+        cu_trim_to_source(match->name);
+    make_key(key, condition, match->name);
+    void *verdict = NULL;
+    if (g_hash_table_lookup_extended(reader->verdicts, key, NULL, &verdict))
+        return verdict != NULL;
+    const bool relevant = cu_match_is_relevant(match, reader->history);
+    if (g_hash_table_size(reader->verdicts) < MOST_VERDICTS)
+        g_hash_table_insert(reader->verdicts, g_strdup(key), GINT_TO_POINTER(relevant));
+    return relevant;
+}
+
+static bool note_mark(Reader *reader, CuMatch *match) {
+    const CuSymptomKind kind = match->pattern->kind;
+    if (kind == CU_MARK_ARGUMENTS) {
+        reader->lines_of_call = LINES_OF_A_CALL;
+    } else if (!cu_trim_to_binary(match->file)) {
+        return false;
+    } else if (kind == CU_MARK_USER_BEFORE) {
+        memcpy(reader->user, match->file, strlen(match->file) + 1);
+    } else if (reader->awaiting_user) {
+        g_free(reader->awaiting_user->file);
+        reader->awaiting_user->file = g_strdup(match->file);
+    }
+    return true;
+}
+
+/* lld and mold use the loader's words, but after "error:" where the loader names a file. */
+static CuSymptomKind settle_kind(Reader *reader, CuMatch *match) {
+    const CuSymptomKind kind = match->pattern->kind;
+    if (kind == CU_SYMPTOM_UNRESOLVED && g_str_equal(match->file, "error")) {
+        match->file[0] = '\0';
+        return CU_SYMPTOM_UNDEFINED;
+    }
+    if (kind == CU_SYMPTOM_UNDEFINED && !cu_trim_to_binary(match->file))
+        memcpy(match->file, reader->user, strlen(reader->user) + 1);
+    return kind;
+}
+
+/* The clue's name becomes absolute, and lasts as long as the commands that point at it. */
+static void enter_folder(Reader *reader, CuSymptom *clue) {
+    if (clue->name[0] != '/') {
+        g_autofree char *relative = clue->name;
+        clue->name = g_canonicalize_filename(relative, reader->start_folder);
+    }
+    reader->folder = clue->name;
+}
+
+static bool on_match(CuMatch *match, void *data) {
+    Reader *reader = data;
+    if (match->pattern->kind >= CU_MARK_COMMAND)
+        return note_mark(reader, match);
+    const CuSymptomKind kind = settle_kind(reader, match);
+    if (kind == CU_SYMPTOM_UNDEFINED)
+        reader->awaiting_user = NULL;
+    if (!is_relevant(reader, match))
+        return false;
+    CuSymptom *symptom = keep(reader, kind, match);
+    if (kind == CU_SYMPTOM_UNDEFINED && !match->file[0])
+        reader->awaiting_user = symptom;
+    if (kind == CU_CLUE_FOLDER && symptom)
+        enter_folder(reader, symptom);
+    reader->line_had_symptom |= kind < CU_CLUE_NVCC;
+    return true;
+}
+
+/* The history has NAME() for a function whose parameters changed. */
+static void find_changed_call(Reader *reader, const char *line, size_t length) {
+    CuMatch match = {.line = line, .length = length};
+    for (const char *at = line; (at = strstr(at, "cu"));) {
+        const size_t size = strspn(at, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+        g_snprintf(match.name, sizeof match.name, "%.*s()", (int)MIN(size, CU_WORD_BYTES), at);
+        match.anchor = at;
+        if (cu_history_find(reader->history, match.name))
+            keep(reader, CU_SYMPTOM_UNDECLARED, &match);
+        at += size;
+    }
+}
+
+static bool on_line(const char *line, size_t length, void *data) {
+    Reader *reader = data;
+    reader->line_had_symptom = false;
+    const bool is_command = cu_matcher_scan(reader->matcher, line, length, on_match, reader);
+    /* "cc main.c" has no flag to know it by. */
+    if (is_command || strncmp(line, "cc ", 3) == 0 || strncmp(line, "c++ ", 4) == 0)
+        cu_commands_add(reader->commands, line, length, reader->folder);
+    if (reader->lines_of_call) {
+        reader->lines_of_call--;
+        find_changed_call(reader, line, length);
+    }
+    return reader->line_had_symptom || is_command;
+}
+
+bool cu_log_read(CuLog *log, int fd, const char *folder, const CuHistory *history, GError **error) {
+    g_autofree CuMatcher *matcher = cu_matcher_new();
+    g_autoptr(GHashTable) verdicts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Reader reader = {.log = log,
+                     .history = history,
+                     .matcher = matcher,
+                     .commands = cu_commands_new(),
+                     .verdicts = verdicts,
+                     .kept = kept,
+                     .start_folder = folder,
+                     .folder = folder};
+    const bool read = cu_lines_read(fd, on_line, &reader, error);
+    cu_commands_free(reader.commands);
+    return read;
+}

@@ -1,0 +1,21 @@
+/* The output of a failed build or run, read into symptoms. */
+#pragma once
+
+#include "core/base/error.h"
+#include "core/doctor/history.h"
+#include "core/doctor/log/symptom.h"
+
+typedef struct {
+    GPtrArray *symptoms[CU_SYMPTOM_KINDS]; /* CuSymptom, each once, in the log's order */
+} CuLog;
+
+/* A log with no symptoms. */
+CuLog *cu_log_new(void);
+/* Reads FD to its end into LOG. Relative paths in it start from FOLDER. */
+bool cu_log_read(CuLog *log, int fd, const char *folder, const CuHistory *history, GError **error);
+void cu_log_free(CuLog *log);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuLog, cu_log_free)
+
+/* The first or the last symptom of a kind, or NULL. */
+const CuSymptom *cu_log_first(const CuLog *log, CuSymptomKind kind);
+const CuSymptom *cu_log_last(const CuLog *log, CuSymptomKind kind);

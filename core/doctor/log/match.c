@@ -1,0 +1,188 @@
+#include "core/doctor/log/match.h"
+
+#include <string.h>
+
+enum { HASH_BITS = 14, MOST_PATTERNS = 255, LONGEST_GAP = 120, QUOTES_AND_BRACKETS = 4 };
+
+/* Patterns are found by a hash of their anchor. An entry is an index plus one, so that 0 is none. */
+struct CuMatcher {
+    guint8 first[1 << HASH_BITS];
+    guint8 next[MOST_PATTERNS];
+};
+
+static guint32 four_bytes(const char *at) {
+    guint32 bytes = 0;
+    memcpy(&bytes, at, sizeof bytes);
+    return bytes;
+}
+
+static guint hash_at(const char *at) {
+    return four_bytes(at) * 0x9e3779b1U >> (32 - HASH_BITS);
+}
+
+static const char *anchor_of(const CuPattern *pattern) {
+    return pattern->text + (pattern->text[0] == '%' ? strlen("%n<") : 0);
+}
+
+CuMatcher *cu_matcher_new(void) {
+    CuMatcher *matcher = g_new0(CuMatcher, 1);
+    guint count = 0;
+    while (cu_patterns[count].text[0])
+        count++;
+    g_assert(count <= MOST_PATTERNS);
+    for (; count > 0; count--) {
+        guint8 *first = &matcher->first[hash_at(anchor_of(&cu_patterns[count - 1]))];
+        matcher->next[count - 1] = *first;
+        *first = (guint8)count;
+    }
+    return matcher;
+}
+
+static bool is_quote(char c) {
+    return c == '\'' || c == '"' || c == '`';
+}
+
+static char *field_of(CuMatch *match, char letter) {
+    return letter == 'n' ? match->name : letter == 'f' ? match->file : match->detail;
+}
+
+static bool store(char *field, const char *start, const char *end) {
+    if (end - start >= CU_WORD_BYTES)
+        return false;
+    *(char *)mempcpy(field, start, (size_t)(end - start)) = '\0';
+    return true;
+}
+
+/* Tools do not quote paths, so one that starts at the root goes on over spaces to its last slash. */
+static const char *end_of_path(const char *start, const char *end) {
+    const char *next = end;
+    while (*start == '/' && *next == ' ' && next[-1] != ':' && next - start < CU_WORD_BYTES &&
+           !strchr("-/(", next[1])) {
+        const size_t length = strcspn(next + 1, " '\"`,;)");
+        if (!memchr(next + 1, '/', length))
+            break;
+        next += 1 + length;
+    }
+    return next;
+}
+
+/* Gives where the text goes on, or NULL. */
+static const char *take_word(const char *at, char *field) {
+    if (is_quote(*at)) {
+        const char *end = ++at;
+        while (*end && !is_quote(*end) && end - at < CU_WORD_BYTES)
+            end++;
+        return is_quote(*end) && store(field, at, end) ? end + 1 : NULL;
+    }
+    const char *end = at;
+    while (*end && *end != ' ' && *end != ',' && *end != ';' && *end != ')' && !is_quote(*end) &&
+           end - at < CU_WORD_BYTES)
+        end++;
+    end = end_of_path(at, end);
+    while (end > at && (end[-1] == ':' || end[-1] == '.'))
+        end--;
+    return end > at && store(field, at, end) ? end : NULL;
+}
+
+static bool starts_word(char before) {
+    return before == ' ' || before == '[' || before == '=' || is_quote(before);
+}
+
+static const char *start_of_word(const char *line, const char *end) {
+    const char *start = end;
+    while (start > line && !starts_word(start[-1]) && end - start < CU_WORD_BYTES)
+        start--;
+    return start;
+}
+
+/* The counterpart of end_of_path: a relative path may be the end of an absolute one with spaces in it. */
+static const char *start_of_path(const char *line, const char *start, const char *end) {
+    if (*start == '/' || *start == '.' || *start == '-' || !memchr(start, '/', (size_t)(end - start)))
+        return start;
+    const char *earlier = start;
+    for (int words = 0; words < 3 && earlier - line >= 2 && earlier[-1] == ' ' && earlier[-2] != ':'; words++)
+        if (*(earlier = start_of_word(line, earlier - 1)) == '/')
+            return earlier;
+    return start;
+}
+
+static void take_word_before(const char *line, const char *end, char *field) {
+    for (int i = 0; i < QUOTES_AND_BRACKETS && end > line && (strchr(" :}", end[-1]) || is_quote(end[-1]));
+         i++)
+        end--;
+    store(field, start_of_path(line, start_of_word(line, end), end), end);
+}
+
+static bool match_from(const char *pattern, const char *at, CuMatch *match);
+
+static bool match_after_gap(const char *pattern, const char *at, CuMatch *match) {
+    for (const char *from = at; *from && from - at < LONGEST_GAP; from++)
+        if (*from == *pattern && match_from(pattern, from, match))
+            return true;
+    return false;
+}
+
+static bool match_from(const char *pattern, const char *at, CuMatch *match) {
+    for (; *pattern && at; pattern++) {
+        if (*pattern == ' ') {
+            for (int spaces = 0; *at == ' ' && spaces < LONGEST_GAP; spaces++)
+                at++;
+        } else if (*pattern != '%') {
+            at = *at == *pattern ? at + 1 : NULL;
+        } else if (*++pattern == '*') {
+            return match_after_gap(pattern + 1, at, match);
+        } else {
+            at = *pattern == 'q' ? at + is_quote(*at) : take_word(at, field_of(match, *pattern));
+        }
+    }
+    return at != NULL;
+}
+
+/* Error numbers come as "error 35", "error: 35", "code=35" and "error (35)". */
+static bool match_number(const char *pattern, const char *at, CuMatch *match) {
+    const size_t words = strlen(pattern) - strlen(" %n");
+    if (strncmp(pattern, at, words) != 0)
+        return false;
+    at += words;
+    for (int i = 0; i < QUOTES_AND_BRACKETS && *at && strchr(" :=(#", *at); i++)
+        at++;
+    size_t digits = 0;
+    while (digits < 4 && g_ascii_isdigit(at[digits]))
+        digits++;
+    return digits && !g_ascii_isalnum(at[digits]) &&
+           !(at[digits] == '.' && g_ascii_isdigit(at[digits + 1])) && store(match->name, at, at + digits);
+}
+
+static bool try_pattern(const CuPattern *pattern, CuMatch *match) {
+    match->name[0] = match->file[0] = match->detail[0] = '\0';
+    if (!(pattern->condition == CU_IF_STATUS ? match_number : match_from)(anchor_of(pattern), match->anchor,
+                                                                          match))
+        return false;
+    if (pattern->text[0] == '%')
+        take_word_before(match->line, match->anchor, field_of(match, pattern->text[1]));
+    if (pattern->name[0])
+        memcpy(match->name, pattern->name, sizeof pattern->name);
+    match->pattern = pattern;
+    return true;
+}
+
+bool cu_matcher_scan(const CuMatcher *matcher, const char *line, size_t length, CuMatchHandler handler,
+                     void *data) {
+    CuMatch match;
+    match.line = line;
+    match.length = length;
+    bool is_command = false;
+    for (const char *at = line; at < line + length; at++) {
+        for (guint entry = matcher->first[hash_at(at)]; G_UNLIKELY(entry); entry = matcher->next[entry - 1]) {
+            const CuPattern *pattern = &cu_patterns[entry - 1];
+            if (four_bytes(at) != four_bytes(anchor_of(pattern)))
+                continue;
+            match.anchor = at;
+            if (pattern->kind == CU_MARK_COMMAND)
+                is_command = true;
+            else if (try_pattern(pattern, &match) && handler(&match, data))
+                break;
+        }
+    }
+    return is_command;
+}

@@ -1,0 +1,206 @@
+/* Architectures and PTX: at compile time, and in a fat binary against this GPU and driver. */
+#include "core/doctor/rules/rules.h"
+
+#include "core/toolkit/releases.h"
+
+#include <string.h>
+
+/* From "compute_120", "sm_90a" or PyTorch's "8.9". */
+static CuImage parse_arch(const char *text) {
+    char *end = NULL;
+    guint arch = (guint)MIN(g_ascii_strtoull(text + strcspn(text, G_CSET_DIGITS), &end, 10), 9999);
+    if (end[0] == '.' && g_ascii_isdigit(end[1])) {
+        arch = arch * 10 + (guint)(end[1] - '0');
+        end += 2;
+    }
+    return (CuImage){CU_IMAGE_MACHINE, arch, (char)(*end == 'a' || *end == 'f' ? *end : '\0')};
+}
+
+typedef struct {
+    CuReleaseRange range;
+    const CuInvocation *command;
+} Targets;
+
+/* It has to compile for the command's other architectures too. */
+static const char *probe_targets(CuCase *c, const CuToolkit *toolkit, const void *data) {
+    const Targets *targets = data;
+    const CuSeries *series = cu_series_find(toolkit->version);
+    for (guint i = 0; series && targets->command && i < targets->command->architectures->len; i++)
+        if (!cu_series_has_arch(series, g_array_index(targets->command->architectures, guint, i)))
+            return NULL;
+    return cu_probe_release(c, toolkit, &targets->range);
+}
+
+static void explain_refused(CuCase *c, const CuSymptom *symptom) {
+    const CuImage image = parse_arch(symptom->name);
+    const CuReached nvcc = cu_reach_nvcc(c, symptom);
+    const Targets targets = {cu_arch_releases(image.arch, image.suffix), symptom->command};
+    const CuReleaseRange range = targets.range;
+    const bool explained =
+        range.first.count && nvcc.release.count && !cu_release_range_has(range, nvcc.release);
+    const bool dropped = range.last.count && (!explained || cu_version_compare(nvcc.release, range.last) > 0);
+    const char *target = symptom->name[0] ? symptom->name : "this GPU";
+    CuFinding *finding =
+        !range.first.count
+            ? cu_report(c, ARCH_UNSUPPORTED, "The compiler does not know the architecture of %s.", target)
+            : cu_report(c, ARCH_UNSUPPORTED, "%s needs %s, and the compiler is %s.", target,
+                        cu_case_keep(c, cu_release_range_text(range)),
+                        explained ? cu_case_text(c, "of CUDA %s", CU_V(nvcc.release))
+                        : dropped ? "newer"
+                                  : "older");
+    finding->unconfirmed = !explained || !nvcc.path || cu_case_is_foreign(c, symptom);
+    if (explained)
+        cu_evidence_reached(c, finding, "nvcc", nvcc);
+    const CuToolkit *toolkit = cu_provider_choose(c, NULL, nvcc.release, probe_targets, &targets).toolkit;
+    if (range.first.count)
+        cu_fix_switch(c, finding, explained ? nvcc : (CuReached){0}, toolkit,
+                      dropped ? range.last : range.first);
+    cu_fix_say(finding,
+               "%s %s off the build's list: -gencode, CMAKE_CUDA_ARCHITECTURES or TORCH_CUDA_ARCH_LIST.",
+               range.first.count ? "Or take" : "Take", target);
+}
+
+static void explain_too_low(CuCase *c, const CuSymptom *symptom) {
+    guint needed = 0;
+    const char *name = symptom->name;
+    CU_EACH (const CuSymptom *, each, c->log->symptoms[CU_SYMPTOM_ARCH_TOO_LOW]) {
+        name = parse_arch(each->name).arch > needed ? each->name : name;
+        needed = parse_arch(name).arch;
+    }
+    CuFinding *finding =
+        cu_report(c, ARCH_UNSUPPORTED,
+                  "The code uses a feature of %s, and is being compiled for an older architecture.", name);
+    finding->unconfirmed = cu_case_is_foreign(c, symptom);
+    cu_evidence(finding, "ptxas: %s %s", symptom->detail, symptom->message);
+    if (symptom->command && symptom->command->architectures->len) {
+        cu_fix_say(finding, "Take the architectures below %s off the build's list.", name);
+        return;
+    }
+    cu_fix_flag(finding, cu_case_text(c, "-arch=%s", name));
+    cu_fix_say_flags(c, finding, "nvcc's command");
+}
+
+static void explain_ptx(CuCase *c, const CuSymptom *symptom) {
+    const CuReleaseRange needed = {.first = cu_ptx_release(cu_version_parse(symptom->name))};
+    const CuVersion has = cu_ptx_release(cu_version_parse(symptom->detail));
+    const char *set = cu_context_get(c->context, "TRITON_PTXAS_PATH");
+    const char *ptxas = set ? set : cu_case_keep(c, cu_context_find_program(c->context, "ptxas"));
+    const CuVersion release = cu_case_release(c, ptxas);
+    /* One version of PTX can serve two releases. */
+    const bool is_it =
+        release.count && has.count && release.part[0] == has.part[0] && release.part[1] - has.part[1] <= 1;
+    CuFinding *finding =
+        cu_report(c, PTX_TOO_NEW, "The code is PTX %s, of %s, and the ptxas of %s reads only up to %s.",
+                  symptom->name, cu_case_release_text(c, needed.first),
+                  cu_case_release_text(c, is_it ? release : has), symptom->detail);
+    finding->unconfirmed = !is_it || cu_case_is_foreign(c, symptom);
+    const CuReached reached =
+        is_it ? (CuReached){ptxas, set ? "TRITON_PTXAS_PATH names it" : "the first on PATH", release, true}
+              : (CuReached){0};
+    cu_evidence_reached(c, finding, "ptxas", reached);
+    cu_fix_switch(c, finding, reached,
+                  cu_provider_choose(c, NULL, needed.first, cu_probe_release, &needed).toolkit, needed.first);
+}
+
+void cu_explain_architectures(CuCase *c) {
+    if (cu_log_first(c->log, CU_SYMPTOM_ARCH))
+        explain_refused(c, cu_log_first(c->log, CU_SYMPTOM_ARCH));
+    else if (cu_log_first(c->log, CU_SYMPTOM_PTX))
+        explain_ptx(c, cu_log_first(c->log, CU_SYMPTOM_PTX));
+    else if (cu_log_first(c->log, CU_SYMPTOM_ARCH_TOO_LOW))
+        explain_too_low(c, cu_log_first(c->log, CU_SYMPTOM_ARCH_TOO_LOW));
+}
+
+static void fix_by_rebuilding(CuCase *c, CuFinding *finding, guint arch) {
+    const CuReleaseRange range = cu_arch_releases(arch, '\0');
+    if (!range.first.count) {
+        cu_fix_say(finding,
+                   "Build it again on that machine with nvcc's -arch=native, or get a build for its GPU.");
+        return;
+    }
+    cu_fix_say(finding, "Build it again with %s, for this architecture:\n-gencode arch=compute_%u,code=sm_%u",
+               cu_case_keep(c, cu_release_range_text(range)), arch, arch);
+    cu_fix_say(finding, "For CMake and PyTorch extensions:\nexport CUDAARCHS=%u TORCH_CUDA_ARCH_LIST=%u.%u",
+               arch, arch / 10, arch % 10);
+}
+
+bool cu_report_gpu_code(CuCase *c, const char *path, const CuGpuCode *code) {
+    const CuDriver *driver = code->images->len ? cu_case_driver(c) : NULL;
+    for (guint i = 0; driver && i < driver->gpus->len; i++) {
+        const CuGpu *gpu = driver->gpus->pdata[i];
+        const CuVersion reads = cu_series_of_driver(driver->version);
+        const CuVersion written = cu_ptx_release(code->ptx);
+        const bool has_ptx = cu_gpu_code_serves(code, CU_IMAGE_PTX, gpu->arch);
+        if (!gpu->arch || cu_gpu_code_serves(code, CU_IMAGE_MACHINE, gpu->arch) ||
+            cu_gpu_code_serves(code, CU_IMAGE_LTO, gpu->arch) ||
+            (has_ptx && (!reads.count || cu_version_compare(written, reads) <= 0)))
+            continue;
+        CuFinding *finding =
+            has_ptx ? cu_report(
+                          c, PTX_TOO_NEW,
+                          "%s has only PTX for this GPU, of CUDA %s, and driver %s reads PTX up to CUDA %s.",
+                          cu_path_name(path), CU_V(written), driver->version_text, CU_V(reads))
+                    : cu_report(c, NO_KERNEL_IMAGE, "%s has no code that runs on this GPU, which is sm_%u.",
+                                cu_path_name(path), gpu->arch);
+        g_autoptr(GPtrArray) names = cu_gpu_code_names(code);
+        cu_evidence(finding, "%s has %s", path, cu_case_keep(c, cu_strings_join(names, ", ")));
+        cu_evidence(finding, "GPU: %s, sm_%u", gpu->name ? gpu->name : gpu->bus, gpu->arch);
+        fix_by_rebuilding(c, finding, gpu->arch);
+        return true;
+    }
+    return false;
+}
+
+/* These errors name no file, so the programs that the log or its folder offers are looked at. */
+static bool report_named_binary(CuCase *c) {
+    enum { MOST_FILES = 200 };
+    g_autoptr(GPtrArray) files = cu_folder_glob(c->folder, "{,build/,bin/}*");
+    for (guint i = 0; i < MIN(files->len, MOST_FILES); i++) {
+        const CuBinary *binary = cu_is_program(files->pdata[i]) ? cu_case_binary(c, files->pdata[i]) : NULL;
+        g_autoptr(CuGpuCode) code = binary ? cu_gpu_code_read(binary, NULL) : NULL;
+        if (code && cu_report_gpu_code(c, binary->path, code))
+            return true;
+    }
+    return false;
+}
+
+static void explain_from_text(CuCase *c, const CuSymptom *symptom, bool is_ptx) {
+    const CuDriver *driver = cu_case_driver(c);
+    const CuSymptom *stated = cu_log_first(c->log, CU_CLUE_GPU);
+    const bool here = !cu_case_is_foreign(c, symptom) && driver->gpus->len;
+    const guint arch = stated ? parse_arch(stated->name).arch
+                       : here ? ((const CuGpu *)driver->gpus->pdata[0])->arch
+                              : 0;
+    const char *gpu = arch ? cu_case_text(c, "the GPU (sm_%u)", arch) : "the GPU";
+    CuFinding *finding =
+        is_ptx
+            ? cu_report(c, PTX_TOO_NEW,
+                        "The program has only PTX for %s, from a newer CUDA release than the driver reads.",
+                        gpu)
+            : cu_report(c, NO_KERNEL_IMAGE, "The program was built for other architectures than that of %s.",
+                        gpu);
+    finding->unconfirmed = true;
+    if (here && driver->version.count)
+        cu_evidence(finding, "driver %s reads PTX up to CUDA %s", driver->version_text,
+                    CU_V(cu_series_of_driver(driver->version)));
+    cu_evidence(finding, "`cuenv inspect FILE` shows what a program or extension was built for");
+    if (symptom->detail[0])
+        cu_fix_say(finding, "Install a PyTorch built with %s.",
+                   cu_case_keep(c, cu_release_range_text(cu_arch_releases(arch, '\0'))));
+    else
+        fix_by_rebuilding(c, finding, arch);
+    if (is_ptx)
+        cu_fix_say(finding, "Or update the driver.");
+}
+
+void cu_explain_gpu_code(CuCase *c) {
+    CU_EACH (const CuSymptom *, symptom, c->log->symptoms[CU_SYMPTOM_STATUS]) {
+        const bool is_ptx = g_str_equal(symptom->name, "222");
+        if ((!is_ptx && !g_str_equal(symptom->name, "209")) || cu_case_has(c, CU_CODE_PTX_TOO_NEW))
+            continue;
+        if (symptom->detail[0] || cu_case_is_foreign(c, symptom) || !cu_case_driver(c)->gpus->len ||
+            !report_named_binary(c))
+            explain_from_text(c, symptom, is_ptx);
+        return;
+    }
+}

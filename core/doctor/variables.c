@@ -1,0 +1,71 @@
+#include "core/doctor/variables.h"
+
+#include <string.h>
+
+enum { START_UP_FILE_BYTES = 1024 * 1024 };
+
+const char *const cu_root_variables[] = {
+    "CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR", NULL};
+
+/* In the order in which they usually run, so that the last to set a variable is the one that holds. */
+static GPtrArray *list_start_up_files(const CuContext *context) {
+    const char *const places[][2] = {
+        {context->sysroot,
+         "etc/{environment,profile,profile.d/*.sh,bash.bashrc,bashrc,zsh/zshenv,zsh/zshrc}"},
+        {context->home, ".{profile,bash_profile,bash_login,zshenv,zprofile,config/environment.d/*.conf}"},
+        {context->home,
+         ".{bashrc,bash_aliases,bashrc.d/*,zshrc,cshrc,tcshrc,config/fish/config.fish,config/fish/conf.d/*}"},
+        {cu_context_get(context, "ZDOTDIR"), ".zsh{env,rc}"},
+        {cu_context_get(context, "CONDA_PREFIX"), "etc/conda/activate.d/*.sh"},
+        {cu_context_get(context, "VIRTUAL_ENV"), "bin/activate"},
+        {context->cwd, ".envrc"},
+    };
+    GPtrArray *files = cu_strings_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
+        if (places[i][0])
+            g_ptr_array_extend_and_steal(files, cu_folder_glob(places[i][0], places[i][1]));
+    return files;
+}
+
+static bool sets(const char *line, const char *variable) {
+    const bool by_command = g_str_has_prefix(line, "setenv ") || g_str_has_prefix(line, "set -");
+    for (const char *at = line; line[0] != '#' && (at = strstr(at, variable)); at++) {
+        const char *after = at + strlen(variable);
+        if ((at == line || strchr(" \t;", at[-1])) &&
+            (*after == '=' || g_str_has_prefix(after, "+=") || (by_command && *after == ' ')))
+            return true;
+    }
+    return false;
+}
+
+void cu_evidence_origin(CuCase *c, CuFinding *finding, const char *variable, const char *part) {
+    g_autoptr(GPtrArray) files = list_start_up_files(c->context);
+    const char *best = NULL;
+    bool best_mentions = false;
+    CU_EACH (const char *, file, files) {
+        g_autofree char *text = cu_file_read_text(file, START_UP_FILE_BYTES, NULL);
+        g_auto(GStrv) lines = g_strsplit(text && strstr(text, variable) ? text : "", "\n", -1);
+        for (guint i = 0; lines[i]; i++) {
+            const bool mentions = part && strstr(g_strstrip(lines[i]), part);
+            if (!sets(g_strstrip(lines[i]), variable) || (best_mentions && !mentions))
+                continue;
+            best_mentions = mentions;
+            best = cu_case_text(c, "%s:%u sets %s: %.200s",
+                                cu_case_keep(c, cu_context_abbreviate(c->context, file)), i + 1, variable,
+                                lines[i]);
+        }
+    }
+    if (best)
+        cu_evidence(finding, "%s", best);
+}
+
+const char *cu_variable_without(CuCase *c, const char *variable, const char *folder) {
+    g_auto(GStrv) entries = g_strsplit(cu_context_get(c->context, variable) ?: "", ":", -1);
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    for (char **entry = entries; *entry; entry++)
+        if (**entry && !cu_is_same_file(*entry, folder))
+            g_ptr_array_add(kept, *entry);
+    return kept->len ? cu_case_text(c, "export %s=%s", variable,
+                                    cu_case_quote(c, cu_case_keep(c, cu_strings_join(kept, ":"))))
+                     : cu_case_text(c, "unset %s", variable);
+}

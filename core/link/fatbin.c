@@ -1,0 +1,177 @@
+#include "core/link/fatbin.h"
+
+#include "core/base/text.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define CONTAINER_MAGIC 0xba55ed50U
+enum { ENTRY_PTX = 1, ENTRY_CUBIN = 2, ENTRY_LTO = 8 };
+enum { FLAG_ONE_GPU = 0x100000, FLAG_FAMILY = 0x200000 };
+enum { CONTAINER_ALIGNMENT = 8, MOST_IMAGES = 512, HIGHEST_ARCH = 999, WINDOW_BYTES = 512 };
+/* The tool's banner is in a note near the start of a cubin. A few are tried, as all name the same release. */
+enum { CUBIN_HEAD_BYTES = 64 * 1024, CUBINS_TRIED = 4 };
+
+typedef struct {
+    guint32 magic;
+    guint16 version;
+    guint16 header_size;
+    guint64 size;
+} Container;
+
+typedef struct {
+    guint16 kind;
+    guint16 version;
+    guint32 header_size;
+    guint64 size;
+    guint32 compressed_size;
+    guint32 options;
+    guint16 code_minor;
+    guint16 code_major;
+    guint32 arch;
+    guint32 name[2];
+    guint64 flags;
+} Entry;
+
+/* Headers lie far apart in files of up to gigabytes, so they are read through a small window, not mapped. */
+typedef struct {
+    int fd;
+    CuGpuCode *code;
+    guint cubins_tried;
+    CuExtent window;
+    char bytes[WINDOW_BYTES];
+} Reader;
+
+static bool read_at(Reader *reader, guint64 offset, void *into, size_t size) {
+    CuExtent *window = &reader->window;
+    if (offset < window->offset || offset + size > window->offset + window->size) {
+        const ssize_t count = pread(reader->fd, reader->bytes, sizeof reader->bytes, (off_t)offset);
+        *window = (CuExtent){offset, count > 0 ? (guint64)count : 0};
+    }
+    if (offset + size > window->offset + window->size)
+        return false;
+    memcpy(into, reader->bytes + (offset - window->offset), size);
+    return true;
+}
+
+/* Cubins up to CUDA 12 have the release as their ELF version: 126 for 12.6. Later ones have a banner. */
+static CuVersion read_cubin_release(int fd, CuExtent cubin) {
+    static const char marker[] = "Cuda compilation tools, release ";
+    g_autofree char *bytes = g_malloc0(CUBIN_HEAD_BYTES + 1);
+    const ssize_t count = pread(fd, bytes, MIN(cubin.size, CUBIN_HEAD_BYTES), (off_t)cubin.offset);
+    Elf64_Ehdr header;
+    memcpy(&header, bytes, sizeof header);
+    if (count <= 0 || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
+        return (CuVersion){0};
+    if (header.e_version >= 50 && header.e_version < 200)
+        return (CuVersion){{header.e_version / 10, header.e_version % 10}, 2};
+    const char *banner = memmem(bytes, (size_t)count, marker, strlen(marker));
+    return cu_version_series(cu_version_scan(banner ? banner + strlen(marker) : "", NULL));
+}
+
+static int compare_images(const void *left_data, const void *right_data) {
+    const CuImage *left = left_data;
+    const CuImage *right = right_data;
+    if (left->kind != right->kind)
+        return (int)left->kind - (int)right->kind;
+    return left->arch != right->arch ? (int)left->arch - (int)right->arch : left->suffix - right->suffix;
+}
+
+static void add_image(GArray *images, CuImage image) {
+    guint at = 0;
+    while (at < images->len && compare_images(&g_array_index(images, CuImage, at), &image) < 0)
+        at++;
+    if (at == images->len || compare_images(&g_array_index(images, CuImage, at), &image) != 0)
+        g_array_insert_val(images, at, image);
+}
+
+static void note_entry(Reader *reader, const Entry *entry, guint64 payload) {
+    CuGpuCode *code = reader->code;
+    const CuVersion language = {{entry->code_major, entry->code_minor}, 2};
+    const char suffix = (char)(entry->flags & FLAG_ONE_GPU ? 'a' : entry->flags & FLAG_FAMILY ? 'f' : '\0');
+    if (entry->kind == ENTRY_PTX && cu_version_compare(language, code->ptx) > 0)
+        code->ptx = language;
+    if (entry->kind == ENTRY_CUBIN && !entry->compressed_size && !code->release.count &&
+        reader->cubins_tried++ < CUBINS_TRIED)
+        code->release = read_cubin_release(reader->fd, (CuExtent){payload, entry->size});
+    if (entry->kind == ENTRY_PTX || entry->kind == ENTRY_LTO)
+        add_image(code->images,
+                  (CuImage){entry->kind == ENTRY_PTX ? CU_IMAGE_PTX : CU_IMAGE_LTO, entry->arch, suffix});
+    else if (entry->kind == ENTRY_CUBIN)
+        add_image(code->images, (CuImage){CU_IMAGE_MACHINE, entry->arch, suffix});
+}
+
+static bool read_entries(Reader *reader, guint64 at, guint64 end) {
+    for (Entry entry; at < end; at += entry.header_size + entry.size) {
+        if (!read_at(reader, at, &entry, sizeof entry) || entry.header_size < sizeof entry ||
+            entry.header_size > end - at || entry.size > end - at - entry.header_size ||
+            entry.arch > HIGHEST_ARCH || reader->code->images->len > MOST_IMAGES)
+            return false;
+        note_entry(reader, &entry, at + entry.header_size);
+    }
+    return true;
+}
+
+/* The linker joins one container for each source file, with zeros between them. */
+static bool read_section(Reader *reader, CuExtent section) {
+    const guint64 end = section.offset + section.size;
+    Container container;
+    for (guint64 at = section.offset; at + sizeof container <= end;) {
+        if (!read_at(reader, at, &container, sizeof container))
+            return false;
+        if (container.magic == 0) {
+            at += CONTAINER_ALIGNMENT;
+            continue;
+        }
+        if (container.magic != CONTAINER_MAGIC || container.header_size < sizeof container ||
+            container.header_size > end - at || container.size > end - at - container.header_size ||
+            !read_entries(reader, at + container.header_size, at + container.header_size + container.size))
+            return false;
+        const guint64 size = container.header_size + container.size;
+        at += (size + CONTAINER_ALIGNMENT - 1) / CONTAINER_ALIGNMENT * CONTAINER_ALIGNMENT;
+    }
+    return true;
+}
+
+CuGpuCode *cu_gpu_code_read(const CuBinary *binary, GError **error) {
+    g_autoptr(CuGpuCode) code = g_new0(CuGpuCode, 1);
+    code->images = g_array_new(FALSE, FALSE, sizeof(CuImage));
+    Reader reader = {.fd = binary->file.fd, .code = code};
+    guint64 total = 0;
+    for (guint i = 0; i < binary->fat_binaries->len; i++) {
+        const CuExtent section = g_array_index(binary->fat_binaries, CuExtent, i);
+        /* Sections that overlap could make a small file take for ever. */
+        total += section.size;
+        if (total > binary->file.size || !read_section(&reader, section)) {
+            cu_error_set(error, "%s has a damaged fat binary", binary->path);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&code);
+}
+
+void cu_gpu_code_free(CuGpuCode *code) {
+    g_array_unref(code->images);
+    g_free(code);
+}
+
+GPtrArray *cu_gpu_code_names(const CuGpuCode *code) {
+    static const char *const prefixes[] = {"sm", "compute", "lto"};
+    GPtrArray *names = cu_strings_new();
+    for (guint i = 0; i < code->images->len; i++) {
+        const CuImage *image = &g_array_index(code->images, CuImage, i);
+        cu_strings_add(names, "%s_%u%.1s", prefixes[image->kind], image->arch, &image->suffix);
+    }
+    return names;
+}
+
+bool cu_gpu_code_serves(const CuGpuCode *code, CuImageKind kind, guint arch) {
+    for (guint i = 0; i < code->images->len; i++) {
+        const CuImage *image = &g_array_index(code->images, CuImage, i);
+        const bool crosses_generations = kind != CU_IMAGE_MACHINE && !image->suffix;
+        if (image->kind == kind && image->arch <= arch && (image->suffix != 'a' || image->arch == arch) &&
+            (crosses_generations || image->arch / 10 == arch / 10))
+            return true;
+    }
+    return false;
+}
