@@ -268,7 +268,7 @@ static bool perform(Transfer *transfer, GError **error) {
     if (!scheme || !g_strv_contains(schemes, scheme))
         return cu_fail(error, "cannot fetch %s: an address starts with https://, http:// or file://",
                        transfer->url);
-    g_autoptr(GString) batch = transfer->batch = g_string_new(NULL);
+    transfer->batch = g_string_new(NULL);
     transfer->curl = g_async_queue_try_pop(transfer->net->idle);
     transfer->curl = transfer->curl ? transfer->curl : curl_easy_init();
     configure(transfer);
@@ -276,6 +276,7 @@ static bool perform(Transfer *transfer, GError **error) {
     curl_off_t size = -1;
     curl_easy_getinfo(transfer->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &size);
     transfer->size = size;
+    g_string_free(transfer->batch, TRUE);
     curl_easy_reset(transfer->curl);
     g_async_queue_push(transfer->net->idle, transfer->curl);
     if (!transfer->error)
