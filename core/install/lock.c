@@ -9,9 +9,12 @@ enum { LOCK_FORMAT = 1, LOCK_BYTES = 1024 * 1024 };
 
 bool cu_format_check(const json_t *document, int newest, const char *what, GError **error) {
     const json_int_t format = json_integer_value(json_object_get(document, "format"));
-    if (format > newest)
-        return cu_fail(error, "%s has format %lld, and this cuenv reads up to %d: update cuenv", what,
-                       (long long)format, newest);
+    if (format > newest) {
+        g_set_error(error, CU_ERROR, CU_ERROR_NEWER,
+                    "%s has format %lld, and this cuenv reads up to %d: update cuenv", what,
+                    (long long)format, newest);
+        return false;
+    }
     return format > 0 || cu_fail(error, "%s was not written by cuenv: it has no \"format\" number", what);
 }
 

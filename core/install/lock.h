@@ -3,6 +3,11 @@
 
 #include "core/install/plan.h"
 
+#include <errno.h>
+
+/* The code of the error for a format that is too new. */
+#define CU_ERROR_NEWER ENOTSUP
+
 /* Refuses a DOCUMENT whose "format" is not a number from 1 to NEWEST. WHAT names it in the error. */
 bool cu_format_check(const json_t *document, int newest, const char *what, GError **error);
 

@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/env/root.h"
 #include "core/env/selection.h"
 #include "core/install/lock.h"
 #include "core/toolkit/resolve.h"
@@ -81,12 +82,22 @@ GPtrArray *cu_install_roots(CuInventory *inventory, const char *spec, GError **e
     return roots;
 }
 
-char *cu_install_spec(const CuContext *context, const char *root) {
+static GPtrArray *find_user_folders(const CuContext *context, const char *id) {
+    g_autofree char *pattern = g_strdup_printf("{roots/*-%s-*,scripts/%s}", id, id);
+    return cu_folder_glob(context->data_dir, pattern);
+}
+
+char *cu_install_settle(const CuContext *context, const char *root) {
     g_autoptr(CuInventory) inventory = cu_inventory_load_examined(context);
     g_autofree char *real = cu_path_real(root);
-    CU_EACH (const CuToolkit *, toolkit, inventory->toolkits)
-        if (g_strcmp0(toolkit->root, real) == 0)
-            return cu_inventory_spec(inventory, toolkit);
+    CU_EACH (const CuToolkit *, toolkit, inventory->toolkits) {
+        if (g_strcmp0(toolkit->root, real) != 0)
+            continue;
+        g_autoptr(GPtrArray) folders = find_user_folders(context, toolkit->id);
+        if (folders->len)
+            g_free(cu_root_prepare(context, toolkit, NULL, NULL));
+        return cu_inventory_spec(inventory, toolkit);
+    }
     return NULL;
 }
 
@@ -106,8 +117,7 @@ bool cu_install_prepare_removal(const CuInventory *inventory, const CuToolkit *t
 }
 
 bool cu_install_forget(const CuContext *context, const char *id, GError **error) {
-    g_autofree char *pattern = g_strdup_printf("{roots/*-%s-*,scripts/%s}", id, id);
-    g_autoptr(GPtrArray) folders = cu_folder_glob(context->data_dir, pattern);
+    g_autoptr(GPtrArray) folders = find_user_folders(context, id);
     CU_EACH (const char *, folder, folders)
         if (!cu_folder_remove(folder, error))
             return false;

@@ -8,8 +8,9 @@
 const CuToolkit *cu_install_find(CuInventory *inventory, const char *spec, GError **error);
 /* The roots of all that SPEC names, or with SPEC NULL of all there are, however damaged. */
 GPtrArray *cu_install_roots(CuInventory *inventory, const char *spec, GError **error);
-/* The plainest SPEC for the install at ROOT, or NULL if it is not listed. */
-char *cu_install_spec(const CuContext *context, const char *root);
+/* After the install at ROOT has changed: updates its standard root, if this user has one, so that shells that
+   use it see the new files. Gives its plainest SPEC, or NULL if it is not listed. */
+char *cu_install_settle(const CuContext *context, const char *root);
 
 /* Refuses the selected toolkit, or with FORCE selects none. */
 bool cu_install_prepare_removal(const CuInventory *inventory, const CuToolkit *toolkit, bool force,

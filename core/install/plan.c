@@ -120,6 +120,10 @@ static const char *why_invalid(const CuInstallPlan *plan, const CuPackage *packa
         return "it is listed twice";
     if (package->size <= 0 || package->size > largest_archive)
         return "its size is not between 1 byte and 128 GiB";
+    /* NVIDIA's own NCCL archives are the only ones published without. */
+    if (!package->sha256 && !checksum &&
+        (package->layout != CU_SOURCE_NVIDIA || !g_str_equal(package->name, "nccl")))
+        return "it has no hash to be checked against";
     if (package->sha256 && !is_hex(package->sha256, SHA256_DIGITS))
         return "its sha256 is not 64 hex digits";
     if (checksum && !is_hex(checksum, SHA256_DIGITS) && !is_hex(checksum, MD5_DIGITS))

@@ -33,14 +33,15 @@ static CuQuery new_query(const CuContext *context, const CuRequest *request, CuN
                      .named = cu_strings_new()};
 }
 
+void cu_error_advise(GError **error, const char *advice) {
+    g_autofree char *message = (*error)->message;
+    (*error)->message = g_strconcat(message, "\n", advice, NULL);
+}
+
 void cu_planner_suggest_other(CuSourceId source, GError **error) {
-    char *message =
-        g_strconcat((*error)->message,
-                    source == CU_SOURCE_CONDA ? "\nTo try NVIDIA's own archives instead, add --from nvidia"
-                                              : "\nTo try conda-forge instead, add --from conda",
-                    NULL);
-    g_free((*error)->message);
-    (*error)->message = message;
+    cu_error_advise(error, source == CU_SOURCE_CONDA
+                               ? "To try NVIDIA's own archives instead, add --from nvidia"
+                               : "To try conda-forge instead, add --from conda");
 }
 
 /* The source that the options name or imply, or NULL. */
@@ -52,6 +53,15 @@ static const char *stated_source(const CuRequest *request) {
     if (request->channel)
         return cu_source_names[CU_SOURCE_CONDA];
     return request->mirror ? cu_source_names[CU_SOURCE_NVIDIA] : NULL;
+}
+
+/* What cannot be told apart from a password is refused without being repeated. */
+static bool check_address(const char *address, GError **error) {
+    if (!address || strchr("/.~", *address) || g_str_has_prefix(address, "file:") || !strchr(address, '@') ||
+        (strstr(address, "://") && !strpbrk(address, " \t\n")))
+        return true;
+    return cu_fail(error, "the channel or mirror has a login but is not a URL: start it with https://, and "
+                          "write a space as %%20");
 }
 
 static bool check_options(const CuRequest *request, CuSourceId source, GError **error) {
@@ -186,7 +196,11 @@ static bool ask_source(CuQuery *query, const char *spec, CuInstallPlan *plan, GE
 }
 
 static bool locate(CuQuery *query, CuInstallPlan *plan, const char *recorded, GError **error) {
-    if (!sources[plan->source]->locate(query, recorded, error))
+    const CuRequest *request = query->request;
+    const bool is_conda = plan->source == CU_SOURCE_CONDA;
+    const char *given = is_conda ? request->channel : request->mirror;
+    const char *set = is_conda ? request->set_channel : request->set_mirror;
+    if (!check_address(given ? given : set, error) || !sources[plan->source]->locate(query, recorded, error))
         return false;
     g_free(plan->origin);
     plan->origin = g_strdup(query->origin);

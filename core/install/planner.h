@@ -8,5 +8,7 @@ CuInstallPlan *cu_planner_plan(const CuContext *context, const CuRequest *reques
                                GError **error);
 /* What the source offers, as `cuenv available` reads it. */
 json_t *cu_planner_list(const CuContext *context, const CuRequest *request, CuNet *net, GError **error);
+/* Adds a line to ERROR, which is set. */
+void cu_error_advise(GError **error, const char *advice);
 /* Adds to ERROR how to try the source other than SOURCE. */
 void cu_planner_suggest_other(CuSourceId source, GError **error);

@@ -4,7 +4,11 @@
 
 CuTask *cu_task_start(const CuContext *context, CuRequest request) {
     CuTask *task = g_new0(CuTask, 1);
-    task->job = cu_job_start(context, "cuenv-install", (const char *const[]){NULL}, &task->error);
+    const char *store = request.store ? request.store : cu_settings_store(context->settings);
+    if (g_utf8_validate(store, -1, NULL))
+        task->job = cu_job_start(context, "cuenv-install", (const char *const[]){NULL}, &task->error);
+    else
+        cu_error_set(&task->error, "the name of the store %s is not UTF-8, as its records must be", store);
     /* As a message, because anyone can read a process's arguments and a URL may hold a password. */
     if (task->job)
         cu_job_send(task->job, cu_request_json(context, request));

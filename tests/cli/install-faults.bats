@@ -104,11 +104,11 @@ finishes_cleanly() {
 @test "a dropped connection resumes where it stopped, in this try or the next" {
     serve_miniatures
     learn
-    local before at
-    for _ in {1..4}; do
+    local before at how
+    for how in no_length with_length no_length with_length; do
         rm -r "$STORE"
         before=$(served) at=$((1 + RANDOM * 25))
-        faults "\"match\": \"libcublas-12\", \"drop\": $at, \"times\": 1"
+        faults "\"match\": \"libcublas-12\", \"drop\": $at, \"$how\": true, \"times\": 1"
         finishes_cleanly
         is "$(($(served) - before)) $(requests "bytes=$at-")" "$BYTES 1"
     done
@@ -214,6 +214,10 @@ finishes_cleanly() {
     cuenv remove 12.6
     cuenv install "$HOME/cuenv.lock" --channel "$CHANNEL" --yes
     run -1 grep -r s3cret "$HOME"
+    for malformed in "${CHANNEL#*//}" "${CHANNEL/s3cret/s3cret word}"; do
+        run -2 cuenv available --channel "$malformed"
+        lacks "$output" s3cret
+    done
 }
 
 @test "a custom authority is trusted only when named, and https never redirects to http" {

@@ -142,7 +142,9 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
 @test "--with adds to an install, fetching only what is new and keeping the user's files" {
     cuenv install 12.6.2 --profile minimal --yes
     echo mine >"$STORE/12.6.2-conda/bin/mine"
+    cuenv --select 12.6
     run -0 cuenv install 12.6 --with curand --yes
+    ls "$HOME"/.local/share/cuenv/roots/12.6-*/include/curand.h
     is "$(store_names)" 12.6.2-conda
     is "$(requests cuda-nvcc-impl) $(requests libcurand-12)" '1 1'
     [[ -e $STORE/12.6.2-conda/$TARGET/lib/libcurand.so && -e $STORE/12.6.2-conda/bin/mine ]]
@@ -233,14 +235,24 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     is "$(readlink "$HOME/.local/share/cuenv/selected")" scripts/none
 }
 
-@test "a record of a newer format is refused" {
+@test "a record of a newer format is refused, and a broken one is damage" {
     cuenv install 12.6 --profile minimal --yes
     sed -i 's/"format": 1/"format": 2/' "$ROOT/.cuenv/install.json"
     for command in verify remove install; do
         run -2 cuenv "$command" 12.6
         contains "$output" 'update cuenv'
     done
+    truncate -s 50 "$ROOT/.cuenv/install.json"
+    run -1 cuenv verify
+    contains "$output" 'cuenv remove --force'
     cuenv remove 12.6 --force
+    is "$(store_names)" ''
+}
+
+@test "a label of the nvidia channel, which is flat and pins with >=, installs" {
+    cuenv install 12.1 --channel "$URL/nvidia/label/cuda-12.1.1" --yes
+    is "$(cuenv exec 12.1 -- nvcc)" 12.1.105
+    [[ -e $STORE/12.1.1-conda/lib64/libcudart.so.12.1.105 ]]
 }
 
 @test "a shared store is readable by all and does not mention the administrator's home" {

@@ -148,7 +148,8 @@ TEST(lock_files) {
     fuzz(
         parse_lock,
         "{\"format\":1,\"release\":\"12.6.3\",\"source\":\"conda\",\"arch\":\"sbsa\",\"packages\":[{\"name\":"
-        "\"a\",\"version\":\"1\",\"url\":\"http://u:p@h/t/k/a\",\"size\":5,\"layout\":\"conda\"}]}");
+        "\"a\",\"version\":\"1\",\"url\":\"http://u:p@h/t/k/a\",\"size\":5,\"sha256\":\"" HASH
+        "\",\"layout\":\"conda\"}]}");
 }
 
 TEST(member_names) {

@@ -43,7 +43,7 @@ requests() { grep -c -e "$1" "$SITE/.requests" || true; }
 preload_faults() {
     local library=$BATS_RUN_TMPDIR/faults.so
     [[ -e $library ]] || cc -D_GNU_SOURCE -shared -fPIC -o "$library" "$TESTS/support/faults.c" -ldl
-    export LD_PRELOAD=$library ASAN_OPTIONS=verify_asan_link_order=0
+    export LD_PRELOAD=$library ASAN_OPTIONS=verify_asan_link_order=0:${ASAN_OPTIONS-}
 }
 
 # ROOT: every name, mode, link and hash in a tree.

@@ -10,7 +10,7 @@
 
 static CuSolver *new_solver(const CuQuery *query, CuVersion release) {
     const char *glibc = cu_context_get(query->context, "CONDA_OVERRIDE_GLIBC");
-    return cu_solver_new(query->index, release, glibc ? glibc : gnu_get_libc_version());
+    return cu_solver_new(query->index, release, query->cpu, glibc ? glibc : gnu_get_libc_version());
 }
 
 static bool can_compile(CuSolver *solver) {
@@ -63,15 +63,13 @@ static bool list(CuQuery *query, CuVersion wanted G_GNUC_UNUSED, GArray *release
     return true;
 }
 
-static bool add_package(CuInstallPlan *plan, const CuRecord *record, GError **error) {
+static void add_package(CuInstallPlan *plan, const CuRecord *record) {
     CuPackage *package =
         cu_install_plan_add(plan, CU_SOURCE_CONDA, record->name, record->version, record->url);
     package->size = json_integer_value(json_object_get(record->fields, "size"));
     package->sha256 = g_strdup(cu_json_get_text(record->fields, "sha256"));
     package->checksum = g_strdup(cu_json_get_text(record->fields, "md5"));
     package->license = g_strdup(cu_json_get_text(record->fields, "license"));
-    return package->sha256 || package->checksum ||
-           cu_fail(error, "the channel gives no hash for %s, so it cannot be checked", record->url);
 }
 
 static GPtrArray *choose_runtime(const CuQuery *query, CuInstallPlan *plan, CuSolver *solver,
@@ -107,8 +105,7 @@ static bool fill_plan(CuQuery *query, CuInstallPlan *plan, GError **error) {
     if (!records)
         return false;
     CU_EACH (const CuRecord *, record, records)
-        if (!add_package(plan, record, error))
-            return false;
+        add_package(plan, record);
     return true;
 }
 

@@ -23,6 +23,7 @@ struct CuSolver {
     const CuCondaIndex *index;
     CuVersion release;
     CuVersionText series;
+    const char *subdir;
     const char *glibc;
     GHashTable *pins;       /* a family to its CuVersion */
     GHashTable *candidates; /* a name to the records that fit the release, the best first */
@@ -78,12 +79,13 @@ static void pin_release(CuSolver *solver) {
     }
 }
 
-CuSolver *cu_solver_new(const CuCondaIndex *index, CuVersion release, const char *glibc) {
+CuSolver *cu_solver_new(const CuCondaIndex *index, CuVersion release, CuCpuId cpu, const char *glibc) {
     CuSolver *solver = g_new(CuSolver, 1);
     *solver = (CuSolver){
         .index = index,
         .release = release,
         .series = cu_version_text(cu_version_series(release)),
+        .subdir = cu_cpu(cpu)->subdir,
         .glibc = glibc,
         .pins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .candidates =
@@ -116,6 +118,9 @@ static bool can_satisfy(CuSolver *solver, const char *spec) {
     g_autofree char *name = cu_conda_spec_name(spec);
     if (fact(solver, name))
         return cu_conda_spec_matches(spec, fact(solver, name), "");
+    /* Arm has two builds of each package: for servers, and for Jetson. */
+    if (g_str_equal(name, "arm-variant"))
+        return !strstr(spec, "tegra");
     if (!cu_conda_is_cuda(name))
         return true;
     const GPtrArray *candidates = find_candidates(solver, name);
@@ -180,8 +185,11 @@ static const GPtrArray *find_candidates(CuSolver *solver, const char *name) {
     return found;
 }
 
-bool cu_solver_has(const char *name, void *solver) {
-    return find_candidates(solver, name)->len > 0;
+/* Every processor's headers are in noarch, told apart by name. */
+bool cu_solver_has(const char *name, void *data) {
+    CuSolver *solver = data;
+    return (!strstr(name, "_linux-") || g_str_has_suffix(name, solver->subdir)) &&
+           find_candidates(solver, name)->len > 0;
 }
 
 static bool search(CuSolver *solver, guint next);

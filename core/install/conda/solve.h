@@ -10,7 +10,7 @@ typedef struct CuSolver CuSolver;
 extern const char *const cu_conda_metapackages[];
 
 /* GLIBC is the version on the machine that will run the toolkit. */
-CuSolver *cu_solver_new(const CuCondaIndex *index, CuVersion release, const char *glibc);
+CuSolver *cu_solver_new(const CuCondaIndex *index, CuVersion release, CuCpuId cpu, const char *glibc);
 void cu_solver_free(CuSolver *solver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuSolver, cu_solver_free)
 

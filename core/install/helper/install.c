@@ -109,7 +109,10 @@ static bool apply(Install *install, GError **error) {
     if (install->is_done)
         return cu_folder_remove(workspace->folder, error);
     const bool built = build(install, workspace, error);
-    rmdir(workspace->folder);
+    if (!built && rmdir(workspace->folder) != 0 && cu_space_used(workspace->folder))
+        cu_error_advise(
+            error,
+            "What was sound is kept: the same command goes on from there, and `cuenv cache clean` frees it");
     return built;
 }
 

@@ -3,18 +3,33 @@
 #include "core/base/text.h"
 #include "core/install/conda/index.h"
 #include "core/install/helper/operations.h"
+#include "core/install/lock.h"
 #include "core/install/store/installed.h"
 #include "core/install/store/tree.h"
 #include "core/install/store/workspace.h"
 #include "core/toolkit/toolkit.h"
 
+static void report_lost_record(const char *root, const char *cause, GPtrArray *findings) {
+    g_autofree char *quoted = cu_text_quote(root);
+    CuFinding *finding = cu_findings_add(findings, CU_CODE_INSTALL_DAMAGED, CU_SEVERITY_ERROR,
+                                         "The record of %s cannot be read.", root);
+    cu_strings_add(finding->evidence, "%s", cause);
+    cu_finding_set_fix(finding, "Run `cuenv remove --force %s`, and install it again.", quoted);
+}
+
 json_t *cu_operation_verify(const CuContext *context G_GNUC_UNUSED, const CuRequest *request,
                             GError **error) {
-    g_autoptr(CuInstalled) installed = cu_installed_load(request->root, error);
-    if (!installed)
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(CuInstalled) installed = cu_installed_load(request->root, &cause);
+    if (g_error_matches(cause, CU_ERROR, CU_ERROR_NEWER)) {
+        g_propagate_error(error, g_steal_pointer(&cause));
         return NULL;
+    }
     g_autoptr(GPtrArray) findings = cu_findings_new();
-    cu_installed_check(installed, findings);
+    if (installed)
+        cu_installed_check(installed, findings);
+    else
+        report_lost_record(request->root, cause->message, findings);
     return json_pack("{so}", "findings", cu_findings_json(findings));
 }
 

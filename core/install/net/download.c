@@ -125,6 +125,18 @@ static bool check(CuDownload *download, GError **error) {
     return true;
 }
 
+/* A server that states no length ends a dropped connection just as it does a whole file. */
+static bool take_the_rest(CuDownload *download, CuNet *net, GError **error) {
+    for (gint64 before = -1; before < download->hashed && download->hashed < download->package->size;) {
+        before = download->hashed;
+        if (!cu_net_stream(net, download->package->url, before, on_bytes, download, error))
+            return false;
+        if (download->is_page)
+            break;
+    }
+    return true;
+}
+
 static bool fetch(CuDownload *download, CuNet *net, GError **error) {
     const CuPackage *package = download->package;
     download->whole = cu_digest_new();
@@ -134,9 +146,7 @@ static bool fetch(CuDownload *download, CuNet *net, GError **error) {
     if (!download->local && !strchr(package->url, '/'))
         return cu_fail(error, "%s came from a file, not a server: name its folder with --archives",
                        package->url);
-    return take_what_is_there(download, error) &&
-           (download->local || download->hashed >= package->size ||
-            cu_net_stream(net, package->url, download->hashed, on_bytes, download, error)) &&
+    return take_what_is_there(download, error) && (download->local || take_the_rest(download, net, error)) &&
            check(download, error);
 }
 

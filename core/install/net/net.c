@@ -19,7 +19,7 @@ enum {
 };
 
 enum { HTTP_OK = 200, HTTP_UNAUTHORIZED = 401, HTTP_FORBIDDEN = 403, HTTP_NOT_FOUND = 404 };
-enum { HTTP_TIMEOUT = 408, HTTP_TOO_MANY = 429, HTTP_SERVER_ERROR = 500 };
+enum { HTTP_TIMEOUT = 408, HTTP_BAD_RANGE = 416, HTTP_TOO_MANY = 429, HTTP_SERVER_ERROR = 500 };
 
 struct CuNet {
     GHashTable *secrets; /* a public address to the one that the user gave */
@@ -249,7 +249,8 @@ static void persist(Transfer *transfer) {
     for (int failures = 0;; failures++) {
         const gint64 before = transfer->offset;
         const CURLcode code = attempt(transfer);
-        if (code == CURLE_OK || transfer->error)
+        /* A range past the end only means that there is no more. */
+        if (code == CURLE_OK || transfer->error || status_of(transfer) == HTTP_BAD_RANGE)
             return;
         if (transfer->offset > before)
             failures = 0;

@@ -17,6 +17,7 @@ enum {
     FREE_BYTES = 1024 * 1024 * 1024,
     INFO_BYTES = 64 * 1024 * 1024,
     FLUSH_BYTES = 8 * 1024 * 1024,
+    SMALLEST_FLUSH = 64 * 1024,
 };
 
 bool cu_archive_fail(struct archive *archive, GError **error) {
@@ -25,8 +26,8 @@ bool cu_archive_fail(struct archive *archive, GError **error) {
 }
 
 /* Starts the disk on what has been written, so that the flush at the end has little left to wait for. */
-static void start_flush(int fd, gint64 *flushed, gint64 written) {
-    if (written - *flushed < FLUSH_BYTES)
+static void start_flush(int fd, gint64 *flushed, gint64 written, gint64 size) {
+    if (written - *flushed < (written == size ? SMALLEST_FLUSH : FLUSH_BYTES))
         return;
     sync_file_range(fd, *flushed, written - *flushed, SYNC_FILE_RANGE_WRITE);
     *flushed = written;
@@ -48,7 +49,7 @@ static bool copy_data(struct archive *tar, int fd, CuEntry *entry, CuDigest *dig
         if (digest)
             cu_digest_add(digest, bytes, count);
         written += (gint64)count;
-        start_flush(fd, &flushed, written);
+        start_flush(fd, &flushed, written, entry->size);
     }
     if (status != ARCHIVE_EOF)
         return cu_archive_fail(tar, error);

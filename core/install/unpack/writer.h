@@ -1,5 +1,5 @@
 /* Writes a large file straight to the disk, from other threads. Going through the page cache would cost a
-   fifth of an install's processor time, and leave the flush for the end. */
+   seventh of an install's processor time, and leave the flush for the end. */
 #pragma once
 
 #include <glib.h>

@@ -44,6 +44,8 @@ static void finish_work(CuApp *app, CuInstallView *view) {
     CuTask *work = view->work;
     if (view->removed && !work->error)
         cu_install_forget(app->context, view->removed, &work->error);
+    else if (!work->error)
+        g_free(cu_install_settle(app->context, work->plan->root));
     if (work->error) {
         view->failure = g_strdup(work->error->message);
         cu_app_say(app, CU_ROLE_BAD, view->command, "%s", view->failure);

@@ -19,11 +19,14 @@ static void print_plan(const CuCall *call, const CuInstallPlan *plan) {
 
 static void print_installed(const CuCall *call, const CuOrder *order, const json_t *result) {
     g_autofree char *summary = cu_install_summary(call->context, result);
-    g_autofree char *spec = cu_install_spec(call->context, cu_json_get_text(result, "root"));
+    g_autofree char *spec = cu_install_settle(call->context, cu_json_get_text(result, "root"));
     g_autofree char *store =
         order->request.store ? cu_context_quote(call->context, order->request.store) : NULL;
     g_autofree char *root = cu_context_quote(call->context, cu_json_get_text(result, "root"));
-    cu_output_line("%s To use it: cuenv --select %s", summary, store || !spec ? root : spec);
+    if (cu_call_has(call, "json"))
+        cu_output_json(json_deep_copy(result));
+    else
+        cu_output_line("%s To use it: cuenv --select %s", summary, store || !spec ? root : spec);
     if (store)
         cu_say("to have it listed, if it is not: cuenv set store %s", store);
 }
@@ -31,8 +34,11 @@ static void print_installed(const CuCall *call, const CuOrder *order, const json
 static void print_fetched(const CuCall *call, const CuOrder *order, const json_t *result) {
     g_autofree char *size = cu_size_text(result, "download_bytes");
     g_autofree char *folder = cu_context_quote(call->context, order->request.output);
-    cu_output_line("Fetched CUDA %s, %s. To install it, with no network: cuenv install %s",
-                   cu_json_get_text(result, "release"), size, folder);
+    if (cu_call_has(call, "json"))
+        cu_output_json(json_deep_copy(result));
+    else
+        cu_output_line("Fetched CUDA %s, %s. To install it, with no network: cuenv install %s",
+                       cu_json_get_text(result, "release"), size, folder);
 }
 
 static CuExit carry_out(CuCall *call, CuOperation operation, GError **error) {
@@ -47,10 +53,7 @@ static CuExit carry_out(CuCall *call, CuOperation operation, GError **error) {
     }
     if (!cu_drive_confirm(call, task->plan, call->command->name, error) || !cu_drive_finish(task, error))
         return CU_EXIT_FAILED;
-    if (cu_call_has(call, "json"))
-        cu_output_json(json_incref(task->result));
-    else
-        (operation == CU_OPERATION_FETCH ? print_fetched : print_installed)(call, &order, task->result);
+    (operation == CU_OPERATION_FETCH ? print_fetched : print_installed)(call, &order, task->result);
     return CU_EXIT_DONE;
 }
 

@@ -6,6 +6,8 @@
 #include "core/toolkit/resolve.h"
 #include "tui/cli/commands/install/drive.h"
 
+#include <string.h>
+
 static const char *keep(CuOrder *order, char *text) {
     g_ptr_array_add(order->strings, text);
     return text;
@@ -60,6 +62,8 @@ static bool aim_at_pin(CuOrder *order, const CuCall *call, GError **error) {
 static bool aim_at_word(CuOrder *order, CuCall *call, const char *word, GError **error) {
     CuRequest *request = &order->request;
     const char *path = absolute(order, call, word);
+    if (strstr(word, "://"))
+        return cu_fail(error, "name a release, and give its server with --channel or --mirror");
     if (g_str_has_suffix(word, ".run")) {
         request->file = path;
     } else if (cu_is_file(path) || cu_folder_has(path, CU_LOCK_NAME) || g_str_has_suffix(word, ".lock")) {

@@ -12,6 +12,7 @@ static bool repair(const CuCall *call, CuRequest request, GError **error) {
     if (!task || !cu_drive_finish(task, error))
         return false;
     g_autofree char *size = cu_size_text(task->result, "download_bytes");
+    g_free(cu_install_settle(call->context, request.root));
     if (json_is_true(json_object_get(task->result, "changed")))
         cu_say("repaired %s from %s of archives", request.root, size);
     return true;
