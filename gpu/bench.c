@@ -24,6 +24,7 @@ static void fail_result(const CuBench *bench, const CuRun *run, CuResult *result
 /* FAULT is consumed. A live figure goes too, since it is no longer true. */
 static void fail_run(const CuBench *bench, CuRun *run, CuFault *fault) {
     run->fault = fault;
+    tell(bench, run, NULL);
     CU_EACH (CuResult *, result, run->results)
         if (!result->fault && (bench->request.live || !cu_result_has_figure(result)))
             fail_result(bench, run, result, cu_fault_copy(fault));
@@ -250,6 +251,13 @@ static void take_end(CuBench *bench, CuFault *end) {
     advance(bench);
 }
 
+static bool has_only_faults(const CuRun *run) {
+    CU_EACH (const CuResult *, result, run->results)
+        if (!result->fault)
+            return false;
+    return true;
+}
+
 void cu_bench_step(CuBench *bench) {
     g_autoptr(json_t) events = json_array();
     CuFault *end = bench->run ? cu_child_step(&bench->child, events) : NULL;
@@ -257,6 +265,8 @@ void cu_bench_step(CuBench *bench) {
         take_end(bench, end);
     for (size_t i = 0; i < json_array_size(events) && bench->run; i++)
         take_event(bench, json_array_get(events, i));
+    if (bench->run && bench->request.live && has_only_faults(bench->run))
+        cu_bench_stop(bench);
 }
 
 void cu_bench_wait(CuBench *bench) {
@@ -278,7 +288,7 @@ void cu_bench_pause(CuBench *bench, bool paused) {
 bool cu_bench_has_fault(const CuBench *bench) {
     CU_EACH (const CuRun *, run, bench->runs)
         CU_EACH (const CuResult *, result, run->results)
-            if (result->fault)
+            if (result->fault || run->fault)
                 return true;
     return false;
 }

@@ -12,7 +12,8 @@ typedef struct {
     bool keeps;     /* keep the figures, and compare them with those kept before */
     bool asks_busy; /* unfair straight after a load of our own */
     bool busy;      /* what to assume if it does not ask */
-    /* Told whenever a result gets a figure or a fault. May be NULL, and must not free the bench. */
+    /* Told whenever a result gets a figure or a fault, and with RESULT NULL when a run gets a fault. May be
+     * NULL, and must not free the bench. */
     void (*listener)(const CuRun *run, const CuResult *result, void *data);
     void *data;
 } CuBenchRequest;

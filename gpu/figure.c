@@ -24,7 +24,7 @@ CuFigure cu_figure_of(double *rates, size_t count) {
 
 CuDifference cu_figure_compare(CuFigure figure, CuFigure base) {
     CuDifference difference = {100 * (figure.median / base.median - 1),
-                               MAX(figure.spread + base.spread, noise_between_runs), CU_VERDICT_SAME};
+                               figure.spread + base.spread + noise_between_runs, CU_VERDICT_SAME};
     /* Measured against the larger, so that the verdict does not depend on which is the base. */
     if (100 * ABS(figure.median - base.median) > difference.noise * MAX(figure.median, base.median))
         difference.verdict = difference.percent < 0 ? CU_VERDICT_SLOWER : CU_VERDICT_FASTER;

@@ -62,3 +62,10 @@ libexec_cuenv_cuenv_screen_SOURCES += \
     tui/screen/views/gpu_draw.c \
     tui/screen/views/gpu_layout.c \
     tui/screen/views/gpu_layout.h
+
+check_PROGRAMS += \
+    tests/unit/chart \
+    tests/unit/gpu
+tests_unit_chart_SOURCES = tests/unit/chart.c tui/screen/geometry.c tui/screen/views/gpu_layout.c
+tests_unit_gpu_SOURCES = tests/unit/gpu.c gpu/worker/matrix.c
+tests_unit_gpu_LDADD = $(LDADD) -lm

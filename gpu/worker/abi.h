@@ -25,6 +25,7 @@
     X(0, cudaMemcpyHostToDevice, 1) \
     X(0, cudaMemcpyDeviceToHost, 2) \
     X(0, cudaMemcpyDeviceToDevice, 3) \
+    X(0, cudaDeviceScheduleBlockingSync, 4) \
     X(0, CUDA_R_32F, 0) \
     X(0, CUDA_R_64F, 1) \
     X(0, MAJOR_VERSION, 0) \
@@ -89,6 +90,7 @@
     X(0, RUNTIME, int, cudaRuntimeGetVersion, (int *)) \
     X(0, RUNTIME, const char *, cudaGetErrorString, (int)) \
     X(0, RUNTIME, int, cudaSetDevice, (int)) \
+    X(0, RUNTIME, int, cudaSetDeviceFlags, (unsigned)) \
     X(0, RUNTIME, int, cudaDeviceSynchronize, (void)) \
     X(0, RUNTIME, int, cudaMemGetInfo, (size_t *, size_t *)) \
     X(0, RUNTIME, int, cudaMalloc, (void **, size_t)) \

@@ -4,6 +4,7 @@
 #include "gpu/worker/telemetry.h"
 
 #include <poll.h>
+#include <signal.h>
 #include <unistd.h>
 
 enum { EXIT_FAILED = 2, READING_MS = 500 };
@@ -39,6 +40,8 @@ int main(int argc, char **argv) {
     /* What a library prints must not land on the screen. The parent drops lines that are not events. */
     if (argc == 2 && isatty(STDERR_FILENO))
         dup2(STDOUT_FILENO, STDERR_FILENO);
+    /* Ctrl-C reaches both processes, and what it means is for the parent to say. */
+    signal(SIGINT, SIG_IGN);
     g_autoptr(json_t) request = argc == 2 ? cu_job_receive() : NULL;
     g_autoptr(GError) error = NULL;
     if (!request) {

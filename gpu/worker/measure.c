@@ -16,9 +16,9 @@ enum {
     BUFFERS_ONCE = 9,
     /* And the other two workloads, which stay ready too. */
     BUFFERS_LIVE = 12,
-    RESULT_MS = 400,
+    RESULT_SAMPLES = 21,
+    MOST_RESULT_MS = 400,
     TICK_MS = 160,
-    TICK_WORK_MS = 125,
 };
 
 static const CuTaskKind *const workload_kinds[] = {[CU_WORKLOAD_RAND] = &cu_task_rand,
@@ -61,6 +61,13 @@ static bool size_buffers(Worker *worker, const CuDevice *device, GError **error)
                     available / MIB, total / MIB, bytes * buffers / MIB);
 }
 
+static bool open_runtime(const Worker *worker, int index, GError **error) {
+    /* A live worker sleeps while it waits for the GPU, or it would keep a core spinning. */
+    return cu_library_open(CU_LIBRARY_RUNTIME, worker->paths, error) &&
+           CU_CALL(error, cudaSetDevice, index) &&
+           (!worker->live || CU_CALL(error, cudaSetDeviceFlags, cudaDeviceScheduleBlockingSync));
+}
+
 static bool open_gpu(Worker *worker, const json_t *request, GError **error) {
     const int index = (int)json_integer_value(json_object_get(request, "gpu"));
     const int least_arch = (int)json_integer_value(json_object_get(request, "least_arch"));
@@ -78,12 +85,16 @@ static bool open_gpu(Worker *worker, const json_t *request, GError **error) {
                         least_arch, device.name, device.arch);
     const bool busy = json_is_true(json_object_get(request, "asks_busy")) &&
                       cu_telemetry_is_busy(cu_telemetry_open(worker->paths, &device));
-    if (!cu_library_open(CU_LIBRARY_RUNTIME, worker->paths, error) || !CU_CALL(error, cudaSetDevice, index) ||
-        !size_buffers(worker, &device, error))
+    if (!open_runtime(worker, index, error) || !size_buffers(worker, &device, error))
         return false;
     cu_job_emit(json_pack("{ss so ss sb sI}", "event", "gpu", "name", cu_json_text(device.name), "uuid",
                           device.uuid, "busy", busy, "buffer_bytes", (json_int_t)worker->buffer_bytes));
     return true;
+}
+
+static bool measure_once(CuTask *task, CuFigure *figure, GError **error) {
+    return cu_task_measure(task, MIN((RESULT_SAMPLES + 1.5) * task->sample_ms, MOST_RESULT_MS), figure,
+                           error);
 }
 
 static bool need_ceiling(Worker *worker, CuCeiling ceiling, GError **error) {
@@ -92,7 +103,7 @@ static bool need_ceiling(Worker *worker, CuCeiling ceiling, GError **error) {
             cu_task_new(ceiling_kinds[ceiling], (CuCase){0}, worker->buffer_bytes, error);
     CuFigure *figure = &worker->ceiling_figures[ceiling];
     return worker->ceilings[ceiling] &&
-           (figure->median > 0 || cu_task_measure(worker->ceilings[ceiling], RESULT_MS, figure, error));
+           (figure->median > 0 || measure_once(worker->ceilings[ceiling], figure, error));
 }
 
 static json_t *figures_json(const Worker *worker, const CuTask *task, CuFigure figure) {
@@ -110,7 +121,7 @@ static bool measure_case(Worker *worker, CuCase which, GError **error) {
     CuFigure figure;
     cu_job_emit(json_pack("{ss so}", "event", "libraries", "libraries", cu_libraries_loaded()));
     if (!task || !need_ceiling(worker, cu_case_facts(which)->ceiling, error) ||
-        !cu_task_measure(task, RESULT_MS, &figure, error))
+        !measure_once(task, &figure, error))
         return false;
     cu_job_emit(json_pack("{ss so}", "event", "result", "figures", figures_json(worker, task, figure)));
     if (worker->live)
@@ -151,7 +162,7 @@ static void take_cases(Worker *worker, const json_t *names) {
 
 /* The tasks take turns, so that each has the whole GPU while it is timed. */
 static bool tick(Worker *worker, GError **error) {
-    const double share = (double)TICK_WORK_MS / (worker->tasks->len + CU_CEILING_COUNT);
+    const double share = (double)TICK_MS / (worker->tasks->len + CU_CEILING_COUNT);
     g_autoptr(json_t) figures = json_array();
     for (CuCeiling ceiling = 0; ceiling < CU_CEILING_COUNT; ceiling++)
         if (worker->ceilings[ceiling] &&

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MOST_SAMPLES = 21, MOST_LAUNCHES = 64 };
+enum { MOST_LAUNCHES = 64 };
 
 /* An event costs a few microseconds. */
 static const double least_sample_ms = 1;
@@ -60,7 +60,7 @@ static bool queue_sample(CuTask *task, void *events[2], GError **error) {
 
 /* All are queued behind one that is not counted, so that the GPU never waits for the CPU within a sample. */
 static bool time_samples(CuTask *task, guint count, double *milliseconds, GError **error) {
-    static void *events[MOST_SAMPLES + 1][2];
+    static void *events[CU_MOST_SAMPLES + 1][2];
     for (guint i = 0; i <= count; i++)
         if (!queue_sample(task, events[i], error))
             return false;
@@ -88,8 +88,8 @@ bool cu_task_calibrate(CuTask *task, GError **error) {
 }
 
 bool cu_task_measure(CuTask *task, double milliseconds, CuFigure *figure, GError **error) {
-    const guint count = (guint)CLAMP(milliseconds / task->sample_ms - 1, 1, MOST_SAMPLES);
-    double samples[MOST_SAMPLES];
+    const guint count = (guint)CLAMP(milliseconds / task->sample_ms - 1, 1, CU_MOST_SAMPLES);
+    double samples[CU_MOST_SAMPLES];
     if (!time_samples(task, count, samples, error))
         return false;
     for (guint i = 0; i < count; i++)

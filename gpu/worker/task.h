@@ -4,6 +4,8 @@
 #include "gpu/figure.h"
 #include "gpu/worker/array.h"
 
+enum { CU_MOST_SAMPLES = 63 };
+
 typedef struct CuTask CuTask;
 typedef bool (*CuTaskStep)(CuTask *task, GError **error);
 
@@ -49,5 +51,5 @@ bool cu_task_array(CuTask *task, CuArray *array, size_t count, GError **error);
 
 /* Warms up, and finds how many launches make a sample long enough to time. */
 bool cu_task_calibrate(CuTask *task, GError **error);
-/* Times as many samples as fit in MILLISECONDS: at least one, and at most 21. */
+/* Times as many samples as fit in MILLISECONDS: at least one, and at most CU_MOST_SAMPLES. */
 bool cu_task_measure(CuTask *task, double milliseconds, CuFigure *figure, GError **error);

@@ -24,6 +24,10 @@ int cudaSetDevice(int device) {
     return device < 0 ? cudaErrorInvalidDevice : fake_status(__func__);
 }
 
+int cudaSetDeviceFlags(unsigned flags) {
+    return flags != cudaDeviceScheduleBlockingSync;
+}
+
 /* Fails once the file FAKE_GPU_TRIPWIRE exists, for faults in the middle of a live run. */
 int cudaDeviceSynchronize(void) {
     const char *tripwire = getenv("FAKE_GPU_TRIPWIRE");

@@ -67,7 +67,7 @@ static void step(CuApp *app, void *data) {
 
 static void take_result(const CuRun *run G_GNUC_UNUSED, const CuResult *result, void *data) {
     CuPanel *panel = data;
-    if (!cu_result_has_figure(result))
+    if (!result || !cu_result_has_figure(result))
         return;
     panel->last_figure = g_get_monotonic_time();
     cu_trace_add(&panel->traces[cu_case_facts(result->which)->library], panel->last_figure,

@@ -5,6 +5,8 @@
 #include "tui/screen/views/gpu.h"
 #include "tui/screen/views/gpu_layout.h"
 
+#include <string.h>
+
 static const struct {
     CuComponentId library;
     CuRole role;
@@ -27,6 +29,17 @@ static const char *activity(const CuPanel *panel) {
     return shows_race(panel) ? "racing: s stops" : "running: s stops";
 }
 
+/* Most of a chart is blank, as its frame has left it. Painting that again would cost a fifth of the time. */
+static void draw_ink(CuRect area, int row, const GPtrArray *line) {
+    int column = 0;
+    CU_EACH (const CuSpan *, span, line) {
+        const size_t blanks = strspn(span->text, " ");
+        column += (int)blanks;
+        if (span->text[blanks])
+            column = cu_canvas_text(area, row, column, span->role, span->text + blanks);
+    }
+}
+
 static void draw_chart(const CuPanelBox *box, const CuChart *chart) {
     if (!box->chart.width)
         return;
@@ -36,7 +49,8 @@ static void draw_chart(const CuPanelBox *box, const CuChart *chart) {
     /* The frame's bottom edge serves as the axis of time. */
     cu_render_time_axis(page);
     area.height++;
-    cu_canvas_page(area, page, 0);
+    for (int row = 0; row < (int)page->lines->len; row++)
+        draw_ink(area, row, page->lines->pdata[row]);
 }
 
 static char *toolkit_title(const CuPanel *panel) {

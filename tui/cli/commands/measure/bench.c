@@ -6,7 +6,15 @@
 #include "tui/cli/commands/measure/report.h"
 #include "tui/cli/output.h"
 
+#include <signal.h>
+
 enum { MOST_GPUS = 1024, MOST_SECONDS = 1000000000 };
+
+static volatile sig_atomic_t interrupted;
+
+static void note_interruption(int number G_GNUC_UNUSED) {
+    interrupted = true;
+}
 
 static bool read_number(const CuCall *call, const char *name, guint64 least, guint64 most, guint64 *number,
                         GError **error) {
@@ -97,12 +105,18 @@ static CuExit measure(const CuCall *call, const GPtrArray *toolkits, CuBenchRequ
     g_autoptr(CuMonitor) monitor = request.live ? cu_monitor_start(call->context, driver) : NULL;
     CuBenchReport report = {
         .call = call, .gpu = request.gpu, .monitor = monitor, .start = g_get_monotonic_time()};
+    /* Ctrl-C is the usual end of a stream, which then still names its libraries. */
+    if (request.live)
+        sigaction(SIGINT,
+                  &(struct sigaction){.sa_handler = note_interruption,
+                                      .sa_flags = (int)(SA_RESETHAND | SA_RESTART)},
+                  NULL);
     request.listener = cu_bench_report_result;
     request.data = &report;
     g_autoptr(CuBench) bench = cu_bench_start(call->context, driver, toolkits, &request);
     const gint64 end = report.start + (gint64)seconds * G_USEC_PER_SEC;
     /* The time does not cut short a case that is being made ready. */
-    while (bench->run && !ferror(stdout) &&
+    while (bench->run && !interrupted && !ferror(stdout) &&
            (g_get_monotonic_time() < end || !cu_run_is_settled(bench->run))) {
         cu_bench_wait(bench);
         if (monitor)

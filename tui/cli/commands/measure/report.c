@@ -92,21 +92,19 @@ static void print_text(const CuBenchReport *report, const CuRun *run, const CuRe
     cu_output_print(report->call, page);
 }
 
-static void say_fault(CuBenchReport *report, const CuRun *run, const CuResult *result) {
-    const CuFault *fault = result->fault;
-    if (run->fault && report->failed == run)
-        return;
-    if (run->fault)
-        report->failed = run;
-    cu_say("%s: %s [%s]\nfix: %s", run->fault ? run->toolkit : cu_case_name(result->which).text, fault->cause,
-           cu_fault_name(fault->code), fault->fix);
+static void say_fault(const char *subject, const CuFault *fault) {
+    cu_say("%s: %s [%s]\nfix: %s", subject, fault->cause, cu_fault_name(fault->code), fault->fix);
 }
 
 void cu_bench_report_result(const CuRun *run, const CuResult *result, void *data) {
     CuBenchReport *report = data;
-    if (result->fault)
-        say_fault(report, run, result);
-    else if (run->busy && !report->shown)
+    if (!result) {
+        say_fault(run->toolkit, run->fault);
+        return;
+    }
+    if (result->fault && !run->fault)
+        say_fault(cu_case_name(result->which).text, result->fault);
+    if (!result->fault && run->busy && !report->shown)
         cu_say("the GPU was already busy, so these figures are low and are not kept");
     if (!is_text(report))
         print_data(report, run, result);

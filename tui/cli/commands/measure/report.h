@@ -11,8 +11,7 @@ typedef struct {
     const CuMonitor *monitor; /* for a live stream; else NULL */
     gint64 start;
     bool has_titles;
-    const CuRun *shown;  /* the last run that had a figure */
-    const CuRun *failed; /* the last whose own fault was said */
+    const CuRun *shown; /* the last run that had a figure */
 } CuBenchReport;
 
 /* A bench's listener, with a CuBenchReport as its data. */

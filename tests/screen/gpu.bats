@@ -1,0 +1,170 @@
+#!/usr/bin/env bats
+load ../support/common
+load ../support/gpu
+load ../support/terminal
+
+setup() {
+    isolate
+    make_fake_driver
+    make_fake_toolkit 12.6
+    make_fake_toolkit 12.1 -DSPEED=0.5
+}
+teardown() { close_terminal; }
+
+# [COLUMNS ROWS [VARIABLES]]. The GPU view is the last, so it is to the left of the first.
+start() {
+    open_terminal "${1:-80}" "${2:-24}"
+    enter "${3-} cuenv; echo status=\$?"
+    shows '1 Toolkits'
+    hides 'Looking for'
+    press Left
+}
+
+count_is() { is "$(picture | grep -c "$1")" "$2"; }
+all_run() { eventually count_is verified 3; }
+
+@test "readings show at once, load starts only on a key, and it stops on leaving" {
+    start
+    shows '123/300 W'
+    for text in 'Fake GPU A' '2.0/8 GiB' 41°C 'SM 1500 MHz' 'throttle power cap' 'no load'; do shows_now "$text"; done
+    no_workers measure
+    press s
+    all_run
+    for text in '90.0% of copy' '96.0% of fill' '80.0% of copy' 'cuFFT 11.3.0' 'GB/s│' -5s '$ cuenv bench 12.6 --live'; do shows_now "$text"; done
+    press 1
+    eventually no_workers
+    press Left s
+    eventually has_worker measure
+    press q
+    shows status=0
+    no_workers
+}
+
+@test "keys change each knob under load, and show a command that runs" {
+    start 200 60
+    press s + p f n e m x
+    shows 'fft r2c 8192 double'
+    shows 'rand normal xorwow double'
+    shows 'spmm irregular double'
+    all_run
+    shows '50.0% of copy'
+    shows "$CUENV_SYSROOT/usr/local"
+    local command
+    command=$(picture | sed -n 's/^ \$ \(cuenv bench.*\) --live/\1/p')
+    is "$($command --json | jq -r '[.results[].case] | join(", ")')" 'rand normal xorwow double, fft r2c 8192 double, spmm irregular double'
+}
+
+@test "the toolkit and the GPU change under load" {
+    start 80 24 FAKE_GPU_COUNT=2
+    shows 'Fake GPU A'
+    press s t
+    shows '45.0% of copy'
+    press d
+    shows 'GPU 1 Fake GPU B'
+    shows '$ cuenv bench 12.1 --gpu 1 --live'
+    all_run
+    press i
+    shows 'on Fake GPU B'
+}
+
+@test "a pause holds the charts still, and is no hang" {
+    start 80 24 CUENV_GPU_TIMEOUT=1
+    press Space
+    shows 'no live load to pause'
+    press s
+    all_run
+    press Space
+    shows paused
+    local before
+    before=$(picture)
+    sleep 1.5
+    is "$(picture)" "$before"
+    press Space
+    shows running
+    eventually hides_now "$(sed -n 8,10p <<<"$before")"
+    all_run
+}
+
+@test "the marked toolkits race side by side" {
+    start
+    press R
+    shows 'Mark two or more'
+    press 1 Space Space Left R
+    shows '$ cuenv bench 12.6 12.1'
+    eventually count_is 'wins .* -50%' 3
+    eventually no_workers measure
+}
+
+@test "a busy GPU and a regression are said" {
+    FAKE_GPU_RATE=2 cuenv bench 12.6
+    start
+    press s
+    eventually count_is '.-50% on kept' 3
+    press q
+    shows status=0
+    enter 'FAKE_GPU_UTILISATION=80 FAKE_GPU_PROCESSES=1 cuenv'
+    shows 'Enter select'
+    press Left
+    shows '80%'
+    press s
+    shows 'already 80% busy'
+    shows 'GPU was busy'
+}
+
+@test "a fault of the machine shows before any key, with its fix" {
+    start 80 24 CUDA_VISIBLE_DEVICES=
+    shows 'leaves no GPU visible'
+    shows 'fix: Unset CUDA_VISIBLE_DEVICES'
+    rm "$CUENV_SYSROOT"/usr/lib/libcuda*
+    press r s
+    shows 'there is no NVIDIA driver'
+    hides_now GB/s
+}
+
+@test "a missing library or a crash empties only its own lane, and NVML may be absent" {
+    rm "$CUENV_SYSROOT"/usr/local/cuda-12.6/lib64/libcufft*
+    start 80 24 "FAKE_GPU_FAULT='cusparseCreate:crash nvmlInit_v2:9'"
+    press s
+    shows 'has no libcufft.so'
+    shows 'Segmentation fault'
+    shows '96.0% of fill'
+    shows 'power unknown'
+    shows running
+}
+
+@test "a worker that hangs under load is ended and reported, and the keys carry on" {
+    start 80 24 "CUENV_GPU_TIMEOUT=1 FAKE_GPU_TRIPWIRE=wire FAKE_GPU_FAULT=cudaDeviceSynchronize:hang"
+    press s
+    all_run
+    touch wire
+    shows '[worker-hung]'
+    hides_now GB/s
+    eventually no_workers measure
+    rm wire
+    press s
+    all_run
+}
+
+@test "outside UTF-8 and with NO_COLOR the panel is plain ASCII" {
+    start 120 40 'LC_ALL=C NO_COLOR=1'
+    press s
+    all_run
+    shows '#####'
+    run -1 env LC_ALL=C grep -P '[^\x00-\x7f]' <(picture)
+    run -1 grep -P '\x1b\[(\d+;)*3[0-8]' <(terminal capture-pane -e -p)
+}
+
+@test "the panel survives any size under load" {
+    start
+    press s
+    all_run
+    RANDOM=5
+    for _ in {1..20}; do
+        terminal resize-window -x $((RANDOM % 220 + 1)) -y $((RANDOM % 64 + 1))
+        sleep 0.04
+    done
+    terminal resize-window -x 80 -y 24
+    all_run
+    press q
+    shows status=0
+}
