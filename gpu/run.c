@@ -161,7 +161,7 @@ CuStanding cu_race_standing(const GPtrArray *runs, guint index) {
         if (figure_at(run, index).median > (standing.leader ? figure_at(standing.leader, index).median : 0))
             standing.leader = run;
     }
-    standing.decided = standing.figures > 1;
+    standing.decided = standing.leader && standing.figures > 1;
     CU_EACH (const CuRun *, run, runs)
         if (standing.decided && run != standing.leader && figure_at(run, index).median > 0)
             standing.decided =
@@ -177,14 +177,15 @@ json_t *cu_race_json(const GPtrArray *runs) {
         const CuStanding standing = cu_race_standing(runs, i);
         json_t *behind = json_object();
         CU_EACH (const CuRun *, run, runs)
-            if (run != standing.leader && figure_at(run, i).median > 0)
+            if (standing.leader && run != standing.leader && figure_at(run, i).median > 0)
                 json_object_set_new(
                     behind, run->toolkit,
                     difference_json(cu_figure_compare(figure_at(run, i), figure_at(standing.leader, i))));
-        json_array_append_new(race, json_pack("{ss ss? so}", "case",
-                                              cu_case_name(((const CuResult *)results->pdata[i])->which).text,
-                                              "winner", standing.decided ? standing.leader->toolkit : NULL,
-                                              "against_fastest", behind));
+        json_array_append_new(
+            race,
+            json_pack("{ss ss? so}", "case", cu_case_name(((const CuResult *)results->pdata[i])->which).text,
+                      "winner", standing.leader && standing.decided ? standing.leader->toolkit : NULL,
+                      "against_fastest", behind));
     }
     return race;
 }

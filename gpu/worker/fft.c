@@ -93,8 +93,9 @@ static bool launch(CuTask *task, GError **error) {
 static double complex direct_sum(const State *state, const double complex *roots, size_t transform,
                                  size_t bin) {
     const size_t outer = bin / state->last_bins;
-    const size_t frequency[MOST_RANK] = {bin % state->last_bins, outer % state->side, outer / state->side};
     const guint bits = g_bit_storage(state->side) - 1;
+    /* Phases are taken modulo the side, so what a factor holds of the outer axes drops out. */
+    const size_t frequency[MOST_RANK] = {bin % state->last_bins, outer, outer >> bits};
     double complex sum = 0;
     for (size_t point = 0; point < state->points; point++) {
         const size_t at = transform * state->points + point;

@@ -4,7 +4,7 @@
 #include "gpu/case.h"
 
 enum {
-    CU_MATRIX_SLICE = 128, /* rows in a slice of the sliced ELL format; a matrix has whole slices */
+    CU_MATRIX_SLICE = 512, /* rows in a slice of the sliced ELL format; a matrix has whole slices */
     CU_MATRIX_LONGEST_ROW = 512,
 };
 

@@ -15,10 +15,10 @@ enum {
     /* Three for the ceilings, five for an FFT with its workspaces, and one to spare. */
     BUFFERS_ONCE = 9,
     /* And the other two workloads, which stay ready too. */
-    BUFFERS_LIVE = 12,
+    BUFFERS_LIVE = 13,
     RESULT_SAMPLES = 21,
     MOST_RESULT_MS = 400,
-    TICK_MS = 160,
+    TICK_MS = 175,
 };
 
 static const CuTaskKind *const workload_kinds[] = {[CU_WORKLOAD_RAND] = &cu_task_rand,

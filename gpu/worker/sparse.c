@@ -3,7 +3,7 @@
 #include "gpu/worker/matrix.h"
 #include "gpu/worker/task.h"
 
-enum { DENSE_COLUMNS = 16, CHUNK_ROWS = 64 * CU_MATRIX_SLICE, TRIAL_MS = 8 };
+enum { DENSE_COLUMNS = 16, CHUNK_ROWS = 16 * CU_MATRIX_SLICE, TRIAL_MS = 8 };
 typedef enum { FORMAT_CSR, FORMAT_SLICED, FORMAT_COUNT } Format;
 
 typedef struct {
@@ -190,8 +190,9 @@ static bool prepare(CuTask *task, GError **error) {
     /* A value and a column for each entry, and each dense number once. Offsets depend on the format. */
     const size_t entry_bytes = cu_precision_bytes(task->precision) + sizeof(gint32);
     const size_t row_bytes = 2 * state->width * cu_precision_bytes(task->precision);
+    /* As many bytes a launch as the copy moves, so that starting and ending weigh the same in both. */
     state->matrix =
-        cu_matrix_make(task->which.choice[CU_KNOB_MATRIX], task->buffer_bytes, entry_bytes, row_bytes);
+        cu_matrix_make(task->which.choice[CU_KNOB_MATRIX], 2 * task->buffer_bytes, entry_bytes, row_bytes);
     state->entries = state->matrix.offsets[state->matrix.rows];
     task->bytes = (double)((size_t)state->entries * entry_bytes + state->matrix.rows * row_bytes);
     task->operations = 2.0 * state->entries * (double)state->width;

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # On fake libraries, whose clock makes cuRAND 96% of the fill rate, cuFFT 90% and SpMV 80% of the copy rate.
+# shellcheck disable=SC2154 # bats sets stderr
 load ../support/common
 load ../support/gpu
 load ../support/terminal

@@ -76,8 +76,10 @@ static void add_loads(CuPage *page, const CuReading *reading, bool brief) {
         add_label(page, loads[i].label, brief);
         if (loads[i].value >= 0 && loads[i].limit > 0)
             cu_render_gauge(page, width, loads[i].value / loads[i].limit, CU_ROLE_ACCENT);
-        cu_page_add(page, CU_ROLE_PLAIN, loads[i].value < 0 ? "unknown" : loads[i].format, loads[i].value,
-                    loads[i].limit);
+        if (loads[i].value >= 0)
+            cu_page_add(page, CU_ROLE_PLAIN, loads[i].format, loads[i].value, loads[i].limit);
+        else
+            cu_page_add(page, CU_ROLE_PLAIN, "unknown");
         if (!brief || i + 1 == G_N_ELEMENTS(loads))
             cu_page_end(page);
     }

@@ -27,6 +27,10 @@ bool cu_panel_is_loading(const CuPanel *panel) {
     return panel->bench && panel->bench->run;
 }
 
+bool cu_panel_is_working(const CuPanel *panel) {
+    return cu_panel_is_loading(panel) && !panel->bench->paused;
+}
+
 static bool is_live(const CuPanel *panel) {
     return cu_panel_is_loading(panel) && panel->bench->request.live;
 }
@@ -34,7 +38,7 @@ static bool is_live(const CuPanel *panel) {
 static void step(CuApp *app, void *data);
 
 static void watch_children(CuPanel *panel) {
-    const bool is_working = cu_panel_is_loading(panel) && !panel->bench->paused;
+    const bool is_working = cu_panel_is_working(panel);
     cu_app_unwatch(panel->app, step, panel);
     if (cu_panel_is_loading(panel))
         cu_app_watch(panel->app, cu_child_fd(&panel->bench->child), step, panel);

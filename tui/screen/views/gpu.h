@@ -22,5 +22,7 @@ typedef struct {
 
 /* The one chosen here, else the active one, else the selected one, else the newest. NULL if there is none. */
 const CuToolkit *cu_panel_toolkit(const CuPanel *panel);
+/* Whether a bench is in progress, and whether it is that and not paused. */
 bool cu_panel_is_loading(const CuPanel *panel);
+bool cu_panel_is_working(const CuPanel *panel);
 void cu_panel_draw(CuApp *app, void *state, CuBrowser *browser, CuRect area);

@@ -24,12 +24,12 @@ static bool shows_race(const CuPanel *panel) {
 static const char *activity(const CuPanel *panel) {
     if (!cu_panel_is_loading(panel))
         return "no load: s starts";
-    if (panel->bench->paused)
+    if (!cu_panel_is_working(panel))
         return "paused: Space goes on";
     return shows_race(panel) ? "racing: s stops" : "running: s stops";
 }
 
-/* Most of a chart is blank, as its frame has left it. Painting that again would cost a fifth of the time. */
+/* Most of a chart is blank, as its frame has left it. That is not painted again. */
 static void draw_ink(CuRect area, int row, const GPtrArray *line) {
     int column = 0;
     CU_EACH (const CuSpan *, span, line) {
@@ -90,7 +90,7 @@ static void draw_lane(const CuPanel *panel, const CuPanelBox *box, CuComponentId
     const CuRun *run = first_run(panel);
     const CuResult *result = run ? cu_run_find(run, name.text) : NULL;
     const char *version = run ? cu_json_get_text(cu_run_library(run, library), "version") : NULL;
-    const bool is_working = cu_panel_is_loading(panel) && !panel->bench->paused;
+    const bool is_working = cu_panel_is_working(panel);
     g_autofree char *title =
         g_strdup_printf("%s %s%s%s %s", cu_component(library)->title, version ? version : "",
                         version ? " " : "", cu_sign(CU_SIGN_DOT), name.text);

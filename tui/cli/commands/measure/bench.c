@@ -158,7 +158,7 @@ const CuCommand cu_command_bench = {
             {"matrix", CU_MATRICES, "the sparse matrix"},
             {"all", NULL, "take all of each of those that is not given"},
             {"gpu", "N", "the GPU, as CUDA numbers them from 0"},
-            {"live", NULL, "go on, with new figures six times a second, until interrupted"},
+            {"live", NULL, "go on, with new figures over five times a second, until interrupted"},
             {"seconds", "N", "the same for N seconds"},
             {"no-keep", NULL, "neither keep the results nor compare them with kept ones"},
             {"kept", NULL, "list the kept results, and measure nothing"},
