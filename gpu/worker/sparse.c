@@ -67,6 +67,15 @@ static bool send_indices(void *target, size_t first, const gint32 *indices, size
                    cudaMemcpyHostToDevice);
 }
 
+/* From CSR's order to that of slices, for rows of one LENGTH. It writes in order, which the cache likes best.
+ */
+static void slice_columns(const gint32 *plain, size_t count, size_t length, gint32 *sliced) {
+    for (const gint32 *slice = plain; slice < plain + count; slice += length * CU_MATRIX_SLICE)
+        for (size_t index = 0; index < length; index++)
+            for (size_t lane = 0; lane < CU_MATRIX_SLICE; lane++)
+                *sliced++ = slice[lane * length + index];
+}
+
 /* The columns of rows FIRST to END, in each format. SCRATCH has room for both. */
 static bool send_chunk(const State *state, guint32 first, guint32 end, GArray *scratch, GError **error) {
     const CuMatrix *matrix = &state->matrix;
@@ -74,12 +83,10 @@ static bool send_chunk(const State *state, guint32 first, guint32 end, GArray *s
     const size_t count = (size_t)matrix->offsets[end] - base;
     gint32 *plain = (gint32 *)(void *)g_array_set_size(scratch, (guint)(2 * count))->data;
     gint32 *sliced = state->columns[FORMAT_SLICED] ? plain + count : NULL;
-    for (guint32 row = first; row < end; row++) {
-        gint32 *columns = plain + (position(matrix, FORMAT_CSR, row, 0) - base);
-        const guint32 length = cu_matrix_row(matrix, row, columns);
-        for (guint32 i = 0; sliced && i < length; i++)
-            sliced[position(matrix, FORMAT_SLICED, row, i) - base] = columns[i];
-    }
+    for (guint32 row = first; row < end; row++)
+        cu_matrix_row(matrix, row, plain + ((size_t)matrix->offsets[row] - base));
+    if (sliced)
+        slice_columns(plain, count, count / (end - first), sliced);
     return send_indices(state->columns[FORMAT_CSR], base, plain, count, error) &&
            (!sliced || send_indices(state->columns[FORMAT_SLICED], base, sliced, count, error));
 }
