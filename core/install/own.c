@@ -11,19 +11,23 @@
 
 /* An install that has lost its compiler and libraries is no toolkit to discovery, but must still be repaired
    or removed. */
+static void adopt_wreck(CuInventory *inventory, const char *path) {
+    g_autofree char *root = cu_path_real(path);
+    g_autoptr(CuInstallPlan) record = root ? cu_record_load(root, NULL) : NULL;
+    if (!record)
+        return;
+    g_autoptr(CuToolkit) wreck = cu_toolkit_new(CU_ORIGIN_CUENV, root);
+    CuToolkit *listed = cu_inventory_find_id(inventory, wreck->id);
+    (listed ? listed : wreck)->version = record->release;
+    if (!listed)
+        g_ptr_array_add(inventory->toolkits, g_steal_pointer(&wreck));
+}
+
 static void adopt_wrecks(CuInventory *inventory) {
     CU_EACH (const char *, store, inventory->context->settings->stores) {
         g_autoptr(GPtrArray) roots = cu_folder_glob(store, "*");
-        CU_EACH (const char *, path, roots) {
-            g_autofree char *root = cu_path_real(path);
-            g_autoptr(CuInstallPlan) record = root ? cu_record_load(root, NULL) : NULL;
-            g_autoptr(CuToolkit) wreck = record ? cu_toolkit_new(CU_ORIGIN_CUENV, root) : NULL;
-            CuToolkit *listed = wreck ? cu_inventory_find_id(inventory, wreck->id) : NULL;
-            if (record)
-                (listed ? listed : wreck)->version = record->release;
-            if (wreck && !listed)
-                g_ptr_array_add(inventory->toolkits, g_steal_pointer(&wreck));
-        }
+        CU_EACH (const char *, path, roots)
+            adopt_wreck(inventory, path);
     }
 }
 

@@ -9,7 +9,6 @@
 
 enum {
     CONNECTIONS = 4,
-    MOST_UNPACKERS = 4, /* each holds a window of 8 MiB */
     TICK_MILLISECONDS = 100,
     RATE_TICKS = 50,
 };
@@ -159,11 +158,17 @@ static void *report_progress(void *data) {
     return NULL;
 }
 
+/* Each holds about 11 MiB, and all must fit in 64, beside what a conda index leaves behind. More would gain
+   little: cuBLAS is one stream, and a third of a toolkit. */
+static guint count_unpackers(const CuInstallPlan *plan) {
+    return MIN(g_get_num_processors(), plan->source == CU_SOURCE_CONDA ? 3 : 4);
+}
+
 static void *unpack_all(void *data) {
     Run *run = data;
     GError *error = NULL;
     if (run->unpacked &&
-        !cu_parallel(run->items, MIN(g_get_num_processors(), MOST_UNPACKERS), unpack_item, run, &error))
+        !cu_parallel(run->items, count_unpackers(run->pipeline->plan), unpack_item, run, &error))
         fail(run, error);
     return NULL;
 }

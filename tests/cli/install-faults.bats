@@ -16,10 +16,10 @@ teardown() { stop_servers; }
 install() { cuenv install 12.6 --channel "$CHANNEL" --yes "$@"; }
 is_gone() { ! ps -o stat= -p "$1" | grep -qv Z; }
 
-# Installs once, for WHOLE (the tree), BYTES (the plan's) and CALLS (how many change the disk).
+# Installs once, for WHOLE (the tree), BYTES (the plan's) and the log of calls that change the disk.
 learn() {
     BYTES=$(FAULT_LOG=$WORK/calls install --json "$@" | jq .download_bytes)
-    WHOLE=$(fingerprint "$ROOT") CALLS=$(wc -l <"$WORK/calls")
+    WHOLE=$(fingerprint "$ROOT")
 }
 
 is_whole_or_none() { [[ ! -e $ROOT ]] || is "$(fingerprint "$ROOT")" "$WHOLE"; }

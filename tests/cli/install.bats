@@ -122,7 +122,7 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     cuenv verify 11.8
 }
 
-@test "the channel's address comes from the option, the settings or the conda client" {
+@test "the channel's address comes from the option, the settings, the conda client or the public mirror" {
     origin() { cuenv available --json "$@" | jq -r .origin; }
     mkdir bin
     ln -s conda-forge "$SITE/other"
@@ -137,6 +137,10 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     printf '#!/bin/sh\nexit 1' >bin/conda
     run -2 cuenv available
     contains "$output" 'did not say where its channels are'
+    # A lock file's plan shows an address without calling on it.
+    rm bin/conda
+    cuenv lock 12.6 --channel "$CHANNEL" --output cuenv.lock
+    is "$(cuenv install cuenv.lock --channel conda-forge --dry-run --json | jq -r .origin)" https://prefix.dev/conda-forge
 }
 
 @test "--with adds to an install, fetching only what is new and keeping the user's files" {

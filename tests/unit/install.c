@@ -176,8 +176,8 @@ TEST(public_urls_have_no_secret) {
         {"bad proxy 'socks5://u:p@host'", "bad proxy 'socks5://host'"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *public = cu_url_public(cases[i][0]);
-        assert_string_equal(public, cases[i][1]);
+        g_autofree char *shown = cu_url_public(cases[i][0]);
+        assert_string_equal(shown, cases[i][1]);
     }
 }
 

@@ -57,7 +57,7 @@ bool cu_conda_locate(CuQuery *query, const char *recorded, GError **error) {
     const bool keeps = recorded && !request->channel;
     /* Looked up even so, since the usual channel may have the credentials for the recorded one. */
     g_autofree char *address = locate(query, channel ? channel : "conda-forge", keeps ? NULL : error);
-    g_autofree char *public = address ? cu_net_admit(query->net, address) : NULL;
-    query->origin = g_strdup(keeps ? recorded : public);
+    g_autofree char *shown = address ? cu_net_admit(query->net, address) : NULL;
+    query->origin = g_strdup(keeps ? recorded : shown);
     return query->origin != NULL;
 }

@@ -22,11 +22,12 @@ const char *const cu_conda_metapackages[] = {"cuda-toolkit",
 struct CuSolver {
     const CuCondaIndex *index;
     CuVersion release;
-    CuVersionText series;
+    char *series;
     const char *subdir;
     const char *glibc;
     GHashTable *pins;       /* a family to its CuVersion */
     GHashTable *candidates; /* a name to the records that fit the release, the best first */
+    GPtrArray *pending;     /* the names whose candidates are being worked out */
     GHashTable *chosen;     /* a name to its record */
     GPtrArray *agenda;      /* specs */
     guint steps;
@@ -84,13 +85,14 @@ CuSolver *cu_solver_new(const CuCondaIndex *index, CuVersion release, CuCpuId cp
     *solver = (CuSolver){
         .index = index,
         .release = release,
-        .series = cu_version_text(cu_version_series(release)),
+        .series = g_strdup(cu_version_text(cu_version_series(release)).text),
         .subdir = cu_cpu(cpu)->subdir,
         .glibc = glibc,
         .pins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .candidates =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
         .chosen = g_hash_table_new(g_str_hash, g_str_equal),
+        .pending = g_ptr_array_new(),
         .agenda = g_ptr_array_new(),
     };
     pin_release(solver);
@@ -101,7 +103,9 @@ void cu_solver_free(CuSolver *solver) {
     g_hash_table_unref(solver->pins);
     g_hash_table_unref(solver->candidates);
     g_hash_table_unref(solver->chosen);
+    g_ptr_array_unref(solver->pending);
     g_ptr_array_unref(solver->agenda);
+    g_free(solver->series);
     g_free(solver);
 }
 
@@ -109,7 +113,7 @@ void cu_solver_free(CuSolver *solver) {
 static const char *fact(const CuSolver *solver, const char *name) {
     if (g_str_equal(name, "__glibc"))
         return solver->glibc;
-    return g_str_equal(name, "cuda-version") || g_str_equal(name, "cudatoolkit") ? solver->series.text : NULL;
+    return g_str_equal(name, "cuda-version") || g_str_equal(name, "cudatoolkit") ? solver->series : NULL;
 }
 
 static const GPtrArray *find_candidates(CuSolver *solver, const char *name);
@@ -121,15 +125,15 @@ static bool can_satisfy(CuSolver *solver, const char *spec) {
     /* Arm has two builds of each package: for servers, and for Jetson. */
     if (g_str_equal(name, "arm-variant"))
         return !strstr(spec, "tegra");
-    if (!cu_conda_is_cuda(name))
+    /* A cycle of dependencies is left for the search to judge. */
+    if (!cu_conda_is_cuda(name) || solver->pending->len > DEEPEST ||
+        cu_strings_contain(solver->pending, name))
         return true;
     const GPtrArray *candidates = find_candidates(solver, name);
-    for (guint i = 0; candidates && i < candidates->len; i++) {
-        const CuRecord *record = candidates->pdata[i];
+    CU_EACH (const CuRecord *, record, candidates)
         if (cu_conda_spec_matches(spec, record->version, record->build))
             return true;
-    }
-    return !candidates;
+    return false;
 }
 
 static const char *dependency(const CuRecord *record, size_t index) {
@@ -166,22 +170,20 @@ static void add_unpinned(CuSolver *solver, const char *name, GPtrArray *found) {
     add_candidates(solver, name, cu_text_matches(name, numbered_alike) ? &series : NULL, found);
 }
 
-/* NULL while NAME is itself being worked out, which takes a cycle of dependencies. */
 static const GPtrArray *find_candidates(CuSolver *solver, const char *name) {
-    static const char *const pending = "pending";
-    void *known = NULL;
-    if (g_hash_table_lookup_extended(solver->candidates, name, NULL, &known))
-        return g_ptr_array_find(known, pending, NULL) ? NULL : known;
-    GPtrArray *found = g_ptr_array_new();
-    g_ptr_array_add(found, (char *)pending);
+    GPtrArray *found = g_hash_table_lookup(solver->candidates, name);
+    if (found)
+        return found;
+    found = g_ptr_array_new();
     g_hash_table_insert(solver->candidates, g_strdup(name), found);
+    g_ptr_array_add(solver->pending, (char *)name);
     const CuVersion *version = pin_of(solver, name);
     if (version)
         add_candidates(solver, name, version, found);
     /* A pin is only inferred for these helpers, and mirrors drop some of their versions. */
-    if (!version || (found->len == 1 && strstr(name, "_linux-")))
+    if (!version || (found->len == 0 && strstr(name, "_linux-")))
         add_unpinned(solver, name, found);
-    g_ptr_array_remove_index(found, 0);
+    g_ptr_array_remove(solver->pending, (char *)name);
     return found;
 }
 

@@ -70,13 +70,13 @@ void cu_net_free(CuNet *net) {
 }
 
 char *cu_net_admit(CuNet *net, const char *address) {
-    char *public = cu_url_public(address);
-    const bool has_secret = !g_str_equal(public, address);
-    while (g_str_has_suffix(public, "/") && !g_str_has_suffix(public, ":///"))
-    public[strlen(public) - 1] = '\0';
+    char *shown = cu_url_public(address);
+    const bool has_secret = !g_str_equal(shown, address);
+    while (g_str_has_suffix(shown, "/") && !g_str_has_suffix(shown, ":///"))
+        shown[strlen(shown) - 1] = '\0';
     if (has_secret)
-        g_hash_table_insert(net->secrets, g_strdup(public), g_strdup(address));
-    return public;
+        g_hash_table_insert(net->secrets, g_strdup(shown), g_strdup(address));
+    return shown;
 }
 
 void cu_net_suggest_ca(CuNet *net, const char *path) {
@@ -90,15 +90,15 @@ void cu_net_set_stopped(CuNet *net, bool stopped) {
 
 static char *with_credentials(const CuNet *net, const char *url) {
     GHashTableIter entries;
-    void *public = NULL;
+    void *shown = NULL;
     void *secret = NULL;
     g_hash_table_iter_init(&entries, net->secrets);
-    while (g_hash_table_iter_next(&entries, &public, &secret)) {
-        if (!cu_path_is_inside(url, public))
+    while (g_hash_table_iter_next(&entries, &shown, &secret)) {
+        if (!cu_path_is_inside(url, shown))
             continue;
         const char *query = strchrnul(secret, '?');
         g_autofree char *folder = g_strndup(secret, (size_t)(query - (const char *)secret));
-        g_autofree char *file = g_build_path("/", folder, url + strlen(public), NULL);
+        g_autofree char *file = g_build_path("/", folder, url + strlen(shown), NULL);
         return g_strconcat(file, query, NULL);
     }
     return g_strdup(url);

@@ -19,8 +19,8 @@ bool cu_site_locate(CuQuery *query, const char *recorded, GError **error) {
     char *redist = g_strrstr(address, "/" CUDA_REDIST);
     if (redist && strlen(redist) <= strlen("/" CUDA_REDIST "/"))
         *redist = '\0';
-    g_autofree char *public = cu_net_admit(query->net, address);
-    query->origin = g_strdup(recorded && !request->mirror ? recorded : public);
+    g_autofree char *shown = cu_net_admit(query->net, address);
+    query->origin = g_strdup(recorded && !request->mirror ? recorded : shown);
     return true;
 }
 
