@@ -16,7 +16,7 @@ check_PROGRAMS =
 noinst_LIBRARIES =
 # Text files that the programs carry, each as FILE.inc: one C string.
 EMBEDDED =
-EXTRA_DIST = autogen.sh bootstrap README.md CHANGELOG.md LICENSE docs $(EMBEDDED)
+EXTRA_DIST = autogen.sh bootstrap README.md CHANGELOG.md LICENSE $(EMBEDDED)
 BUILT_SOURCES = $(EMBEDDED:=.inc)
 CLEANFILES = $(BUILT_SOURCES)
 
@@ -30,3 +30,4 @@ include tests/local.mk
 include core/install/local.mk
 include core/doctor/local.mk
 include gpu/local.mk
+include docs/local.mk

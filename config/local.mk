@@ -21,3 +21,8 @@ fishcompletiondir = $(datadir)/fish/vendor_completions.d
 bashcompletion_DATA = config/completions/cuenv
 zshcompletion_DATA = config/completions/_cuenv
 fishcompletion_DATA = config/completions/cuenv.fish
+
+EXTRA_DIST += config/make-deb
+deb: dist
+	$(srcdir)/config/make-deb $(distdir).tar.gz $(VERSION)
+.PHONY: deb

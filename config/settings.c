@@ -19,6 +19,7 @@ typedef struct {
     const CuContext *context;
     const char *file;
     GError **error;
+    bool is_typed; /* on the command line, so that it has no place in the file yet */
 } Reader;
 
 /* Reads one setting into FIELD, its member of CuSettings. */
@@ -31,6 +32,8 @@ static bool reject(const Reader *reader, const config_setting_t *setting, const 
     g_autofree char *problem = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     const config_setting_t *named = config_setting_name(setting) ? setting : config_setting_parent(setting);
+    if (reader->is_typed)
+        return cu_fail(reader->error, "'%s' %s", config_setting_name(named), problem);
     return cu_fail(reader->error, "%s:%u: '%s' %s", reader->file, config_setting_source_line(setting),
                    config_setting_name(named), problem);
 }
@@ -231,7 +234,7 @@ bool cu_settings_load(CuContext *context, GError **error) {
         if (!g_file_test(file, G_FILE_TEST_EXISTS))
             continue;
         g_autofree char *text = cu_file_read_text(file, SETTINGS_BYTES, error);
-        if (!text || !parse(&(Reader){context, file, error}, text, context->settings))
+        if (!text || !parse(&(Reader){context, file, error, false}, text, context->settings))
             return false;
     }
     return true;
@@ -266,7 +269,9 @@ bool cu_settings_edit(const CuContext *context, CuEdit edit, const char *key, co
     if (edit == CU_EDIT_REMOVE && g_str_equal(edited, text))
         return cu_fail(error, "%s is not in the %s of %s", value, key, file);
     CuSettings *trial = cu_settings_new("");
-    const bool valid = parse(&(Reader){context, file, error}, edited, trial);
+    g_autofree char *alone = make_edit("", context, edit, key, value);
+    const bool valid = parse(&(Reader){context, file, error, true}, alone, trial) &&
+                       parse(&(Reader){context, file, error, false}, edited, trial);
     cu_settings_free(trial);
     return valid && cu_file_write(file, edited, error);
 }

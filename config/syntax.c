@@ -112,9 +112,16 @@ char *cu_syntax_tidy(const char *text) {
     char *tidy = g_strconcat(text, "\n", NULL);
     if (!strchr(text, '\n'))
         g_strdelimit(tidy, "\r", '\n');
-    for (Token token = next_token(tidy); *token.start; token = next_token(token.end))
+    for (Token token = next_token(tidy); *token.start; token = next_token(token.end)) {
+        const char *no_break_space =
+            *token.start == '"' ? NULL : g_strstr_len(token.start, token.end - token.start, "\xc2\xa0");
+        if (no_break_space) {
+            memset(tidy + (no_break_space - tidy), ' ', 2);
+            token.end = no_break_space;
+        }
         if (is(token, ",") && is_one_of(next_token(token.end), ")]"))
             tidy[token.start - tidy] = ' ';
+    }
     return tidy;
 }
 

@@ -5,7 +5,8 @@
 
 /* TEXT with one top-level setting changed. LITERAL is the value as the file should spell it. */
 char *cu_syntax_edit(const char *text, CuEdit edit, const char *key, const char *literal);
-/* TEXT as every libconfig release accepts it: no comma before a closing bracket, and a final newline. */
+/* TEXT as every libconfig release accepts it: no comma before a closing bracket, no no-break space, and a
+ * final newline. */
 char *cu_syntax_tidy(const char *text);
 /* VALUE as a string literal. */
 char *cu_syntax_quote(const char *value);

@@ -21,6 +21,12 @@ libcore_a_SOURCES = \
     core/base/text.h \
     core/base/version.c \
     core/base/version.h \
+    core/cluster/difference.c \
+    core/cluster/difference.h \
+    core/cluster/fleet.c \
+    core/cluster/fleet.h \
+    core/cluster/snapshot.c \
+    core/cluster/snapshot.h \
     core/env/apply.c \
     core/env/apply.h \
     core/env/cmake_cache.c \

@@ -18,6 +18,9 @@ bin_cuenv_LDADD = librender.a libcore.a $(COMMAND_LIBS)
 bin_cuenv_SOURCES = \
     tui/cli/command.c \
     tui/cli/command.h \
+    tui/cli/commands/cluster/diff.c \
+    tui/cli/commands/cluster/group.c \
+    tui/cli/commands/cluster/snapshot.c \
     tui/cli/commands/look/compare.c \
     tui/cli/commands/look/group.c \
     tui/cli/commands/look/list.c \

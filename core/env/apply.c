@@ -122,20 +122,29 @@ static void restore_all(GStrv *env, const char *names) {
             restore(env, *name);
 }
 
-static bool is_dropped(const char *name, const char *entry) {
-    static const char *const signs[] = {"libcudart.so",      "libcudart.so.13",    "libcudart.so.12",
-                                        "libcudart.so.11.0", "libnvJitLink.so.13", "libnvJitLink.so.12",
-                                        "libcublas.so"};
+static bool has_any(const char *folder, const char *const *names) {
+    while (*names && !cu_folder_has(folder, *names))
+        names++;
+    return *names != NULL;
+}
+
+/* A program's own folder that bundles some of CUDA can stay behind the toolkit, but not near wheels. */
+static bool is_dropped(const char *name, const char *entry, bool behind_toolkit) {
+    static const char *const libraries[] = {
+        "libcudart.so",       "libcudart.so.13",    "libcudart.so.12", "libcudart.so.11.0",
+        "libnvJitLink.so.13", "libnvJitLink.so.12", "libcublas.so",    NULL};
+    static const char *const of_toolkit[] = {"../conda-meta",   "../../../targets",
+                                             "../bin/nvcc",     "../include/cuda_runtime_api.h",
+                                             "../version.json", NULL};
     if (!*entry || strstr(entry, ROOTS_MARK))
         return true;
     if (g_str_equal(name, "CPATH"))
         return cu_folder_has(entry, "cuda_runtime_api.h");
     if (!g_str_has_prefix(name, "LD_") || strstr(entry, "-packages/nvidia/"))
         return false;
-    bool dropped = g_str_has_suffix(entry, "/stubs") || strstr(entry, "/stubs/");
-    for (size_t i = 0; !dropped && i < G_N_ELEMENTS(signs); i++)
-        dropped = cu_folder_has(entry, signs[i]);
-    return dropped;
+    if (g_str_has_suffix(entry, "/stubs") || strstr(entry, "/stubs/"))
+        return true;
+    return has_any(entry, libraries) && (!behind_toolkit || has_any(entry, of_toolkit));
 }
 
 static void prepend(GStrv *env, const char *name, const char *first) {
@@ -145,7 +154,7 @@ static void prepend(GStrv *env, const char *name, const char *first) {
     if (*first)
         g_ptr_array_add(kept, (char *)first);
     for (char **entry = entries; *entry; entry++)
-        if (!is_dropped(name, *entry))
+        if (!is_dropped(name, *entry, *first != '\0'))
             g_ptr_array_add(kept, *entry);
     g_autofree char *joined = cu_strings_join(kept, ":");
     change(env, name, *joined ? joined : NULL);
@@ -171,12 +180,23 @@ static void set_libraries(GStrv *env, const CuStep *step, bool on_path) {
     }
 }
 
+/* Deactivating a virtual environment brings back the PATH that it saved, so that has to follow the switch. */
+static void follow_in_saved_path(GStrv *env, const char *bin) {
+    const char *saved = g_environ_getenv(*env, "_OLD_VIRTUAL_PATH");
+    g_autofree char *rest = saved ? merge_entries(saved, "-", "") : NULL;
+    g_autofree char *path = rest && bin ? g_strconcat(bin, ":", rest, NULL) : g_strdup(rest);
+    put(env, "_OLD_VIRTUAL_PATH", path);
+}
+
 GStrv cu_env_apply(const CuContext *context, const CuEnvPlan *plan) {
     GStrv env = g_strdupv(context->env);
     g_autofree char *names = cu_env_plan_names(plan);
     restore_all(&env, cu_context_get(context, "_CUENV_NAMES"));
     put(&env, "_CUENV_NAMES", *names ? names : NULL);
+    follow_in_saved_path(&env, NULL);
     CU_EACH (const CuStep *, step, plan->steps) {
+        if (g_str_equal(step->name, "PATH"))
+            follow_in_saved_path(&env, step->value);
         if (step->kind == CU_STEP_LIBRARIES)
             set_libraries(&env, step, wants_library_path(context, env, step));
         else if (step->kind == CU_STEP_PREPEND)
@@ -189,12 +209,6 @@ GStrv cu_env_apply(const CuContext *context, const CuEnvPlan *plan) {
 
 GStrv cu_env_refresh(const CuContext *context, const CuStep *step) {
     GStrv env = g_strdupv(context->env);
-    g_autofree char *bin = g_canonicalize_filename("../bin", step->value);
-    const char *path = cu_context_get(context, "PATH");
-    if (path && !has_entry(path, bin)) {
-        restore(&env, "PATH");
-        prepend(&env, "PATH", bin);
-    }
     const bool on_path = wants_library_path(context, env, step);
     if (on_path != has_entry(unmark(cu_context_get(context, "_CUENV_LD_LIBRARY_PATH_NOW")), step->value)) {
         restore_all(&env, CU_LIBRARY_VARIABLES);

@@ -11,8 +11,7 @@
 /* The context's environment with any earlier switch undone and PLAN applied. */
 GStrv cu_env_apply(const CuContext *context, const CuEnvPlan *plan);
 
-/* The context's environment with a plan's library STEP decided again, and its bin back on PATH if a Python
-   environment's deactivation took it off. */
+/* The context's environment with a plan's library STEP decided again. */
 GStrv cu_env_refresh(const CuContext *context, const CuStep *step);
 
 /* The standard root that a switch made current in this environment, or NULL. */

@@ -266,7 +266,8 @@ GPtrArray *cu_consumers_predict(CuInventory *inventory) {
         CuConsumer *consumer = g_new(CuConsumer, 1);
         *consumer = (CuConsumer){.name = tools[i].name, .title = tools[i].title, .order = tools[i].order};
         if (!tools[i].find(&(Search){inventory, inventory->context, sites, consumer}))
-            consumer->reason = g_strdup("it finds no CUDA");
+            consumer->reason = g_strdup(
+                tools[i].find == find_for_wheels ? "no Python here has NVIDIA's wheels" : "it finds no CUDA");
         first = first ? first : consumer->toolkit;
         consumer->disagrees = disagrees(consumer, first);
         g_ptr_array_add(consumers, consumer);

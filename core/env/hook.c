@@ -30,21 +30,22 @@ static void follow_selection(GString *script, const CuInventory *inventory, cons
         cu_shell_assign(shell, script, BEFORE_PIN, selected ? selected->root : "none");
 }
 
-static void enter_pin(GString *script, CuInventory *inventory, const CuShell *shell, const char *pin,
+static bool enter_pin(GString *script, CuInventory *inventory, const CuShell *shell, const char *pin,
                       GError **error) {
     const CuContext *context = inventory->context;
     const CuToolkit *toolkit = cu_pin_resolve(inventory, pin, NULL, error);
     const char *current = cu_env_current_root(context);
-    if (toolkit && append_switch(script, context, shell, toolkit, error) &&
-        !cu_context_get(context, BEFORE_PIN))
+    if (!toolkit || !append_switch(script, context, shell, toolkit, error))
+        return false;
+    if (!cu_context_get(context, BEFORE_PIN))
         cu_shell_assign(shell, script, BEFORE_PIN, current ? current : "none");
+    return true;
 }
 
-static void leave_pin(GString *script, CuInventory *inventory, const CuShell *shell, const char *before,
-                      GError **error) {
+static void leave_pin(GString *script, CuInventory *inventory, const CuShell *shell, const char *before) {
     const CuToolkit *toolkit =
         g_str_equal(before, "none") ? NULL : cu_inventory_resolve(inventory, before, NULL, NULL);
-    if (!toolkit || !append_switch(script, inventory->context, shell, toolkit, error))
+    if (!toolkit || !append_switch(script, inventory->context, shell, toolkit, NULL))
         append_switch(script, inventory->context, shell, NULL, NULL);
     cu_shell_assign(shell, script, BEFORE_PIN, NULL);
 }
@@ -57,10 +58,8 @@ char *cu_hook_step(CuInventory *inventory, const CuShell *shell, GPtrArray *note
     GString *script = g_string_new(NULL);
     if (notice && g_file_test(notice, G_FILE_TEST_IS_SYMLINK) && unlink(notice) == 0)
         follow_selection(script, inventory, shell);
-    else if (pin)
-        enter_pin(script, inventory, shell, pin, &error);
-    else if (before)
-        leave_pin(script, inventory, shell, before, &error);
+    else if (!(pin && enter_pin(script, inventory, shell, pin, &error)) && before)
+        leave_pin(script, inventory, shell, before);
     if (error)
         g_ptr_array_add(notes, g_strdup(error->message));
     return g_string_free(script, FALSE);

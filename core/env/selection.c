@@ -35,7 +35,10 @@ bool cu_selection_save(const CuContext *context, const CuEnvPlan *plan, GError *
     g_autofree char *folder = cu_path(context->data_dir, relative);
     g_autofree char *source = cu_path(folder, "toolkit");
     g_autofree char *selected = cu_path(context->data_dir, CU_SELECTED_LINK);
-    bool done = cu_folder_make(folder, error) && (!plan->id || cu_link_replace(plan->source, source, error));
+    g_autofree char *root = cu_path(folder, "root");
+    bool done = cu_folder_make(folder, error) &&
+                (!plan->id ||
+                 (cu_link_replace(plan->source, source, error) && cu_link_replace(plan->root, root, error)));
     for (guint i = 0; done && cu_shell_at(i); i++)
         done = save_script(context, cu_shell_at(i), plan, folder, error);
     done = done && cu_link_replace(relative, selected, error);
@@ -52,8 +55,7 @@ static const CuShell *shell_of_file(const char *path) {
 
 bool cu_selection_write(const CuContext *context, const CuEnvPlan *plan, const char *path, GError **error) {
     g_autofree char *script = cu_shell_script(shell_of_file(path), context, plan);
-    g_autofree char *folder = g_path_get_dirname(path);
-    return cu_folder_make(folder, error) && cu_file_write(path, script, error);
+    return cu_file_write(path, script, error);
 }
 
 char *cu_selection_summary(const CuContext *context, const CuEnvPlan *plan, const char *path) {

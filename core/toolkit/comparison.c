@@ -25,17 +25,6 @@ char *cu_toolkit_least_driver(const CuToolkit *toolkit) {
     return least.count ? g_strdup(series ? series->least_driver : cu_version_text(least).text) : NULL;
 }
 
-static CuComparedValue component_value(const CuPart *part) {
-    const CuVersion best = part->header.count > part->library.count ? part->header : part->library;
-    if (part->status == CU_STATUS_ABSENT)
-        return (CuComparedValue){NULL, part->status};
-    if (part->status == CU_STATUS_MISMATCH && cu_version_conflicts(part->header, part->library))
-        return (CuComparedValue){
-            g_strconcat(cu_version_text(part->header).text, "/", cu_version_text(part->library).text, NULL),
-            part->status};
-    return (CuComparedValue){g_strdup(cu_version_text(best).text), part->status};
-}
-
 static void free_row(void *data) {
     CuComparisonRow *row = data;
     for (guint i = 0; i < row->count; i++)
@@ -77,8 +66,10 @@ GPtrArray *cu_comparison_new(const GPtrArray *toolkits) {
     GPtrArray *rows = g_ptr_array_new_with_free_func(free_row);
     for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++) {
         CuComparisonRow *row = new_row(cu_component(id)->name, cu_component(id)->title, toolkits->len);
-        for (guint i = 0; i < toolkits->len; i++)
-            row->values[i] = component_value(&((const CuToolkit *)toolkits->pdata[i])->parts[id]);
+        for (guint i = 0; i < toolkits->len; i++) {
+            const CuPart *part = &((const CuToolkit *)toolkits->pdata[i])->parts[id];
+            row->values[i] = (CuComparedValue){cu_part_describe(part), part->status};
+        }
         add_row(rows, row);
     }
     for (size_t limit = 0; limit < G_N_ELEMENTS(limits); limit++) {

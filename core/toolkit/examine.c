@@ -103,14 +103,15 @@ void cu_toolkit_examine(const CuContext *context, CuToolkit *toolkit) {
     if (toolkit->examined)
         return;
     toolkit->examined = true;
+    if (strchr(toolkit->root, ':'))
+        cu_strings_add(toolkit->problems, "its path has a colon, so it cannot be selected");
     if (cu_examined_cache_load(context, toolkit))
         return;
     const CuVersion identified = toolkit->version;
     CuVersion versions[CU_COMPONENT_COUNT];
     for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++) {
         cu_part_read(context, toolkit, id);
-        const CuPart *part = &toolkit->parts[id];
-        versions[id] = part->header.count > part->library.count ? part->header : part->library;
+        versions[id] = cu_part_version(&toolkit->parts[id]);
     }
     const CuVersion release = cu_release_of_components(versions);
     if (toolkit->version.count == 2 && cu_version_starts_with(release, toolkit->version))

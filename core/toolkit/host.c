@@ -38,11 +38,14 @@ static char *find_older(const CuContext *context, guint major) {
     return found || !cu_is_program(toolset) ? found : g_steal_pointer(&toolset);
 }
 
-CuHostCompiler cu_host_compiler_choose(const CuContext *context, const CuToolkit *toolkit) {
-    CuHostCompiler host = {0};
-    g_autofree char *gcc = toolkit->gcc_max ? find_compiler(context, "gcc") : NULL;
+guint cu_host_gcc_major(const CuContext *context) {
+    g_autofree char *gcc = find_compiler(context, "gcc");
     g_autofree char *version = gcc ? cu_memo_get(context, "gcc", gcc, ask_version) : NULL;
-    host.default_major = cu_version_scan(version ? version : "", NULL).part[0];
+    return cu_version_scan(version ? version : "", NULL).part[0];
+}
+
+CuHostCompiler cu_host_compiler_choose(const CuContext *context, const CuToolkit *toolkit) {
+    CuHostCompiler host = {.default_major = toolkit->gcc_max ? cu_host_gcc_major(context) : 0};
     host.too_new = host.default_major > toolkit->gcc_max;
     for (guint major = toolkit->gcc_max; host.too_new && !host.replacement && major >= OLDEST_GCC; major--)
         host.replacement = find_older(context, major);

@@ -12,5 +12,7 @@ typedef struct {
 void cu_host_compiler_clear(CuHostCompiler *host);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CuHostCompiler, cu_host_compiler_clear)
 
+/* The major version of the gcc on PATH, or 0. */
+guint cu_host_gcc_major(const CuContext *context);
 /* What an examined toolkit can compile with here. */
 CuHostCompiler cu_host_compiler_choose(const CuContext *context, const CuToolkit *toolkit);

@@ -189,8 +189,21 @@ CuToolkit *cu_inventory_active(CuInventory *inventory) {
     return active ? active : cu_inventory_owner(inventory, cu_context_get(context, "CUDA_PATH"));
 }
 
+static char *read_selection(const CuInventory *inventory, const char *name) {
+    g_autofree char *link = cu_path(inventory->context->data_dir, CU_SELECTED_LINK, name);
+    return g_file_read_link(link, NULL);
+}
+
+char *cu_inventory_stale_selection(const CuInventory *inventory) {
+    return cu_inventory_selected(inventory) ? NULL : read_selection(inventory, "toolkit");
+}
+
 CuToolkit *cu_inventory_selected(const CuInventory *inventory) {
-    g_autofree char *link = cu_path(inventory->context->data_dir, CU_SELECTED_LINK);
-    g_autofree char *scripts = g_file_read_link(link, NULL);
-    return scripts ? cu_inventory_find_id(inventory, cu_path_name(scripts)) : NULL;
+    g_autofree char *scripts = read_selection(inventory, NULL);
+    g_autofree char *root = scripts ? read_selection(inventory, "root") : NULL;
+    CuToolkit *toolkit = root ? cu_inventory_find_id(inventory, cu_path_name(scripts)) : NULL;
+    /* A root's name starts with the release that it was made for. */
+    return toolkit && !cu_version_conflicts(cu_version_scan(cu_path_name(root), NULL), toolkit->version)
+               ? toolkit
+               : NULL;
 }

@@ -32,6 +32,8 @@ CuToolkit *cu_inventory_find_id(const CuInventory *inventory, const char *id);
 CuToolkit *cu_inventory_active(CuInventory *inventory);
 /* The toolkit that cuenv.sh gives new shells, or NULL. */
 CuToolkit *cu_inventory_selected(const CuInventory *inventory);
+/* The path of a selected install that has since gone or become another release, or NULL. */
+char *cu_inventory_stale_selection(const CuInventory *inventory);
 
 /* Orders toolkits as the list shows them. For g_ptr_array_sort. */
 int cu_toolkit_compare_newest(const void *left, const void *right);

@@ -163,13 +163,15 @@ CuStatus cu_part_compare(CuComponentId id, CuVersion header, CuVersion library) 
     return header.count >= 2 && library.count >= 2 ? CU_STATUS_OK : CU_STATUS_UNKNOWN;
 }
 
-static void read_header(const CuToolkit *toolkit, CuComponentId id, CuPart *part) {
+static void read_header(CuToolkit *toolkit, CuComponentId id, CuPart *part) {
     const CuComponent *component = cu_component(id);
     for (size_t i = 0; !part->header_path && i < G_N_ELEMENTS(component->headers) && component->headers[i];
          i++)
         part->header_path = cu_toolkit_find(toolkit, CU_FOLDER_INCLUDE, component->headers[i]);
-    if (part->header_path)
+    if (part->header_path && cu_is_file(part->header_path))
         part->header = cu_header_version(id, part->header_path);
+    else if (part->header_path && !cu_component(id)->program)
+        cu_strings_add(toolkit->problems, "%s is not a file that can be read", part->header_path);
 }
 
 static void mark_damaged(CuToolkit *toolkit, CuPart *part, const char *problem) {

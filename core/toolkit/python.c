@@ -23,15 +23,18 @@ static void add_prefix(GPtrArray *sites, const char *prefix, const char *why, Cu
     }
 }
 
+static bool is_system_prefix(const char *prefix) {
+    return g_str_equal(prefix, "/usr") || g_str_equal(prefix, "/");
+}
+
 /* A container often has an environment on PATH without activating it, or wheels in the system's Python. */
 static void add_interpreter(GPtrArray *sites, const CuContext *context) {
     g_autofree char *python = cu_context_find_program(context, "python3");
     if (!python)
         return;
     g_autofree char *prefix = g_canonicalize_filename("../..", python);
-    const bool is_system = g_str_equal(prefix, "/usr") || g_str_equal(prefix, "/");
     g_autofree char *local = cu_context_system_path(context, "/usr/local");
-    add_prefix(sites, is_system ? local : prefix, "python3 on PATH", CU_REACH_FOUND);
+    add_prefix(sites, is_system_prefix(prefix) ? local : prefix, "python3 on PATH", CU_REACH_FOUND);
 }
 
 /* The env scripts look in the same places: see _cuenv_has_wheels. */
@@ -57,6 +60,17 @@ const CuSite *cu_python_find(const GPtrArray *sites, const char *package) {
 
 bool cu_python_has_wheels(const CuContext *context) {
     g_autoptr(GPtrArray) sites = cu_python_sites(context);
+    return cu_python_find(sites, "nvidia") != NULL;
+}
+
+bool cu_python_program_has_wheels(const CuContext *context, const char *command) {
+    g_autofree char *program = strchr(command, '/') ? cu_context_expand(context, command)
+                                                    : cu_context_find_program(context, command);
+    g_autofree char *prefix = program ? g_canonicalize_filename("../..", program) : NULL;
+    g_autoptr(GPtrArray) sites = g_ptr_array_new_with_free_func(free_site);
+    /* The system's own are covered by cu_python_has_wheels, and its lib folder is slow to search. */
+    if (prefix && !is_system_prefix(prefix))
+        add_prefix(sites, prefix, command, CU_REACH_FOUND);
     return cu_python_find(sites, "nvidia") != NULL;
 }
 

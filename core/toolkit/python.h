@@ -20,5 +20,7 @@ GPtrArray *cu_python_sites(const CuContext *context);
 const CuSite *cu_python_find(const GPtrArray *sites, const char *package);
 /* Whether any holds NVIDIA's wheels, whose libraries LD_LIBRARY_PATH would shadow. */
 bool cu_python_has_wheels(const CuContext *context);
+/* Whether the environment that the program COMMAND belongs to has them, active or not. */
+bool cu_python_program_has_wheels(const CuContext *context, const char *command);
 /* The CUDA release that the torch in SITE was built for. Unknown for a CPU build. */
 CuVersion cu_python_torch_cuda(const CuSite *site);

@@ -35,6 +35,17 @@ void cu_part_clear(CuPart *part) {
     *part = (CuPart){0};
 }
 
+CuVersion cu_part_version(const CuPart *part) {
+    return part->header.count > part->library.count ? part->header : part->library;
+}
+
+char *cu_part_describe(const CuPart *part) {
+    if (part->status == CU_STATUS_MISMATCH && cu_version_conflicts(part->header, part->library))
+        return g_strconcat(cu_version_text(part->header).text, "/", cu_version_text(part->library).text,
+                           NULL);
+    return part->status == CU_STATUS_ABSENT ? NULL : g_strdup(cu_version_text(cu_part_version(part)).text);
+}
+
 void cu_toolkit_free(CuToolkit *toolkit) {
     for (CuFolderKind kind = 0; kind < CU_FOLDER_KINDS; kind++)
         g_ptr_array_unref(toolkit->folders[kind]);

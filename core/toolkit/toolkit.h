@@ -110,6 +110,10 @@ char *cu_toolkit_describe(const CuToolkit *toolkit);
 /* The names of CUDA's files in a folder. */
 const GPtrArray *cu_folder_names(CuFolder *folder, CuFolderKind kind);
 
+/* The more exact of its two versions. */
+CuVersion cu_part_version(const CuPart *part);
+/* That version, or "HEADER/LIBRARY" where they conflict. NULL if it is absent. */
+char *cu_part_describe(const CuPart *part);
 void cu_part_clear(CuPart *part);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CuPart, cu_part_clear)
 

@@ -95,6 +95,20 @@ static CuUsedFile find_for_run(const Survey *survey, CuComponentId id, const cha
                          hit.path ? hit : cu_search_loader_system(context, soname));
 }
 
+static char *describe_conflict(const CuUse *use, CuStage first, CuStage second) {
+    const CuStage stages[] = {first, second};
+    GString *note = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(stages); i++) {
+        const CuUsedFile *file = &use->files[stages[i]];
+        g_string_append_printf(note, "%sthe %s takes %s", i ? ", but " : "", cu_stage_name(stages[i]),
+                               cu_version_text(file->version).text);
+        if (file->toolkit &&
+            !cu_version_starts_with(file->version, cu_version_series(file->toolkit->version)))
+            g_string_append_printf(note, " of CUDA %s", cu_version_text(file->toolkit->version).text);
+    }
+    return g_string_free(note, FALSE);
+}
+
 static char *find_conflict(const CuUse *use) {
     for (CuStage stage = CU_STAGE_LINK; stage < CU_STAGE_COUNT; stage++) {
         const CuUsedFile *earlier =
@@ -104,10 +118,7 @@ static char *find_conflict(const CuUse *use) {
             earlier->toolkit && file->toolkit &&
             cu_version_conflicts(cu_version_series(earlier->toolkit->version), file->toolkit->version);
         if (cu_part_compare(use->id, earlier->version, file->version) == CU_STATUS_MISMATCH || other_series)
-            return g_strdup_printf("the %s takes %s, but the %s takes %s",
-                                   cu_stage_name((CuStage)(earlier - use->files)),
-                                   cu_version_text(earlier->version).text, cu_stage_name(stage),
-                                   cu_version_text(file->version).text);
+            return describe_conflict(use, (CuStage)(earlier - use->files), stage);
     }
     return NULL;
 }
@@ -132,10 +143,12 @@ static void judge(CuUse *use) {
 static char *foreign_note(const CuUse *use, const CuUse *runtime) {
     const CuToolkit *own = use->files[CU_STAGE_LINK].toolkit;
     const CuToolkit *base = runtime->files[CU_STAGE_LINK].toolkit;
-    if (!own || !base || !cu_version_conflicts(cu_version_series(own->version), base->version))
+    if (!own || !base || base->parts[use->id].library_path ||
+        !cu_version_conflicts(cu_version_series(own->version), base->version))
         return NULL;
-    return g_strdup_printf("it comes from CUDA %s, and the runtime from %s",
-                           cu_version_text(own->version).text, cu_version_text(base->version).text);
+    return g_strdup_printf(
+        "CUDA %s lacks this, so that of %s is taken. Add it to the toolkit, as `cuenv install --with` does.",
+        cu_version_text(base->version).text, cu_version_text(own->version).text);
 }
 
 static void survey_component(const Survey *survey, CuComponentId id, GPtrArray *uses) {
@@ -151,8 +164,9 @@ static void survey_component(const Survey *survey, CuComponentId id, GPtrArray *
     if (use.soname)
         use.files[CU_STAGE_LOAD] = find_for_run(survey, id, use.soname);
     judge(&use);
-    if (!use.note && uses->len && ((const CuUse *)uses->pdata[0])->id == CU_CUDART)
-        use.note = foreign_note(&use, uses->pdata[0]);
+    if (!use.note && uses->len && ((const CuUse *)uses->pdata[0])->id == CU_CUDART &&
+        (use.note = foreign_note(&use, uses->pdata[0])))
+        use.status = CU_STATUS_MISMATCH;
     g_ptr_array_add(uses, g_memdup2(&use, sizeof use));
 }
 

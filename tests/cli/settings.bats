@@ -29,7 +29,7 @@ versions() { cuenv list --json | jq -r '[.toolkits[].version] | join(" ")'; }
 
 @test "a file as people save it reads as a clean one" {
     write_settings
-    for text in '\xef\xbb\xbf# c\r\nsearch_paths = [ "~/a" ];\r\n' 'search_paths = [\n"~/a",\n] # no newline' 'search_paths = "~/a"' '# c\rsearch_paths: ("../../a");\r'; do
+    for text in '\xef\xbb\xbf# c\r\nsearch_paths = [ "~/a" ];\r\n' 'search_paths = [\n"~/a",\n] # no newline' 'search_paths\xc2\xa0=\xc2\xa0\xc2\xa0"~/a"' '# c\rsearch_paths: ("../../a");\r'; do
         printf %b "$text" >"$SETTINGS"
         is "$(versions)" '12.6 12.1'
     done

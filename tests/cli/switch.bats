@@ -66,9 +66,9 @@ chosen() { cuenv show "$1" --json 2>/dev/null | jq -r .root; }
 
 @test "--output and env leave the selection alone" {
     cuenv --select 12.6
-    cuenv --select 12.1 --output out/x.sh
+    cuenv --select 12.1 --output ./x.sh
     cuenv --output x.fish --select=12.1
-    contains "$(dash -c '. out/x.sh; nvcc')" V12.1
+    contains "$(dash -c '. ./x.sh; nvcc')" V12.1
     contains "$(fish --no-config -c 'source x.fish; nvcc')" V12.1
     contains "$(fish --no-config -c 'cuenv env 12.1 --shell fish | source; nvcc')" V12.1
     contains "$(zsh -fc 'eval "$(cuenv env 12.1)"; nvcc')" V12.1
@@ -93,6 +93,7 @@ chosen() { cuenv show "$1" --json 2>/dev/null | jq -r .root; }
 @test "any series of switches and changes, then none, restores the environment in five shells" {
     make_wheels wheels/.venv 12.4
     make_toolkit other 11.8
+    make_linked_library bundle/lib cudart 12.1.1
     write_settings 'variables = ( { toolkit = "12.1"; EXTRA = "it'"'"'s $odd!"; } );'
     for extension in sh fish csh; do
         cuenv --select 12.6 --output a.$extension
@@ -108,7 +109,7 @@ chosen() { cuenv show "$1" --json 2>/dev/null | jq -r .root; }
     for extension in sh csh; do cuenv --select none --output none.$extension; done
     cuenv --select 12.6
     export LD_LIBRARY_PATH=$B/lib64:/one
-    for undo in '. ./none.sh; printenv LD_LIBRARY_PATH' 'tcsh -fc "source none.csh; printenv LD_LIBRARY_PATH"'; do
+    for undo in {bash,zsh}' -c ". ./none.sh; printenv LD_LIBRARY_PATH"' '. ./none.sh; printenv LD_LIBRARY_PATH' 'tcsh -fc "source none.csh; printenv LD_LIBRARY_PATH"'; do
         is "$(sourced "LD_LIBRARY_PATH=\$CUDA_HOME/lib64:/new:/one; $undo")" "/new:/one:$B/lib64"
         is "$(sourced "LD_LIBRARY_PATH=/whole; $undo")" /whole
     done
@@ -265,4 +266,42 @@ chosen() { cuenv show "$1" --json 2>/dev/null | jq -r .root; }
     printf "debug = False\ncuda = '11.8'\n" >$torch/version.py
     run -2 cuenv --select auto
     contains "$output" 'cuenv install 11.8'
+}
+
+@test "deactivating a virtual environment keeps the switch, or its undoing" {
+    python3 -m venv --without-pip env
+    cuenv --select 12.6
+    for shell in bash zsh; do
+        contains "$($shell -c '. env/bin/activate; . "$SCRIPT"; deactivate; nvcc')" V12.6
+        is "$($shell -c '. "$SCRIPT"; . env/bin/activate; eval "$(cuenv env none)"; deactivate; echo "$PATH"')" "$PATH"
+    done
+    is "$(fish --no-config -c 'cuenv env 12.6 --shell fish | source; source env/bin/activate.fish; cuenv env none --shell fish | source; deactivate; printenv PATH')" "$PATH"
+}
+
+@test "wheels are safe when activated later in a script, or when exec runs their Python by path" {
+    python3 -m venv --without-pip env && mkdir "$(echo env/lib/*/site-packages)/nvidia"
+    cuenv --select 12.6
+    for shell in bash zsh; do
+        is "$($shell -euc '. "$SCRIPT"; . env/bin/activate && echo "${LD_LIBRARY_PATH-off}"')" off
+    done
+    is "$(cuenv exec 12.6 -- env/bin/python -c 'import os; print(os.getenv("LD_LIBRARY_PATH"))')" None
+}
+
+@test "a program's folder that bundles the runtime stays on LD_LIBRARY_PATH, behind the toolkit" {
+    make_linked_library app/lib cudart 12.1.1
+    contains "$(LD_LIBRARY_PATH=$PWD/app/lib cuenv exec 12.6 -- printenv LD_LIBRARY_PATH)" "/lib64:$PWD/app/lib"
+}
+
+@test "broken settings do not stand in the way of none" {
+    write_settings 'theme = ;'
+    cuenv --select none
+    run -2 cuenv --select 12.6
+}
+
+@test "list says when the selection has gone stale" {
+    cuenv --select 12.6
+    make_toolkit "$A" 12.8
+    run -0 cuenv list
+    contains "$output" 'become another release: select again'
+    is "$(listed "$A" .selected 2>/dev/null)" false
 }

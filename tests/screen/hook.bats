@@ -46,7 +46,8 @@ follows_pins() {
     version_after 'echo 12.6 >.cuda-version' 12.6
     version_after 'cuenv pin 12.1' 12.1
     version_after 'cd ..' 12.6
-    version_after 'clear; cd missing' 12.6
+    version_after 'cd pinned' 12.1
+    version_after 'clear; cd ../missing' 12.6
     version_after true 12.6
     is "$(picture | grep -c 'cuenv install 11.4')" 1
     enter 'cd ..; cuenv'

@@ -69,6 +69,17 @@ terminal_is_restored() {
     shows 'What this shell would use'
 }
 
+@test "Compare pages through toolkits that do not fit" {
+    for minor in 1 2 3 4 5 6 8 9; do make_toolkit "$CUENV_SYSROOT/opt/cuda-13.$minor" 13.$minor; done
+    start
+    press 2
+    shows 'of 10 (h and l'
+    hides cuda-b
+    press l l l l l l l l l
+    shows cuda-b
+    shows '-10 of 10'
+}
+
 @test "with no toolkit the first screen says how to get one" {
     rm -r "${CUENV_SYSROOT:?}/usr"
     start

@@ -1,6 +1,6 @@
 """A seeded property of the env scripts, in real shells: undo.py FOLDER ROUNDS.
 
-FOLDER holds a.*, b.*, c.* and none.* for each of sh, fish and csh, a toolkit in other/, and a project with
+FOLDER holds a.*, b.*, c.* and none.* for each of sh, fish and csh, a toolkit in other/, a libcudart in bundle/lib, and a project with
 wheels in wheels/. Any series of switches and of the user's own changes, followed by none, must leave the
 environment that those changes alone leave. After every step, the shells must also agree with each other: the
 POSIX ones run the script's own logic, and tcsh runs cuenv's.
@@ -17,7 +17,7 @@ LISTS = ["PATH", "LD_LIBRARY_PATH", "CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "
 FLAGS = ["LDFLAGS", "NVCC_APPEND_FLAGS"]
 SCALARS = ["CUDA_HOME", "CUDA_PATH", "CUDACXX", "NVCC", "CUDA_INC_PATH", "EXTRA"]
 ENTRIES = ["", "", ".", "/opt/x", "/opt/x", "/a b", "/it's", "/$(false)", "/*", "/[a]", "/漢", "/back\\slash", "/bang!",
-           '/"q"', "/line\nbreak", "/x/stubs", f"{FOLDER}/other/lib64", f"{FOLDER}/other/include", "/old/cuenv/roots/1/bin"]
+           '/"q"', "/line\nbreak", "/x/stubs", f"{FOLDER}/other/lib64", f"{FOLDER}/other/include", f"{FOLDER}/bundle/lib", "/old/cuenv/roots/1/bin"]
 SHELLS_OWN = {"_", "SHLVL", "PWD", "OLDPWD"}
 
 

@@ -10,14 +10,10 @@
 static const CuOption help_option = {"help", NULL, "show this help"};
 
 extern const CuCommandGroup cu_group_look, cu_group_switch, cu_group_install, cu_group_diagnose,
-    cu_group_measure, cu_group_other;
-const CuCommandGroup *const cu_command_groups[] = {&cu_group_look,
-                                                   &cu_group_switch,
-                                                   &cu_group_install,
-                                                   &cu_group_diagnose,
-                                                   &cu_group_measure,
-                                                   &cu_group_other,
-                                                   NULL};
+    cu_group_measure, cu_group_cluster, cu_group_other;
+const CuCommandGroup *const cu_command_groups[] = {
+    &cu_group_look,    &cu_group_switch,  &cu_group_install, &cu_group_diagnose,
+    &cu_group_measure, &cu_group_cluster, &cu_group_other,   NULL};
 
 GPtrArray *cu_command_names(void) {
     GPtrArray *names = g_ptr_array_new();

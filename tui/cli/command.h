@@ -35,7 +35,7 @@ typedef struct {
     /* Sets ERROR for CU_EXIT_FAILED, unless it has said why itself. */
     CuExit (*run)(CuCall *call, GError **error);
     bool runs_command;     /* what follows -- is in call->trailing instead of the arguments */
-    bool without_settings; /* must work while the settings are broken */
+    bool without_settings; /* the settings are not loaded for it, so it can work while they are broken */
 } CuCommand;
 
 struct CuCall {

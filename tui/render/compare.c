@@ -77,16 +77,17 @@ static void render_columns(CuPage *page, const GPtrArray *toolkits, const GPtrAr
     cu_page_table(page, table);
 }
 
-void cu_render_comparison(CuPage *page, const GPtrArray *toolkits, bool differences_only) {
-    g_autoptr(GPtrArray) rows = load_rows(toolkits, differences_only);
-    for (guint first = 0, end = 0; first < toolkits->len; first = end) {
-        int width = TITLE_COLUMNS - 1;
-        while (end < toolkits->len &&
-               ((width += column_width(rows, toolkits->pdata[end], end)) <= page->width || !page->width ||
-                end == first))
-            end++;
-        render_columns(page, toolkits, rows, first, end);
-    }
+static guint render_fitting(CuPage *page, const GPtrArray *toolkits, const GPtrArray *rows, guint first) {
+    int width = TITLE_COLUMNS - 1;
+    guint end = first;
+    while (end < toolkits->len && ((width += column_width(rows, toolkits->pdata[end], end)) <= page->width ||
+                                   !page->width || end == first))
+        end++;
+    render_columns(page, toolkits, rows, first, end);
+    return end;
+}
+
+static void render_legend(CuPage *page, const GPtrArray *rows) {
     cu_page_gap(page);
     if (rows->len)
         cu_page_line(page, CU_ROLE_DIM,
@@ -94,6 +95,20 @@ void cu_render_comparison(CuPage *page, const GPtrArray *toolkits, bool differen
                      cu_sign(CU_SIGN_DIFFERS), cu_sign(CU_SIGN_BAD));
     else
         cu_page_line(page, CU_ROLE_GOOD, "No differences.");
+}
+
+void cu_render_comparison(CuPage *page, const GPtrArray *toolkits, bool differences_only) {
+    g_autoptr(GPtrArray) rows = load_rows(toolkits, differences_only);
+    for (guint first = 0; first < toolkits->len;)
+        first = render_fitting(page, toolkits, rows, first);
+    render_legend(page, rows);
+}
+
+guint cu_render_comparison_from(CuPage *page, const GPtrArray *toolkits, bool differences_only, guint first) {
+    g_autoptr(GPtrArray) rows = load_rows(toolkits, differences_only);
+    const guint end = render_fitting(page, toolkits, rows, first);
+    render_legend(page, rows);
+    return end;
 }
 
 json_t *cu_comparison_json(const GPtrArray *toolkits, bool differences_only) {
@@ -119,12 +134,14 @@ static GPtrArray *load_uses(CuInventory *inventory, CuCompiler compiler, bool di
 }
 
 static void add_use(CuTable *table, const CuContext *context, const CuUse *use) {
-    g_autofree char *verdict = cu_status_text(use->status);
+    const bool unloadable = use->note && use->status != CU_STATUS_MISMATCH;
+    g_autofree char *verdict =
+        unloadable ? g_strconcat(cu_sign(CU_SIGN_BAD), " no load", NULL) : cu_status_text(use->status);
     for (CuStage stage = 0; stage < CU_STAGE_COUNT; stage++) {
         const CuUsedFile *file = &use->files[stage];
         g_autofree char *path = cu_context_abbreviate(context, file->path ? file->path : "not found");
         if (stage == CU_STAGE_LINK)
-            cu_table_cell(table, cu_status_role(use->status), "%s", verdict);
+            cu_table_cell(table, unloadable ? CU_ROLE_BAD : cu_status_role(use->status), "%s", verdict);
         else
             cu_table_cell(table, CU_ROLE_STRONG, "%s",
                           stage == CU_STAGE_COMPILE ? cu_component(use->id)->title : "");
@@ -146,12 +163,12 @@ static void render_uses(CuPage *page, const CuContext *context, const GPtrArray 
     cu_table_column(table, CU_COLUMN_FIXED, "CUDA");
     cu_table_column(table, CU_COLUMN_OPTIONAL, "THROUGH");
     cu_table_column(table, CU_COLUMN_PATH, "PATH");
-    CU_EACH (const CuUse *, use, uses) {
+    CU_EACH (const CuUse *, use, uses)
         add_use(table, context, use);
-        if (use->note)
-            cu_page_line(page, use->status == CU_STATUS_MISMATCH ? CU_ROLE_BAD : CU_ROLE_WARN, "%s %s: %s",
-                         cu_sign(CU_SIGN_BAD), cu_component(use->id)->title, use->note);
-    }
+    const char *notes[CU_COMPONENT_COUNT] = {NULL};
+    CU_EACH (const CuUse *, use, uses)
+        notes[use->id] = use->note;
+    cu_render_component_notes(page, cu_sign(CU_SIGN_BAD), CU_ROLE_BAD, notes);
     cu_page_table(page, table);
 }
 

@@ -7,6 +7,9 @@
 
 /* As many columns as fit, then the rest below. */
 void cu_render_comparison(CuPage *page, const GPtrArray *toolkits, bool differences_only);
+/* Only the columns that fit, from FIRST on. Gives the index after the last. */
+guint cu_render_comparison_from(CuPage *page, const GPtrArray *toolkits, bool differences_only, guint first);
+enum { CU_COMPARISON_HEADING_LINES = 3 };
 json_t *cu_comparison_json(const GPtrArray *toolkits, bool differences_only);
 
 void cu_render_usage(CuPage *page, CuInventory *inventory, bool differences_only);

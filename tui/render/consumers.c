@@ -10,7 +10,7 @@ void cu_render_consumer_list(CuPage *page, const GPtrArray *consumers, bool with
     cu_table_column(table, CU_COLUMN_FIXED, "  TOOL");
     cu_table_column(table, CU_COLUMN_FIXED, "CUDA");
     cu_table_column(table, CU_COLUMN_FIXED, "ID");
-    cu_table_column(table, with_reasons ? CU_COLUMN_PROSE : CU_COLUMN_OPTIONAL, "BECAUSE OF");
+    cu_table_column(table, with_reasons ? CU_COLUMN_PROSE : CU_COLUMN_FIXED, "BECAUSE OF");
     CU_EACH (const CuConsumer *, consumer, consumers) {
         const CuToolkit *toolkit = consumer->toolkit;
         const CuRole role = consumer->disagrees ? CU_ROLE_WARN : CU_ROLE_STRONG;
@@ -39,7 +39,7 @@ void cu_render_consumer(CuPage *page, const CuContext *context, const CuConsumer
     cu_page_line(page, CU_ROLE_DIM, "%s", consumer->order);
 }
 
-void cu_render_agreement(CuPage *page, const GPtrArray *consumers) {
+void cu_render_agreement(CuPage *page, const GPtrArray *consumers, const CuToolkit *active) {
     bool steerable = false;
     bool fixed = false;
     bool any = false;
@@ -49,7 +49,11 @@ void cu_render_agreement(CuPage *page, const GPtrArray *consumers) {
         any |= consumer->toolkit != NULL;
     }
     cu_page_gap(page);
-    if (steerable)
+    if (steerable && active && !active->can_compile)
+        cu_page_line(page, CU_ROLE_WARN,
+                     "%s The active toolkit is runtime-only, so builds take another's nvcc.",
+                     cu_sign(CU_SIGN_DIFFERS));
+    else if (steerable)
         cu_page_line(page, CU_ROLE_WARN,
                      "%s These tools disagree. `cuenv --select SPEC` steers them to one toolkit.",
                      cu_sign(CU_SIGN_DIFFERS));

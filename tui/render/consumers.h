@@ -8,4 +8,4 @@
 void cu_render_consumer_list(CuPage *page, const GPtrArray *consumers, bool with_reasons);
 void cu_render_consumer(CuPage *page, const CuContext *context, const CuConsumer *consumer);
 /* Whether they agree, and what to do if not. */
-void cu_render_agreement(CuPage *page, const GPtrArray *consumers);
+void cu_render_agreement(CuPage *page, const GPtrArray *consumers, const CuToolkit *active);

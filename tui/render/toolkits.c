@@ -133,22 +133,32 @@ static void render_parts(CuPage *page, const CuToolkit *toolkit) {
     cu_page_table(page, table);
 }
 
-/* Components with the same note share a line. */
-static void render_notes(CuPage *page, const CuToolkit *toolkit, CuStatus status) {
-    g_autoptr(GPtrArray) said = g_ptr_array_new();
+void cu_render_component_notes(CuPage *page, const char *label, CuRole role,
+                               const char *notes[CU_COMPONENT_COUNT]) {
     for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++) {
-        const CuPart *part = &toolkit->parts[id];
-        if (part->status != status || part->damaged || cu_strings_contain(said, part->note))
-            continue;
+        const char *note = notes[id];
         g_autoptr(GPtrArray) titles = g_ptr_array_new();
-        for (CuComponentId other = id; other < CU_COMPONENT_COUNT; other++)
-            if (g_strcmp0(toolkit->parts[other].note, part->note) == 0)
-                g_ptr_array_add(titles, (char *)cu_component(other)->title);
+        for (CuComponentId other = id; note && other < CU_COMPONENT_COUNT; other++) {
+            if (g_strcmp0(notes[other], note) != 0)
+                continue;
+            g_ptr_array_add(titles, (char *)cu_component(other)->title);
+            notes[other] = NULL;
+        }
+        if (!note)
+            continue;
         g_autofree char *joined = cu_strings_join(titles, ", ");
-        g_ptr_array_add(said, part->note);
-        cu_page_label(page, cu_status_name(status));
-        cu_page_line(page, cu_status_role(status), "%s: %s", joined, part->note);
+        cu_page_add(page, role, "%s ", label);
+        cu_page_line(page, role, "%s: %s", joined, note);
     }
+}
+
+static void render_notes(CuPage *page, const CuToolkit *toolkit, CuStatus status) {
+    const char *notes[CU_COMPONENT_COUNT] = {NULL};
+    g_autofree char *label = g_strdup_printf("%-10s", cu_status_name(status));
+    for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++)
+        if (toolkit->parts[id].status == status && !toolkit->parts[id].damaged)
+            notes[id] = toolkit->parts[id].note;
+    cu_render_component_notes(page, label, cu_status_role(status), notes);
 }
 
 void cu_render_toolkit(CuPage *page, const CuMachine *machine, const CuToolkit *toolkit) {

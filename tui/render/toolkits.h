@@ -10,6 +10,9 @@ void cu_render_toolkit_list(CuPage *page, const CuMachine *machine, const GPtrAr
 void cu_render_toolkit(CuPage *page, const CuMachine *machine, const CuToolkit *toolkit);
 /* Where each of its files is. */
 void cu_render_toolkit_files(CuPage *page, const CuContext *context, const CuToolkit *toolkit);
+/* Components with the same note share a line. NOTES, which may hold NULL, is emptied. */
+void cu_render_component_notes(CuPage *page, const char *label, CuRole role,
+                               const char *notes[CU_COMPONENT_COUNT]);
 void cu_render_no_toolkits(CuPage *page);
 /* Adds the driver and the GPUs to the open line. */
 void cu_render_driver(CuPage *page, const CuDriver *driver);

@@ -22,7 +22,10 @@ static void draw_details(CuBrowser *browser, const char *title, const CuPage *pa
         g_strdup_printf(" %s%d-%d of %d ", focused ? "" : "Tab to scroll: ", browser->scroll + 1,
                         browser->scroll + inside.height, lines);
     cu_canvas_frame(browser->split.details, title, lines > inside.height ? note : NULL, focused);
-    cu_canvas_page(inside, page, browser->scroll);
+    const int pinned = browser->pinned < inside.height ? browser->pinned : 0;
+    cu_canvas_page((CuRect){inside.top, inside.left, pinned, inside.width}, page, 0);
+    cu_canvas_page((CuRect){inside.top + pinned, inside.left, inside.height - pinned, inside.width}, page,
+                   pinned + browser->scroll);
 }
 
 void cu_browser_draw(CuBrowser *browser, const char *list_title, const CuPage *list,

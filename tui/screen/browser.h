@@ -9,6 +9,7 @@ typedef struct {
     int count;
     int top;    /* the list's first visible row */
     int scroll; /* the details' first visible line */
+    int pinned; /* how many of their first lines do not scroll */
     bool in_details;
     GString *filter;
     CuSplit split; /* as last drawn; a lone page has an empty list */

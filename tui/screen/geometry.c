@@ -30,8 +30,9 @@ CuSplit cu_split_area(CuRect area, int rows) {
         split.details.left += split.list.width;
         return split;
     }
-    split.list.height =
-        MIN(MAX(MIN(rows + FRAME_AND_TITLES, area.height * 2 / 5), LEAST_LIST_HEIGHT), area.height);
+    const int whole = rows + FRAME_AND_TITLES;
+    split.list.height = MIN(
+        MAX(whole <= area.height * 3 / 5 + 1 ? whole : area.height * 2 / 5, LEAST_LIST_HEIGHT), area.height);
     split.details.top += split.list.height;
     split.details.height -= split.list.height;
     return split;

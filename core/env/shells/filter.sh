@@ -6,7 +6,11 @@ for _entry in $_is; do
     *-packages/nvidia/*) ;;
     LD_*/stubs | LD_*/stubs/*) continue ;;
     LD_*) for _name in cudart.so cudart.so.13 cudart.so.12 cudart.so.11.0 nvJitLink.so.13 nvJitLink.so.12 cublas.so; do
-        [ ! -e "$_entry/lib$_name" ] || continue 2
+        [ -e "$_entry/lib$_name" ] || continue
+        # A folder that only bundles some of CUDA can stay behind the toolkit, but not near wheels.
+        for _name in conda-meta ../../targets bin/nvcc include/cuda_runtime_api.h version.json; do
+            [ -n "$2" ] && [ ! -e "$_entry/../$_name" ] || continue 3
+        done
     done ;;
     esac
     _kept=${_kept:+$_kept:}$_entry

@@ -1,4 +1,4 @@
-# shellcheck shell=dash disable=SC3028,SC3044
+# shellcheck shell=dash disable=SC2154,SC2317,SC3028,SC3044
 # A toolkit on LD_LIBRARY_PATH would shadow Python's own NVIDIA wheels. Near any, builds record a run path.
 _cuenv_has_wheels() {
     _kept=$PWD/ _is=/ _was=1 _now=${BASHOPTS-}
@@ -24,4 +24,12 @@ _cuenv_libraries() {
         _is=${_is#x} && _is="${_is:+$_is }-Xlinker -rpath=$2"
         export "$_entry=$_is" "_CUENV_${_entry}_NOW=x$_is"
     done ;; esac
+}
+# Activating a virtual or conda environment ends with `hash -r`: the one moment to decide again in a script,
+# or before the rest of a line.
+_cuenv_start_watch() {
+    _cuenv_watched=_cuenv_refresh
+    [ -z "${BASH_VERSION-}${ZSH_VERSION-}" ] || typeset -f hash >/dev/null ||
+        hash() { builtin hash "$@" && { [ -z "${_cuenv_watched-}" ] || { eval "$_cuenv_watch" && _cuenv_refresh; }; }; }
+    case $_options in *i*) eval "$_cuenv_watch" ;; esac
 }

@@ -1,6 +1,7 @@
 /* sh, bash and zsh. The script carries its own logic, so that sourcing it starts no process. A shell spends
    most of its time here on parsing and on each command, so rare code is kept as text until it is needed, and
    the variables that are set whole share one test and one export. */
+#include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/env/root.h"
 #include "core/env/shell.h"
@@ -64,14 +65,18 @@ static void write_switch(GString *script, const CuEnvPlan *plan) {
     write_each(script, plan, 1U << CU_STEP_LIBRARIES,
                "    _cuenv_mode=%1$s _cuenv_folder=%2$s\n    _cuenv_libraries \"$_cuenv_mode\" "
                "\"$_cuenv_folder\"\n");
-    g_string_append(script, watched ? "    case $_options in *i*) eval \"$_cuenv_watch\" ;; esac\n}\n\n"
-                                    : "    unset _cuenv_watched\n}\n\n");
+    g_autofree char *bin = cu_path(plan->root, "bin");
+    g_autofree char *quoted_bin = cu_text_quote(bin);
+    g_string_append_printf(script, "    [ -z \"${_OLD_VIRTUAL_PATH-}\" ] || _cuenv_follow %s\n    %s\n}\n\n",
+                           quoted_bin, watched ? "_cuenv_start_watch" : "unset _cuenv_watched");
 }
 
 static void write_plan(GString *script, const CuContext *context, const CuEnvPlan *plan) {
     if (!plan->root) {
-        g_string_append_printf(script, "%s_cuenv_restore='%s'\n%s\n_cuenv_run _cuenv_undo\n_cuenv_unwatch\n",
-                               runtime, restore, unwatch);
+        g_string_append_printf(
+            script,
+            "%s_cuenv_restore='%s'\n%s\n_cuenv_run _cuenv_undo\n_cuenv_run _cuenv_follow\n_cuenv_unwatch\n",
+            runtime, restore, unwatch);
         return;
     }
     g_autofree char *guard = cu_root_guard(context, plan->root, plan->source);

@@ -15,11 +15,13 @@ _cuenv_merge() {
         ;;
     PATH | CPATH | C_INCLUDE_PATH | CPLUS_INCLUDE_PATH | LIBRARY_PATH | PKG_CONFIG_PATH | LD_LIBRARY_PATH | LD_RUN_PATH)
         _cuenv_replace : "$_now" "$_was" || {
-            _kept="" _is=${_is:+$_is:}
-            for _entry in $_is; do
+            # Shells disagree on whether a final colon starts an entry.
+            _kept="" _is=${_is:+$_is:} _entry=${_is}end
+            for _entry in $_entry; do
                 case $_entry in */cuenv/roots/*) case :$_was: in *":$_entry:"*) ;; *) continue ;; esac ;; esac
                 _kept=$_kept:$_entry
             done
+            _kept=${_kept%:end}
             [ -n "$_now" ] || _kept=${_is:+:${_is%:}}${_was:+:$_was} _was=""
             case :$_is in *":${_now%%:*}:"*) ;; *) _was="" ;; esac
             for _entry in $_was; do

@@ -38,3 +38,10 @@ _cuenv_undo() {
     case ${_CUENV_NAMES-} in "" | *[!A-Za-z0-9_:]*) ;; *) _cuenv_restore "$_CUENV_NAMES" ;; esac
     unset _CUENV_NAMES _cuenv_watched
 }
+# Deactivating a virtual environment brings back the PATH that it saved, so that has to follow the switch.
+_cuenv_follow() {
+    _is=${_OLD_VIRTUAL_PATH:+$_OLD_VIRTUAL_PATH:end} _kept=${1:+:$1}
+    for _entry in $_is; do case $_entry in */cuenv/roots/*) ;; *) _kept=$_kept:$_entry ;; esac; done
+    _kept=${_kept%:end}
+    [ -z "$_is" ] || _OLD_VIRTUAL_PATH=${_kept#:}
+}

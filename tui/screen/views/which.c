@@ -16,7 +16,7 @@ static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
     g_autoptr(CuPage) details = cu_page_new(split.details.width);
     cu_render_consumer_list(list, state->consumers, false);
     cu_render_consumer(details, app->context, state->current);
-    cu_render_agreement(details, state->consumers);
+    cu_render_agreement(details, state->consumers, app->machine->active);
     cu_browser_draw(browser, "What each tool would take in this shell", list, state->current->title, details);
 }
 

@@ -1,3 +1,4 @@
+#include "core/base/files.h"
 #include "core/base/text.h"
 #include "tui/cli/output.h"
 #include "tui/render/toolkits.h"
@@ -9,8 +10,18 @@ static void print_json(const CuMachine *machine) {
     cu_output_json(json_pack("{so so}", "toolkits", toolkits, "driver", cu_driver_json(machine->driver)));
 }
 
+static void say_what_is_gone(const CuInventory *inventory) {
+    g_autofree char *stale = cu_inventory_stale_selection(inventory);
+    if (stale)
+        cu_say("the selected toolkit, %s, has gone or become another release: select again", stale);
+    CU_EACH (const char *, path, inventory->context->settings->search_paths)
+        if (!cu_is_present(path))
+            cu_say("%s is in search_paths but does not exist: `cuenv forget` removes it", path);
+}
+
 static CuExit run(CuCall *call, GError **error G_GNUC_UNUSED) {
     g_autoptr(CuMachine) machine = cu_machine_load(call->context);
+    say_what_is_gone(machine->inventory);
     if (cu_call_has(call, "json")) {
         print_json(machine);
         return CU_EXIT_DONE;

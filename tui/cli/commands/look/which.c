@@ -9,7 +9,7 @@ static CuExit run(CuCall *call, GError **error G_GNUC_UNUSED) {
     }
     g_autoptr(CuPage) page = cu_output_page();
     cu_render_consumer_list(page, consumers, true);
-    cu_render_agreement(page, consumers);
+    cu_render_agreement(page, consumers, cu_inventory_active(cu_call_inventory(call)));
     cu_output_print(call, page);
     return CU_EXIT_DONE;
 }

@@ -1,8 +1,9 @@
 /* select, env and exec: one plan, saved, printed or carried out. */
+#include "config/settings.h"
 #include "core/env/apply.h"
 #include "core/env/hook.h"
 #include "core/env/selection.h"
-#include "core/toolkit/resolve.h"
+#include "core/toolkit/python.h"
 #include "tui/cli/output.h"
 
 #include <errno.h>
@@ -12,8 +13,15 @@ enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 static CuEnvPlan *load_plan(CuCall *call, GError **error) {
     const char *spec = cu_call_argument(call, 0);
-    if (spec && g_str_equal(cu_spec_expand(call->context, spec), "none"))
+    /* Broken settings must not stand in the way of undoing. */
+    if (g_strcmp0(spec, "none") == 0)
         return cu_env_plan_new();
+    if (!cu_settings_load(call->context, error))
+        return NULL;
+    CuSettings *settings = call->context->settings;
+    if (call->trailing && settings->library_path == CU_LIBRARY_PATH_AUTO &&
+        cu_python_program_has_wheels(call->context, *call->trailing))
+        settings->library_path = CU_LIBRARY_PATH_NEVER;
     const CuToolkit *toolkit = cu_call_resolve(call, spec, error);
     return toolkit ? cu_env_plan_for(call->context, toolkit, NULL, error) : NULL;
 }
@@ -71,6 +79,7 @@ const CuCommand cu_command_select = {
             {"output", "FILE", "write one script here (.sh, .fish or .csh), and leave the selection alone"},
             {0}},
     .run = select_toolkit,
+    .without_settings = true,
 };
 
 const CuCommand cu_command_env = {
@@ -83,6 +92,7 @@ const CuCommand cu_command_env = {
         (const CuOption[]){{"shell", "sh|bash|zsh|fish|csh|tcsh", "the shell to write for; sh by default"},
                            {0}},
     .run = print_script,
+    .without_settings = true,
 };
 
 const CuCommand cu_command_exec = {
@@ -92,5 +102,6 @@ const CuCommand cu_command_exec = {
     .example = "cuenv exec 12.6 -- nvcc --version",
     .most = 1,
     .run = run_command,
+    .without_settings = true,
     .runs_command = true,
 };

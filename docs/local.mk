@@ -1,0 +1,9 @@
+man_MANS = docs/cuenv.1 docs/cuenv.conf.5
+doc_DATA = README.md CHANGELOG.md
+manualdir = $(docdir)/docs
+manual_DATA = $(wildcard $(srcdir)/docs/*.md $(srcdir)/docs/*.svg)
+EXTRA_DIST += $(manual_DATA) docs/cuenv.1.in docs/cuenv.conf.5 docs/make-man
+CLEANFILES += docs/cuenv.1
+
+docs/cuenv.1: docs/cuenv.1.in docs/make-man bin/cuenv$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) docs && $(srcdir)/docs/make-man bin/cuenv <$(srcdir)/docs/cuenv.1.in >$@.new && mv $@.new $@
