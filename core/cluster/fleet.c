@@ -49,6 +49,24 @@ static void free_json(void *value) {
     json_decref(value);
 }
 
+/* The same in whatever order the keys came. */
+static guint hash_state(const void *state) {
+    guint hash = 0;
+    const char *name = NULL;
+    json_t *section = NULL;
+    json_object_foreach((json_t *)state, name, section) {
+        const char *key = NULL;
+        json_t *value = NULL;
+        json_object_foreach(section, key, value) hash +=
+            g_str_hash(json_is_string(value) ? json_string_value(value) : "") * (g_str_hash(key) | 1U);
+    }
+    return hash;
+}
+
+static gboolean states_are_equal(const void *left, const void *right) {
+    return json_equal(left, right);
+}
+
 CuFleet *cu_fleet_new(void) {
     CuFleet *fleet = g_new(CuFleet, 1);
     fleet->groups = g_ptr_array_new_with_free_func(free_group);
@@ -57,7 +75,7 @@ CuFleet *cu_fleet_new(void) {
     fleet->states = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_json);
     fleet->by_pieces =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    fleet->by_state = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    fleet->by_state = g_hash_table_new(hash_state, states_are_equal);
     fleet->pending = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_pending);
     return fleet;
 }
@@ -92,14 +110,13 @@ static json_t *merge_states(const GPtrArray *states) {
 }
 
 static CuGroup *group_of_state(CuFleet *fleet, json_t *state) {
-    g_autofree char *sorted = json_dumps(state, JSON_COMPACT | JSON_SORT_KEYS);
-    CuGroup *group = g_hash_table_lookup(fleet->by_state, sorted);
+    CuGroup *group = g_hash_table_lookup(fleet->by_state, state);
     if (group)
         return group;
     group = g_new(CuGroup, 1);
     *group = (CuGroup){json_incref(state), cu_strings_new()};
     g_ptr_array_add(fleet->groups, group);
-    g_hash_table_insert(fleet->by_state, g_steal_pointer(&sorted), group);
+    g_hash_table_insert(fleet->by_state, state, group);
     return group;
 }
 

@@ -21,7 +21,7 @@ typedef struct {
     GPtrArray *garbled;    /* "FILE:LINE: why" */
     GHashTable *states;    /* each state's text, to its value */
     GHashTable *by_pieces; /* the states that a node's parts had, to its group */
-    GHashTable *by_state;  /* a whole state's sorted text, to its group */
+    GHashTable *by_state;  /* a whole state, to its group */
     GHashTable *pending;   /* nodes with parts still to come */
 } CuFleet;
 

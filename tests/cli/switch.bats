@@ -305,3 +305,21 @@ chosen() { cuenv show "$1" --json 2>/dev/null | jq -r .root; }
     contains "$output" 'become another release: select again'
     is "$(listed "$A" .selected 2>/dev/null)" false
 }
+
+@test "a full disk or a read-only home leaves the old script, whole" {
+    unshare --map-root-user --mount true || skip 'mounting is not allowed here'
+    run -0 unshare --map-root-user --mount bash -euc '
+        mount -t tmpfs -o size=400k none "$HOME" && cuenv --select 12.6
+        for spare in 0 4 12 24 40; do
+            head -c ${spare}k /dev/zero >"$HOME/spare" && ! cat /dev/zero >"$HOME/filler" 2>/dev/null && rm "$HOME/spare"
+            cuenv --select 12.1 2>&1 || echo "status $?"
+            (. "$SCRIPT" && nvcc)
+            rm "$HOME/filler"
+        done
+        mount -o remount,ro "$HOME"
+        cuenv --select none 2>&1 || echo "status $?"
+        cuenv exec 12.6 -- nvcc'
+    contains "$output" $'No space left on device\nstatus 2\nCuda compilation tools, release 12.6'
+    contains "$output" $'Read-only file system\nstatus 2\nCuda compilation tools, release 12.6'
+    is "$(grep -c '^Cuda compilation' <<<"$output")" 6
+}
