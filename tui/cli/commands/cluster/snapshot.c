@@ -1,7 +1,7 @@
 #include "core/cluster/snapshot.h"
 
-#include "core/base/finding.h"
 #include "core/base/text.h"
+#include "core/doctor/doctor.h"
 #include "gpu/bench.h"
 #include "tui/cli/output.h"
 
@@ -27,9 +27,9 @@ static json_t *measure(const CuMachine *machine, json_t *state) {
     return rates;
 }
 
-static CuExit run(CuCall *call, GError **error G_GNUC_UNUSED) {
+static CuExit run(CuCall *call, GError **error) {
     g_autoptr(CuMachine) machine = cu_machine_load(call->context);
-    g_autoptr(GPtrArray) findings = cu_findings_new();
+    g_autoptr(GPtrArray) findings = cu_doctor_examine(machine->inventory, NULL, error);
     if (!findings)
         return CU_EXIT_FAILED;
     g_autoptr(json_t) state = cu_snapshot_state(machine, findings);
