@@ -1,6 +1,6 @@
 """Times a peer, cupy or torch, on cuenv's three default workloads, and prints GB/s as JSON.
 
-The sizes, the count of bytes and the timing are cuenv's: 1 GiB buffers, the least bytes that must move, and
+The count of bytes and the timing are cuenv's, on 1 GiB buffers: the least bytes that must move, and
 the median of 21 samples between device events, queued behind one that is not counted.
 """
 import json
