@@ -186,26 +186,33 @@ const char *cu_case_locate(CuCase *c, const CuSymptom *symptom, const char *path
     return path[0] == '/' ? path : cu_case_keep(c, cu_path(folder, path));
 }
 
+bool cu_path_is_temporary(const char *path) {
+    static const char *const patterns[] = {
+        "/tmp/*",      "*/tmpxft_*",  "*/cc??????.*o",        "*/CMakeScratch/*",
+        "*/CMakeTmp*", "*/pip-*-*/*", "*/meson-private/tmp*", NULL};
+    return cu_text_matches(path, patterns) && !cu_is_present(path);
+}
+
 static bool is_absent(const char *path) {
-    return path[0] == '/' && !g_str_has_prefix(path, "/tmp/pip-") && !g_str_has_prefix(path, "/tmp/tmpxft") &&
-           !g_str_has_prefix(path, "/tmp/cc") && !cu_is_present(path);
+    return path[0] == '/' && !cu_is_present(path) && !cu_path_is_temporary(path);
 }
 
 bool cu_case_is_foreign(CuCase *c, const CuSymptom *symptom) {
+    const bool is_about_absence =
+        symptom->kind == CU_SYMPTOM_NO_PATH || symptom->kind == CU_SYMPTOM_NO_TOOLKIT;
     static const CuSymptomKind places[] = {CU_CLUE_FOLDER, CU_CLUE_NVCC};
     if (cu_log_first(c->log, CU_CLUE_APPLE) || strchr(symptom->file, '\\') || is_absent(symptom->file) ||
         (symptom->command && is_absent(symptom->command->program)))
         return true;
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         const CuSymptom *clue = cu_log_last(c->log, places[i]);
-        if (clue && is_absent(clue->name) &&
-            !(symptom->kind == CU_SYMPTOM_NO_PATH && places[i] == CU_CLUE_NVCC))
+        if (clue && is_absent(clue->name) && !(is_about_absence && places[i] == CU_CLUE_NVCC))
             return true;
     }
     const CuSymptom *site = cu_log_last(c->log, CU_CLUE_SITE);
     const CuSymptom *headers = cu_log_last(c->log, CU_CLUE_HEADERS);
     return (site && is_absent(cu_case_text(c, "%s-packages", site->name))) ||
-           (headers && symptom->kind != CU_SYMPTOM_NO_PATH && is_absent(headers->file));
+           (headers && !is_about_absence && is_absent(headers->file));
 }
 
 bool cu_case_has(const CuCase *c, CuCode code) {

@@ -66,6 +66,8 @@ bool cu_case_has(const CuCase *c, CuCode code);
 /* A version as an argument of printf. */
 #define CU_V(version) (cu_version_text(version).text)
 
+/* Whether PATH is one that a tool made for a moment, and has deleted. */
+bool cu_path_is_temporary(const char *path);
 bool cu_is_same_file(const char *left, const char *right);
 /* Whether both are known and are different series. */
 bool cu_releases_differ(CuVersion left, CuVersion right);

@@ -6,8 +6,8 @@ typedef void (*Rule)(CuCase *c);
 
 /* Both lists go from causes to their consequences, and a rule may keep silent once a cause is known. */
 static const Rule checks[] = {
-    cu_check_variables, cu_check_driver,    cu_check_install, cu_check_sonames,
-    cu_check_compiler,  cu_check_agreement, cu_check_wheels,  cu_check_build,
+    cu_check_variables, cu_check_driver,    cu_check_compiler, cu_check_install,
+    cu_check_sonames,   cu_check_agreement, cu_check_wheels,   cu_check_build,
 };
 
 static const Rule explanations[] = {

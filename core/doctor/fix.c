@@ -50,15 +50,31 @@ void cu_fix_install(CuCase *c, CuFinding *finding, CuVersion release, const char
                    select_command(c, spec));
 }
 
+/* The shell already has the toolkit that is needed, and only a cache from before keeps the build from it. */
+static bool blame_cache(CuCase *c, CuFinding *finding, const CuToolkit *toolkit, const char *cache) {
+    const char *cached = cu_build_compiler(c);
+    if (!cached || toolkit != cu_case_active(c) ||
+        !cu_releases_differ(cu_case_release(c, cached), toolkit->version))
+        return false;
+    cu_evidence(finding, "%s names %s", cache, cu_case_describe(c, cached));
+    g_ptr_array_insert(finding->evidence, 0, finding->summary);
+    finding->code = CU_CODE_STALE_BUILD;
+    finding->summary = g_strdup_printf("CMake's cache keeps the build on %s, although this shell has %s.",
+                                       cu_case_release_text(c, cu_case_release(c, cached)),
+                                       cu_case_release_text(c, toolkit->version));
+    return true;
+}
+
 void cu_fix_switch(CuCase *c, CuFinding *finding, CuReached reached, const CuToolkit *toolkit,
                    CuVersion release) {
     const char *cache = cu_log_first(c->log, CU_CLUE_TARGET) || cu_log_first(c->log, CU_CLUE_CONFIGURED) ||
                                 cu_build_compiler(c)
                             ? cu_build_cache(c)
                             : NULL;
-    if (toolkit && !finding->unconfirmed)
+    const bool is_usable = toolkit && !finding->unconfirmed;
+    if (is_usable && (reached.follows_selection || !blame_cache(c, finding, toolkit, cache)))
         cu_fix_select(c, finding, toolkit, reached.follows_selection);
-    else
+    else if (!is_usable)
         cu_fix_install(c, finding, toolkit && !release.count ? cu_version_series(toolkit->version) : release,
                        NULL);
     if (cache)

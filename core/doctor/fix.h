@@ -10,7 +10,7 @@ void cu_fix_select(CuCase *c, CuFinding *finding, const CuToolkit *toolkit, bool
 /* Tells how to install RELEASE (unknown for the best), with the library LIBRARY if that is given. */
 void cu_fix_install(CuCase *c, CuFinding *finding, CuVersion release, const char *library);
 /* Switches from what was REACHED to TOOLKIT, or with TOOLKIT NULL installs RELEASE, and says what else must
- * change. */
+   change. Where that is only CMake's cache, the finding becomes one of a stale build. */
 void cu_fix_switch(CuCase *c, CuFinding *finding, CuReached reached, const CuToolkit *toolkit,
                    CuVersion release);
 

@@ -88,3 +88,8 @@ bin_cuenv_SOURCES += \
 
 libexec_cuenv_cuenv_screen_SOURCES += \
     tui/screen/views/doctor.c
+
+check_PROGRAMS += \
+    tests/fuzz/binary \
+    tests/fuzz/log \
+    tests/unit/history

@@ -42,11 +42,11 @@ static const CuFamily families[] = {
 
 /* Functions and types go on with a capital, as in cufftPlan1d, and constants are as CUFFT_SUCCESS. */
 static bool is_of_family(const char *name, const char *prefix) {
-    const size_t length = strlen(prefix);
-    if (strncmp(name, prefix, length) == 0)
-        return g_ascii_isupper(name[length]);
-    return g_ascii_isupper(name[0]) && g_ascii_isupper(name[1]) &&
-           g_ascii_strncasecmp(name, prefix, length) == 0 && name[length] == '_';
+    const bool is_constant = g_ascii_isupper(name[0]);
+    for (; *prefix; prefix++, name++)
+        if (*name != (is_constant ? g_ascii_toupper(*prefix) : *prefix))
+            return false;
+    return is_constant ? *name == '_' : g_ascii_isupper(*name);
 }
 
 const CuFamily *cu_family_of_name(const char *name) {

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { MOST_NAMED_FOLDERS = 4 };
+
 const CuInvocation *cu_reach_command(CuCase *c, const CuSymptom *symptom) {
     if (!symptom->command) {
         /* The log owns its symptoms, and this only fills in what it left out. */
@@ -150,9 +152,8 @@ static void add_default_copy(CuCase *c, GArray *copies, const char *header) {
 
 static void add_likely_copies(CuCase *c, GArray *copies, const CuSymptom *symptom, const char *header) {
     CU_EACH (const CuSymptom *, clue, c->log->symptoms[CU_CLUE_HEADERS])
-        if (add_copy(c, copies, cu_case_text(c, "%s/include", clue->file), header, "the log names its folder",
-                     true))
-            break;
+        if (copies->len < MOST_NAMED_FOLDERS)
+            add_copy(c, copies, cu_case_text(c, "%s/include", clue->file), header, CU_NAMED_IN_LOG, true);
     const bool foreign = cu_case_is_foreign(c, symptom);
     if (!foreign && !add_variable_copy(c, copies, "NVCC_PREPEND_FLAGS", header))
         add_variable_copy(c, copies, "NVCC_APPEND_FLAGS", header);
@@ -219,7 +220,10 @@ const char *cu_reach_input(CuCase *c, const CuInvocation *command, const char *i
 /* A folder that does not exist, such as a conda prefix's lib64, still shows which toolkit was meant. */
 static const CuToolkit *owner_of_folders(CuCase *c, const GPtrArray *folders) {
     CU_EACH (const char *, folder, folders) {
-        const CuToolkit *owner = cu_case_owner(c, cu_is_folder(folder) ? folder : cu_case_parent(c, folder));
+        const char *header = cu_case_text(c, "%s/cuda_runtime_api.h", folder);
+        const CuToolkit *owner = cu_case_owner(c, cu_is_file(header)     ? header
+                                                  : cu_is_folder(folder) ? folder
+                                                                         : cu_case_parent(c, folder));
         if (owner && !g_str_equal(owner->root, "/usr") && !g_str_equal(owner->root, "/usr/local"))
             return owner;
     }

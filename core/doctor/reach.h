@@ -3,6 +3,9 @@
 
 #include "core/doctor/case.h"
 
+/* Why headers count as reached when a message, and no command, shows them. */
+#define CU_NAMED_IN_LOG "the log names its folder"
+
 typedef struct {
     const char *path; /* NULL if only the release is known, or nothing */
     const char *why;

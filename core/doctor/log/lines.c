@@ -171,7 +171,7 @@ static bool continues(Reader *reader, const char *line, size_t length) {
         return false;
     if (wrapping->splits_words && reader->last_width == wrapping->width)
         reader->joins[reader->join_count++] = joined->len;
-    else
+    else if (joined->str[joined->len - 1] != ' ')
         g_string_append_c(joined, ' ');
     return true;
 }

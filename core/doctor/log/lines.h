@@ -6,7 +6,7 @@
 /* A line is followed by this many readable bytes, the first of them NUL. */
 enum { CU_LINE_PADDING = 8 };
 
-/* Gets a line without colour codes, control characters or curly quotes. Gives whether it meant anything. */
+/* Gets a line without colour codes, control characters or curly quotes. False asks for its pieces. */
 typedef bool (*CuLineHandler)(const char *line, size_t length, void *data);
 
 /* Reads FD to its end. Lines that a terminal, a mailer or a backslash wrapped are joined again. */

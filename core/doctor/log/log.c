@@ -23,6 +23,7 @@ typedef struct {
     CuSymptom *awaiting_user; /* the symbol that lld or mold last named */
     guint lines_of_call;      /* how many more lines may show the call that does not fit */
     bool line_had_symptom;
+    bool line_had_stranger; /* a symptom's words around a name that is not CUDA's */
 } Reader;
 
 static void free_symptom(void *data) {
@@ -175,8 +176,10 @@ static bool on_match(CuMatch *match, void *data) {
     const CuSymptomKind kind = settle_kind(reader, match);
     if (kind == CU_SYMPTOM_UNDEFINED)
         reader->awaiting_user = NULL;
-    if (!is_relevant(reader, match))
+    if (!is_relevant(reader, match)) {
+        reader->line_had_stranger |= kind < CU_CLUE_NVCC;
         return false;
+    }
     CuSymptom *symptom = keep(reader, kind, match);
     if (kind == CU_SYMPTOM_UNDEFINED && !match->file[0])
         reader->awaiting_user = symptom;
@@ -201,7 +204,7 @@ static void find_changed_call(Reader *reader, const char *line, size_t length) {
 
 static bool on_line(const char *line, size_t length, void *data) {
     Reader *reader = data;
-    reader->line_had_symptom = false;
+    reader->line_had_symptom = reader->line_had_stranger = false;
     const bool is_command = cu_matcher_scan(reader->matcher, line, length, on_match, reader);
     /* "cc main.c" has no flag to know it by. */
     if (is_command || strncmp(line, "cc ", 3) == 0 || strncmp(line, "c++ ", 4) == 0)
@@ -210,7 +213,7 @@ static bool on_line(const char *line, size_t length, void *data) {
         reader->lines_of_call--;
         find_changed_call(reader, line, length);
     }
-    return reader->line_had_symptom || is_command;
+    return reader->line_had_symptom || !reader->line_had_stranger;
 }
 
 bool cu_log_read(CuLog *log, int fd, const char *folder, const CuHistory *history, GError **error) {

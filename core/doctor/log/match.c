@@ -107,7 +107,8 @@ static const char *start_of_path(const char *line, const char *start, const char
 }
 
 static void take_word_before(const char *line, const char *end, char *field) {
-    for (int i = 0; i < QUOTES_AND_BRACKETS && end > line && (strchr(" :}", end[-1]) || is_quote(end[-1]));
+    for (int i = 0; i < QUOTES_AND_BRACKETS && end > line &&
+                    (end[-1] == ' ' || end[-1] == ':' || end[-1] == '}' || is_quote(end[-1]));
          i++)
         end--;
     store(field, start_of_path(line, start_of_word(line, end), end), end);

@@ -180,6 +180,7 @@ const CuPattern cu_patterns[] = {
     {CU_SYMPTOM_NO_TOOLKIT, CU_IF_ALWAYS, "Unknown compiler(s): [[%qnvcc", "nvcc"},
     {CU_SYMPTOM_NO_TOOLKIT, CU_IF_ALWAYS, "Could not find suitable CUDA compiler", "nvcc"},
     {CU_SYMPTOM_NO_TOOLKIT, CU_IF_ALWAYS, "nvcc was not found", "nvcc"},
+    {CU_SYMPTOM_NO_TOOLKIT, CU_IF_ALWAYS, "Could not find compiler %qnvcc", "nvcc"},
     {CU_SYMPTOM_OLD_RELEASE, CU_IF_NUMBER, "find CUDA%*unsuitable version %n, but required is at least %d", ""},
     {CU_SYMPTOM_NO_TOOLKIT, CU_IF_ALWAYS, "Could NOT find CUDA (", "toolkit"},
     {CU_SYMPTOM_NO_TOOLKIT, CU_IF_ALWAYS, "Could NOT find CUDAToolkit (", "toolkit"},

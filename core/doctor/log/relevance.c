@@ -117,6 +117,15 @@ static bool is_in_header(char *place, const CuHistory *history) {
                           g_str_has_prefix(place, "/usr/include/std")));
 }
 
+static bool speaks_of_cuda(const char *text) {
+    for (const char *at = text; (at = strstr(at, "cu")); at++)
+        if ((at == text || !g_ascii_isalnum(at[-1])) &&
+            (g_ascii_isupper(at[2]) ||
+             (g_str_has_prefix(at, "cuda") && (at[4] == ' ' || g_ascii_isupper(at[4])))))
+            return true;
+    return strstr(text, "CUDA") || strstr(text, "Cuda");
+}
+
 /* make's own "Error 34" is a command's exit status, whatever its target is called. */
 static bool is_status(const CuMatch *match) {
     static const char *const known[] = {"34", "35", "100", "209", "222", "803", "804", NULL};
@@ -125,8 +134,7 @@ static bool is_status(const CuMatch *match) {
     const char *start = match->anchor - MIN(match->anchor - match->line, NEARBY_BYTES);
     g_autofree char *nearby = g_strndup(start, 2 * NEARBY_BYTES);
     return !strstr(nearby, "] Error") && !strstr(nearby, "exit") && !strstr(nearby, "HTTP") &&
-           !strstr(nearby, "apt-get") &&
-           g_regex_match_simple("\\b(CUDA|[Cc]uda[ A-Z]|cu[A-Z][a-z])", nearby, G_REGEX_RAW, 0);
+           !strstr(nearby, "apt-get") && speaks_of_cuda(nearby);
 }
 
 bool cu_match_is_relevant(CuMatch *match, const CuHistory *history) {

@@ -136,10 +136,12 @@ static bool explain_mixed_headers(CuCase *c, const CuSymptom *symptom) {
     const bool refused = symptom->kind == CU_SYMPTOM_HEADERS_REFUSED;
     const bool by_nvcc = command ? command->is_nvcc : refused || symptom->kind == CU_SYMPTOM_ERROR_IN_HEADER;
     g_autoptr(GArray) copies = cu_reach_headers(c, symptom, command, "cuda_runtime_api.h");
-    for (guint i = 0; by_nvcc && i < MIN(copies->len, refused ? G_MAXUINT : 1); i++) {
-        if (cu_releases_differ(g_array_index(copies, CuReached, i).release, nvcc.release)) {
-            report_mixed_headers(c, nvcc, g_array_index(copies, CuReached, i),
-                                 cu_case_is_foreign(c, symptom));
+    for (guint i = 0; by_nvcc && i < copies->len; i++) {
+        const CuReached headers = g_array_index(copies, CuReached, i);
+        const bool is_guess = i > 0 && !g_str_has_prefix(headers.why, CU_NAMED_IN_LOG);
+        if (cu_releases_differ(headers.release, nvcc.release) &&
+            (!is_guess || (refused && !strstr(headers.why, "default folder")))) {
+            report_mixed_headers(c, nvcc, headers, cu_case_is_foreign(c, symptom));
             return true;
         }
     }

@@ -165,21 +165,15 @@ static const char *title_of(CuCase *c, const char *name) {
     return strchr(name, '(') ? cu_case_text(c, "This form of %s", name) : name;
 }
 
-static CuFinding *report_names(CuCase *c, const GPtrArray *names, CuReached used, const CuToolkit *toolkit) {
+static CuFinding *report_names(CuCase *c, const GPtrArray *names, CuReached used) {
     const char *name = names->pdata[0];
     const CuLifetime *lifetime = cu_history_find(cu_case_history(c), name);
     const char *fate = cu_lifetime_is_bounded(lifetime) ? cu_case_keep(c, cu_lifetime_describe(lifetime))
                                                         : "is in other releases";
     const char *uses = used.release.count ? cu_case_text(c, "the headers of CUDA %s", CU_V(used.release))
                                           : "headers that lack it";
-    /* The shell has the right toolkit, and only a cache from before keeps the build from it. */
-    const bool stale = toolkit && toolkit == cu_case_active(c) && !used.follows_selection &&
-                       cu_build_compiler(c) &&
-                       cu_releases_differ(cu_case_release(c, cu_build_compiler(c)), toolkit->version);
     CuFinding *finding =
-        cu_findings_add(c->findings, stale ? CU_CODE_STALE_BUILD : CU_CODE_API_NOT_IN_TOOLKIT, c->severity,
-                        "%s %s, and the build %s %s.", title_of(c, name), fate,
-                        stale ? "folder's cache keeps it on" : "uses", uses);
+        cu_report(c, API_NOT_IN_TOOLKIT, "%s %s, and the build uses %s.", title_of(c, name), fate, uses);
     if (names->len > 1)
         cu_evidence(finding, "missing for the same reason: %s", cu_case_list(c, names));
     cu_evidence_reached(c, finding, "headers", used);
@@ -206,7 +200,7 @@ void cu_explain_identifiers(CuCase *c) {
     if (!first)
         return;
     const CuProvider provider = cu_provider_choose(c, NULL, used.release, probe_names, names);
-    CuFinding *finding = report_names(c, names, used, provider.toolkit);
+    CuFinding *finding = report_names(c, names, used);
     finding->unconfirmed = !used.path || !cu_is_file(used.path) || cu_case_is_foreign(c, first);
     if (provider.toolkit && !finding->unconfirmed && !only_history_knows(names->pdata[names->len - 1]))
         cu_evidence(finding, "it is declared in %s", cu_case_describe(c, provider.path));

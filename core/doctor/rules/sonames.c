@@ -243,7 +243,8 @@ void cu_check_install(CuCase *c) {
         cu_report_damaged(c, toolkit->root, toolkit->problems->pdata[0]);
     for (CuComponentId id = CU_CUDART; toolkit && id < CU_COMPONENT_COUNT; id++) {
         const CuPart *part = &toolkit->parts[id];
-        if (part->status != CU_STATUS_MISMATCH || !part->header_path || !part->library_path ||
+        if (cu_case_has(c, CU_CODE_COMPILER_HEADER_MISMATCH) || part->status != CU_STATUS_MISMATCH ||
+            !part->header_path || !part->library_path ||
             !cu_version_conflicts(cu_version_cut(part->header, 2), part->library))
             continue;
         CuFinding *finding =

@@ -90,8 +90,7 @@ static Cause classify(CuCase *c, const CuSymptom *symptom, const char **library)
 /* Linkers name the source or a temporary object, so the inputs themselves are asked. */
 static const char *find_user(CuCase *c, const CuSymptom *symptom) {
     const CuInvocation *command = symptom->command;
-    if (symptom->file[0] && !g_str_has_prefix(symptom->file, "/tmp/cc") &&
-        !g_str_has_prefix(symptom->file, "/tmp/tmpxft"))
+    if (symptom->file[0] && !(g_str_has_suffix(symptom->file, ".o") && cu_path_is_temporary(symptom->file)))
         return symptom->file;
     for (guint i = 0; command && i < MIN(command->inputs->len, MOST_INPUTS_OPENED); i++) {
         const CuBinary *binary = cu_case_binary(c, cu_reach_input(c, command, command->inputs->pdata[i]));

@@ -1,0 +1,196 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2030,SC2031
+load ../support/common
+load ../support/diagnose
+load ../support/miniature
+
+setup() {
+    isolate
+    A=$CUENV_SYSROOT/usr/local/cuda-12.6 B=$CUENV_SYSROOT/usr/local/cuda-11.8
+    make_toolkit "$A" 12.6 && make_toolkit "$B" 11.8
+    export PATH=$A/bin:$PATH
+}
+
+@test "doctor: a healthy machine, with and without a GPU" {
+    finds_nothing doctor
+    make_driver 560.35.03 0x2330
+    CUDA_HOME=$A LD_LIBRARY_PATH=$A/lib64 finds_nothing doctor
+}
+
+@test "doctor: a bad variable, and the line that sets it" {
+    printf '# export CUDA_HOME=x\nexport CUDA_HOME=$CUDA_HOME:%s\n' "$B" >~/.bashrc
+    CUDA_HOME=:$B first_finding_is bad-variable doctor
+    mentions '.bashrc:2' colon "$(listed "$B" .id)"
+    CUDA_HOME=$A/bin first_finding_is bad-variable doctor
+    PATH=$PATH:/opt/cuda-10.2/bin first_finding_is bad-variable doctor
+}
+
+@test "doctor: tools and stages that disagree" {
+    CUDA_HOME=$B first_finding_is toolkits-disagree doctor
+    mentions PyTorch 11.8
+    CPATH=$A/include LIBRARY_PATH=$B/lib64 first_finding_is header-library-mismatch doctor
+    make_runtime_header "$A/include" 12.1
+    first_finding_is compiler-header-mismatch doctor
+}
+
+@test "doctor and explain: the driver's faults" {
+    log_means driver-missing 'cudaGetDeviceCount returned 35'
+    make_driver 470.82.01 0x20b0
+    first_finding_is driver-too-old doctor
+    log_means driver-too-old 'CUDA driver version is insufficient for CUDA runtime version'
+    mentions 470.82.01 525
+    CUDA_VISIBLE_DEVICES='' log_means bad-variable 'cudaErrorNoDevice'
+    sed -i s/470.82.01/460.91.03/ "$CUENV_SYSROOT/proc/driver/nvidia/version"
+    log_means driver-mismatch 'Failed to initialize NVML: Driver/library version mismatch'
+    mentions 460.91.03
+    make_library "$A/compat/libcuda.so.560.35.03" libcuda.so.1 && ln -s libcuda.so.560.35.03 "$A/compat/libcuda.so.1"
+    LD_LIBRARY_PATH=$A/compat log_means driver-mismatch 'cudaGetDeviceCount() failed. Error 804: forward compat'
+    mentions compat 'unset LD_LIBRARY_PATH'
+}
+
+@test "doctor: wheels that collide or are shadowed, and PyTorch's release" {
+    local site=$WORK/venv/lib/python3.11/site-packages
+    make_wheels "$WORK/venv" 12.4
+    export VIRTUAL_ENV=$WORK/venv
+    finds_nothing doctor
+    LD_LIBRARY_PATH=$A/lib64 first_finding_is library-shadowed doctor
+    mkdir "$site/torch" && printf "__version__ = '2.1'\ncuda = '11.8'\n" >"$site/torch/version.py"
+    first_finding_is toolkits-disagree doctor
+    log_means toolkits-disagree 'The detected CUDA version (12.6) mismatches the version that was used to compile' 'PyTorch (11.8).'
+    is "$(jq -r .fix.toolkit <<<"$FINDING")" "$(listed "$B" .id)"
+    rm -r "$site/torch"
+    for wheel in cu11-9.1.0.70 cu12-9.1.0.70; do
+        mkdir "$site/nvidia_cudnn_$wheel.dist-info"
+        echo 'nvidia/cudnn/lib/libcudnn.so.9,sha256=x,1' >"$site/nvidia_cudnn_$wheel.dist-info/RECORD"
+    done
+    VIRTUAL_ENV='' first_finding_is wheels-collide doctor "$WORK/venv"
+}
+
+@test "doctor: each kind of build record" {
+    mkdir -p build/CMakeFiles/p.dir
+    for record in build.ninja compile_commands.json CMakeFiles/p.dir/link.txt; do
+        echo "cc -I$A/include $A/lib64/libcudart.so" >"build/$record"
+        finds_nothing doctor build
+        echo "cc -I$B/include $B/lib64/libcudart.so" >"build/$record"
+        first_finding_is stale-build doctor build
+        mentions "$record"
+        rm "build/$record"
+    done
+    run -2 cuenv doctor absent
+}
+
+@test "doctor --markdown names no home, user or host" {
+    USER=grace HOSTNAME=lab7 CUDA_HOME=$HOME/lab7/grace/cuda run -1 cuenv doctor --markdown
+    contains "$output" '    warning [bad-variable]'
+    contains "$output" 'CUDA_HOME=~/HOST/USER/cuda'
+    lacks "$output" "$HOME"
+}
+
+@test "explain: logs from other machines are unconfirmed" {
+    while IFS='|' read -r code word line; do
+        log_means "$code" "$line"
+        mentions "$word" '"confirmed":false'
+        is "$(jq .fix.toolkit <<<"$FINDING")" null
+    done <<'LOGS'
+library-shadowed|12.4|ImportError: /home/x/site-packages/nvidia/cusparse/lib/libcusparse.so.12: undefined symbol: __nvJitLinkComplete_12_4, version libnvJitLink.so.12
+library-shadowed|cublasLt|/home/x/libcublas.so.11: symbol cublasLtGetStatusString version libcublasLt.so.11 not defined in file libcublasLt.so.11 with link time reference
+library-not-linked|-lcufft|ImportError: /home/x/ext.so: undefined symbol: cufftPlan1d
+library-not-found|11.0 to 11.8|/home/x/app: error while loading shared libraries: libcublas.so.11: cannot open shared object file
+header-library-mismatch|12.0|/home/x/a.o: undefined reference to `cudaGetDeviceProperties_v2'
+api-not-in-toolkit|11.0|/home/x/a.cu(3): error: identifier "cusparseScsrmv" is undefined
+api-not-in-toolkit|6.0|/home/x/Types.chs:31: error Cannot find a definition for `cusparseSolvePolicy_t' in the header file.
+false-soname|libcudart.so.11.0|./app: /home/x/libcudart.so.11.0: version `libcudart.so.11.0' not found (required by /home/x/app)
+libc-unsupported|2.27|/lib64/libm.so.6: version `GLIBC_2.27' not found (required by /home/x/libcurand.so.10)
+host-compiler-unsupported|gcc 8|/home/x/cuda-10.1/include/crt/host_config.h:129:2: error: #error -- unsupported GNU version! gcc versions later than 8 are not supported!
+driver-too-old|11.4|RuntimeError: The NVIDIA driver on your system is too old (found version 11040).
+no-kernel-image|12.8|NVIDIA GeForce RTX 5090 with CUDA capability sm_120 is not compatible with the current PyTorch installation.
+LOGS
+}
+
+@test "explain: sudo, and XLA's libdevice" {
+    log_means bad-variable 'sudo: nvcc: command not found'
+    mentions 'sudo env'
+    log_means library-not-found 'INTERNAL: libdevice not found at ./libdevice.10.bc'
+    mentions XLA_FLAGS
+}
+
+@test "explain: failures that are not CUDA's" {
+    finds_nothing explain <<'LOG'
+main.c:(.text+0x5): undefined reference to `cudaHelperOfMine'
+main.c:(.text+0x9): undefined reference to `cuDoSomething(int)'
+a.c:1:10: fatal error: cuda_utils.h: No such file or directory
+/usr/bin/ld: cannot find -lcurl
+ImportError: /x/ext.so: undefined symbol: _ZN3c104cuda9SetDeviceEi
+b.c:2:3: error: 'texture' undeclared (first use in this function)
+make: *** [Makefile:3: cudaKernels.o] Error 35
+curl: error 35 while fetching cuda.tar
+RuntimeError: CUDA out of memory. Tried to allocate 34 MiB
+LOG
+}
+
+@test "explain: a log as people save it gives the same answer" {
+    {
+        echo "cc main.o $PWD/a/rather/long/path/to/the/archive/libsolver.a -L$A/lib64 -lcudart -o solver"
+        echo "/usr/bin/ld: $PWD/a/rather/long/path/to/the/archive/libsolver.a(s.o): in function \`solve':"
+        echo "solver.c:(.text+0x1a): undefined reference to \`cusparseCreateCsr'"
+        echo "solver.c:(.text+0x2b): undefined reference to \`curandCreateGenerator'"
+        echo 'collect2: error: ld returned 1 exit status'
+    } >log
+    first_finding_is library-not-linked explain log
+    local clean=$FINDING
+    for change in "sed 's/\$/\r/'" "sed 's/undefined/\x1b[1;31m\x1b[K&\x1b[m/'" "sed 's/^/2025-01-02T03:04:05.678Z /'" \
+        "sed \"s/\\\`/‘/; s/'/’/\"" "sed 's/^/\xff\xfe /'" 'iconv -t UTF-16' 'fold -w 60' 'fold -s -w 100' \
+        "{ head -c 3000000 /dev/zero | tr '\0' x; echo; cat; }" "awk '{ for (i = 0; i < (NR == 3 ? 5000 : 1); i++) print }'"; do
+        eval "$change" <log >changed
+        first_finding_is library-not-linked explain changed
+        is "$change $FINDING" "$change $clean"
+    done
+    { head -c 3000000 /dev/zero | tr '\0' x && tr '\n' ' ' <log; } >changed
+    first_finding_is library-not-linked explain changed
+    mentions -lcurand -lcusparse
+}
+
+@test "explain: a log's text stays text" {
+    printf '/home/x/$(touch${IFS}ran)\033]0;title\a\302\233.so: undefined symbol: __nvJitLinkAddData_12_1\n' >log
+    run -1 cuenv explain log
+    contains "$output" "cuenv inspect '/home/x/\$(touch"
+    lacks "$output" $'\033'
+    lacks "$output" $'\302\233'
+    [[ ! -e ran ]]
+    run -2 cuenv explain absent
+    run -2 cuenv explain .
+}
+
+@test "inspect agrees with the real loader under every mix of rules" {
+    for folder in rpath variable inner preload; do make_library "$folder/libcufft.so.11" libcufft.so.11; done
+    unset CUENV_SYSROOT
+    for outer in --disable-new-dtags --enable-new-dtags; do
+        for inner in --no-undefined --disable-new-dtags,-rpath,'$ORIGIN/inner' --enable-new-dtags,-rpath,'${ORIGIN}/inner'; do
+            cc -shared -o libmiddle.so -x c /dev/null -x none -Wl,--no-as-needed,"$inner" inner/libcufft.so.11
+            cc -o app -x c - -x none -Wl,--no-as-needed,"$outer",-rpath,'$ORIGIN:$ORIGIN/rpath',-rpath-link,inner -L. -lmiddle <<<'int main(void) {}'
+            for setting in X=1 LD_LIBRARY_PATH="/absent;$PWD/variable" LD_PRELOAD="$PWD/preload/libcufft.so.11"; do
+                real=$(env "$setting" LD_TRACE_LOADED_OBJECTS=1 ./app | grep -oE '/[^ ]*libcufft.so.11' || echo null)
+                is "$(ASAN_OPTIONS=verify_asan_link_order=0 env "$setting" cuenv inspect --json app | jq -r '.libraries[] | select(.cuda).path')" "$real"
+            done
+        done
+    done
+}
+
+@test "inspect: a forgotten library, and files that cannot be read" {
+    make_library ext.so ext.so 'int cufftPlan1d(void); int f(void) { return cufftPlan1d(); }'
+    first_finding_is library-not-linked inspect ext.so
+    head -c 2000 ext.so >cut.so
+    cc -c -x c /dev/null -o empty.o && ar rc whole.a empty.o && head -c 300 whole.a >cut.a
+    mkfifo pipe
+    for pair in cut.so:truncated cut.a:truncated "$TESTS/run:not an ELF" pipe:pipe; do
+        run -2 cuenv inspect "${pair%:*}"
+        contains "$output" "${pair#*:}"
+    done
+}
+
+@test "find: a file, and a name that no install has" {
+    is "$(cuenv find --json libcudart.so.11 | jq -c '[.matches[] | .version, .flag]')" '["11.8","-lcudart"]'
+    run -0 cuenv find cudaBindTexture
+    contains "$output" 'left in CUDA 12.0'
+    contains "$output" 'No install here'
+}

@@ -1,0 +1,84 @@
+#include "core/base/platform.h"
+#include "core/link/fatbin.h"
+#include "core/link/ldcache.h"
+#include "core/link/symbols.h"
+#include "tests/fuzz/mutate.h"
+
+#include <string.h>
+
+/* A library with symbol versions and a fat binary of one sm_90 cubin, then its object in an archive. */
+static const char recipe[] =
+    "cd \"$0\" && echo 'int puts(const char *); int f(void) { return puts(\"\"); }"
+    " __attribute__((section(\".nv_fatbin\"), aligned(8))) const unsigned code[22] ="
+    " {0xba55ed50, 0x100001, 72, 0, 0x1010002, 64, 8, 0, 0, 0, 0x10007, 90};' >f.c && cc -fPIC -c f.c &&"
+    " cc -shared -s -Wl,-z,max-page-size=16,-z,common-page-size=16,--default-symver,-rpath,/x f.o -o library "
+    "&& ar rcs archive f.o";
+
+static char *build_sample(const char *name, size_t *size) {
+    g_autofree char *folder = g_dir_make_tmp("cuenv-XXXXXX", NULL);
+    g_autofree char *path = cu_path(folder, name);
+    char *bytes = NULL;
+    g_spawn_sync(NULL, (char *[]){"/bin/sh", "-c", (char *)recipe, folder, NULL}, NULL, 0, NULL, NULL, NULL,
+                 NULL, NULL, NULL);
+    assert_true(g_file_get_contents(path, &bytes, size, NULL));
+    cu_folder_remove(folder, NULL);
+    return bytes;
+}
+
+/* Gives whether all of the sample's facts could still be read. */
+static bool read_all(const void *bytes, size_t size) {
+    g_auto(CuFd) fd = file_with(bytes, size);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(CuBinary) binary = cu_binary_open(path, &error);
+    g_autoptr(CuGpuCode) code = binary ? cu_gpu_code_read(binary, &error) : NULL;
+    assert_true(code ? !error : error && strstr(error->message, path));
+    if (!code)
+        return false;
+    g_autoptr(GArray) versions = cu_binary_versions_needed(binary);
+    const bool has_version = cu_binary_has_version(binary, "library");
+    const bool defines = cu_binary_defines(binary, "f", "library");
+    return cu_binary_uses(binary, "puts") && has_version && defines &&
+           cu_gpu_code_serves(code, CU_IMAGE_MACHINE, 90);
+}
+
+static void damage(const char *name) {
+    size_t size = 0;
+    g_autofree char *bytes = build_sample(name, &size);
+    g_autoptr(GRand) random = g_rand_new_with_seed(6);
+    assert_true(read_all(bytes, size));
+    for (guint round = fuzz_rounds(4000); round > 0; round--) {
+        g_autoptr(GByteArray) damaged = mutate(random, bytes, size);
+        read_all(damaged->data, damaged->len);
+    }
+}
+
+TEST(a_damaged_library_is_read_or_refused_by_name) {
+    damage("library");
+}
+
+TEST(a_damaged_archive_is_read_or_refused_by_name) {
+    damage("archive");
+}
+
+TEST(a_damaged_loader_cache_gives_at_most_its_entries) {
+    const struct {
+        char magic[20];
+        guint32 header[7];
+        guint32 entry[6];
+        char text[16];
+    } cache = {"glibc-ld.so.cache1.1", {1}, {CU_LD_CACHE_ABI, 75, 72}, "/x/libcuda.so"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(6);
+    g_autoptr(GPtrArray) whole = cu_ldcache_search((const char *)&cache, sizeof cache, "libcuda.so");
+    assert_string_equal(whole->pdata[0], "/x/libcuda.so");
+    for (guint round = fuzz_rounds(20000); round > 0; round--) {
+        g_autoptr(GByteArray) damaged = mutate(random, &cache, sizeof cache);
+        g_autofree char *exact = g_memdup2(damaged->data, damaged->len);
+        g_autoptr(GPtrArray) paths = cu_ldcache_search(exact, damaged->len, "libcu*");
+        assert_true(paths->len <= 1);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(a_damaged_library_is_read_or_refused_by_name),
+          cmocka_unit_test(a_damaged_archive_is_read_or_refused_by_name),
+          cmocka_unit_test(a_damaged_loader_cache_gives_at_most_its_entries))

@@ -1,0 +1,79 @@
+#!/usr/bin/env bats
+# inspect, find and doctor on real toolkits.
+# shellcheck disable=SC2030,SC2031
+load ../support/common
+load ../support/diagnose
+load ../support/miniature
+
+setup() {
+    isolate
+    use_real_toolkits
+    echo '__global__ void k(int *p) { *p = 1; } int main() { k<<<1, 1>>>(0); }' >k.cu
+}
+
+built() { cuenv inspect --json "$1" | jq -r '[.release] + .architectures | join(" ")'; }
+
+@test "the fat binary has what nvcc was asked for" {
+    "$MID/bin/nvcc" -gencode arch=compute_70,code=sm_70 -gencode arch=compute_90a,code=sm_90a -gencode arch=compute_80,code=compute_80 k.cu -o app
+    is "$(built app)" '12.6 sm_70 sm_90a compute_80'
+    "$NEW/bin/nvcc" -gencode arch=compute_100f,code=sm_100f -gencode arch=compute_120,code=compute_120 -c k.cu
+    is "$(built k.o)" '13.2 sm_100f compute_120'
+    "$OLD/bin/nvcc" -arch=sm_86 -dc k.cu -o relocatable.o && ar rcs libk.a relocatable.o
+    is "$(built libk.a)" '12.1 sm_86 compute_86'
+    is "$(cuenv inspect --json libk.a | jq -c .link_flags)" '["-lcudart"]'
+}
+
+@test "GPU code against the GPU and the driver" {
+    make_driver 535.104.05 0x2330
+    "$MID/bin/nvcc" -gencode arch=compute_80,code=sm_80 k.cu -o ampere
+    first_finding_is no-kernel-image inspect ampere
+    mentions sm_90 sm_80
+    log_means no-kernel-image 'CUDA error: no kernel image is available for execution on the device'
+    mentions ampere
+    "$MID/bin/nvcc" -arch=sm_80 -c k.cu
+    first_finding_is ptx-too-new inspect k.o
+    "$OLD/bin/nvcc" -arch=sm_80 -c k.cu
+    finds_nothing inspect k.o
+    "$NEW/bin/nvcc" -arch=sm_90 -c k.cu
+    first_finding_is driver-too-old inspect k.o
+}
+
+@test "every real library reads without an error" {
+    for library in "$LEGACY"/lib/libcu*.so "$MID"/lib/libcu*.so "$NEW"/lib/libcu*.so "$MID"/targets/*/lib/*.a; do
+        LD_LIBRARY_PATH=$(dirname "$library") cuenv inspect "$library" >/dev/null
+    done
+}
+
+@test "find names the header, the macro's result, the library and the flag" {
+    is "$(cuenv find --json cuMemAlloc | jq -r '.matches[] | select(.version == "12.6") | "\(.renamed_to) \(.flag) \(.header | split("/")[-1])"')" 'cuMemAlloc_v2 -lcuda cuda.h'
+    is "$(cuenv find --json memoryClockRate | jq -c '[.matches[].version]')" '["12.6","12.1"]'
+    is "$(cuenv find --json libcufft.so.10 | jq -c '[.matches[].version]')" '["11.8"]'
+    is "$(cuenv find --json fftw_execute | jq -c '[.matches[].flag] | unique')" '["-lcufftw"]'
+    contains "$(cuenv find cudaBindTexture)" 'left in CUDA 12.0'
+}
+
+@test "each toolkit is healthy, selected or only on PATH" {
+    for sysroot in "$CUENV_SYSROOT" /; do
+        export CUENV_SYSROOT=$sysroot
+        finds_nothing doctor
+        for toolkit in "$OLD" "$MID" "$NEW" "$LEGACY" "$PARTIAL"; do
+            PATH=$toolkit/bin:$PATH finds_nothing doctor
+            PATH=$toolkit/bin:$PATH CUDA_HOME=$toolkit LD_LIBRARY_PATH=$toolkit/lib finds_nothing doctor
+            is "$(cuenv exec "$toolkit" -- cuenv doctor)" 'No problem found.'
+        done
+    done
+}
+
+@test "doctor sees a CMake folder from before a switch" {
+    printf 'cmake_minimum_required(VERSION 3.18)\nproject(p CUDA)\nadd_executable(p k.cu)\n' >CMakeLists.txt
+    cuenv exec "$OLD" -- cmake -S . -B build
+    PATH=$OLD/bin:$PATH finds_nothing doctor build
+    PATH=$MID/bin:$PATH first_finding_is stale-build doctor build
+    mentions CMakeCache.txt 12.1 12.6
+}
+
+@test "doctor sees an extension that setuptools would reuse" {
+    mkdir -p build/temp.linux && "$OLD/bin/nvcc" -c k.cu -o build/temp.linux/k.o
+    PATH=$OLD/bin:$PATH finds_nothing doctor
+    PATH=$MID/bin:$PATH first_finding_is stale-build doctor
+}
