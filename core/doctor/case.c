@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { NAMES_SHOWN = 3, MOST_LINKS = 8, MOST_OPEN_FILES = 400 };
+enum { NAMES_SHOWN = 3, MOST_LINKS = 8, MOST_OPEN_FILES = 400, MOST_PROGRAMS = 200 };
 
 static void free_binary(void *binary) {
     if (binary)
@@ -213,6 +213,15 @@ bool cu_case_is_foreign(CuCase *c, const CuSymptom *symptom) {
     const CuSymptom *headers = cu_log_last(c->log, CU_CLUE_HEADERS);
     return (site && is_absent(cu_case_text(c, "%s-packages", site->name))) ||
            (headers && !is_about_absence && is_absent(headers->file));
+}
+
+GPtrArray *cu_case_programs(CuCase *c) {
+    GPtrArray *files = cu_folder_glob(c->folder, "{,build/,bin/}*");
+    g_ptr_array_set_size(files, (int)MIN(files->len, MOST_PROGRAMS));
+    for (guint i = files->len; i-- > 0;)
+        if (!cu_is_program(files->pdata[i]))
+            g_ptr_array_remove_index(files, i);
+    return files;
 }
 
 bool cu_case_has(const CuCase *c, CuCode code) {

@@ -59,6 +59,8 @@ const char *cu_case_locate(CuCase *c, const CuSymptom *symptom, const char *path
 
 /* Whether the log was written on another machine, so that this shell says nothing about its cause. */
 bool cu_case_is_foreign(CuCase *c, const CuSymptom *symptom);
+/* The programs in the case's folder and its build and bin, for an error that names none. */
+GPtrArray *cu_case_programs(CuCase *c);
 bool cu_case_has(const CuCase *c, CuCode code);
 
 #define cu_report(c, code, ...) cu_findings_add((c)->findings, CU_CODE_##code, (c)->severity, __VA_ARGS__)

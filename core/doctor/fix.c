@@ -27,7 +27,7 @@ static const char *select_command(CuCase *c, const char *spec) {
 }
 
 void cu_fix_select(CuCase *c, CuFinding *finding, const CuToolkit *toolkit, bool ends_it) {
-    cu_fix_say(finding, "%s %s:\n%s", finding->fix_flags->len ? "Or select" : "Select",
+    cu_fix_say(finding, "%s %s:\n%s", finding->fix_text ? "Or select" : "Select",
                cu_case_keep(c, cu_toolkit_describe(toolkit)),
                select_command(c, cu_case_keep(c, cu_inventory_spec(cu_case_inventory(c), toolkit))));
     if (ends_it && !finding->unconfirmed && !finding->fix_toolkit)
@@ -72,6 +72,8 @@ void cu_fix_switch(CuCase *c, CuFinding *finding, CuReached reached, const CuToo
                             ? cu_build_cache(c)
                             : NULL;
     const bool is_usable = toolkit && !finding->unconfirmed;
+    if (toolkit && !is_usable)
+        cu_evidence(finding, "on this machine, %s would do", cu_case_keep(c, cu_toolkit_describe(toolkit)));
     if (is_usable && (reached.follows_selection || !blame_cache(c, finding, toolkit, cache)))
         cu_fix_select(c, finding, toolkit, reached.follows_selection);
     else if (!is_usable)

@@ -186,8 +186,7 @@ setup() {
 @test "nvcc through a link in another folder" {
     mkdir tools && ln -s "$MID/bin/nvcc" tools/nvcc
     export PATH=$PWD/tools:${PATH#"$MID/bin:"}
-    run ! nvcc -c k.cu
-    FINDING=$(cuenv explain --json <<<"$output" | jq -c '.findings[0]') SCENE='nvcc -c k.cu'
+    fails_with 'nvcc -c k.cu' bad-variable
     mentions 'through a link'
     toolkit_cures_it
 }
@@ -227,4 +226,52 @@ setup() {
     fails_with ./a.out driver-missing
     mkdir copied && cp "$MID/$T/lib/stubs/libcuda.so" copied/libcuda.so.1
     LD_LIBRARY_PATH=$PWD/copied fails_with ./a.out stub-at-runtime
+}
+
+@test "a stub on a program's own run path" {
+    write_main driver.c cuda.h 'int printf(const char *, ...); return printf("cuInit returned %d", cuInit(0));'
+    mkdir stubs && ln -s "$MID/$T/lib/stubs/libcuda.so" stubs/libcuda.so.1
+    cc -I"$MID/$T/include" driver.c stubs/libcuda.so.1 -Wl,-rpath,"$PWD/stubs"
+    fails_with ./a.out stub-at-runtime
+    mentions RUNPATH a.out
+}
+
+@test "a library that the link gets only through another, and so misses" {
+    cc -shared -x c /dev/null -o libwrap.so -Wl,--no-as-needed,-rpath,"$MID/lib" -L"$MID/lib" -lcufft
+    fails_with 'show cc -I$MID/$T/include fft.c -L. -Wl,--no-as-needed -lwrap $FLAGS' library-not-linked
+    flags_cure_it
+}
+
+@test "gcc takes another release's headers from CPATH" {
+    write_main clock.c cuda_runtime.h 'struct cudaDeviceProp p = {0}; return p.clockRate;'
+    export CPATH=$NEW/$T/include
+    for compiler in cc c++ clang; do
+        fails_with "$compiler -c clock.c" api-not-in-toolkit
+        mentions CPATH 13.2
+    done
+    toolkit_cures_it
+}
+
+@test "an object of CUDA 13's nvcc with the runtime of 11.8" {
+    echo 'int main() { k<<<1, 1>>>(0); }' >>k.cu
+    export PATH=$NEW/bin:$PATH
+    fails_with 'show nvcc -c k.cu && show c++ k.o -L$LEGACY/lib -lcudart' header-library-mismatch
+    mentions 13.2 11.8
+}
+
+@test "CMake's cache outlives a switch, and a project asks for a newer release" {
+    printf 'cmake_minimum_required(VERSION 3.18)\nproject(p CUDA)\nadd_executable(p p.cu)\n' >CMakeLists.txt
+    write_main p.cu cuda_runtime.h 'return sizeof(cudaGraphConditionalHandle);'
+    CUDACXX=$OLD/bin/nvcc cmake -S . -B build -G Ninja
+    fails_with 'cmake --build build' stale-build
+    mentions CMakeCache.txt 12.1
+    printf 'cmake_minimum_required(VERSION 3.18)\nproject(p C)\nfind_package(CUDAToolkit 13.1 REQUIRED)\n' >CMakeLists.txt
+    fails_with 'rm -r build && cmake -S . -B build' toolkits-disagree
+    toolkit_cures_it
+}
+
+@test "a -ccbin left by a deleted environment" {
+    export NVCC_PREPEND_FLAGS=' -ccbin=/gone/bin/c++'
+    fails_with 'nvcc -c k.cu' bad-variable
+    mentions NVCC_PREPEND_FLAGS
 }

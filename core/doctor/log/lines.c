@@ -154,6 +154,16 @@ static bool starts_afresh(const char *word, size_t length, size_t line_length) {
     return cu_is_build_tool(cu_path_name(program));
 }
 
+/* No word of a command ends with a colon, so one that does starts the message that follows the command. */
+static bool ends_command(const GString *joined, const char *word, size_t length) {
+    static const char starts[][8] = {"In", "nvcc", "ptxas", "nvlink"};
+    bool is_message = length > 1 && word[length - 1] == ':';
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        is_message |= length == strlen(starts[i]) && memcmp(word, starts[i], length) == 0;
+    g_autofree char *program = is_message ? g_strndup(joined->str, strcspn(joined->str, " ")) : NULL;
+    return program && (cu_is_build_tool(cu_path_name(program)) || strstr(joined->str, " -o "));
+}
+
 /* Prepares the pending text for LINE to be added to it, or gives false if LINE does not continue it. */
 static bool continues(Reader *reader, const char *line, size_t length) {
     GString *joined = reader->joined;
@@ -164,10 +174,14 @@ static bool continues(Reader *reader, const char *line, size_t length) {
         joined->str[joined->len - 1] = ' ';
         return true;
     }
+    /* CMake wraps its own messages, and indents them. */
+    if (length > 2 && line[0] == ' ' && line[1] == ' ' && g_str_has_prefix(joined->str, "CMake Error"))
+        return true;
     const char *space = wrapping->width ? memchr(line, ' ', length) : NULL;
     const size_t word = space ? (size_t)(space - line) : length;
     if (!wrapping->width || reader->last_width > wrapping->width ||
-        reader->last_width + word + 1 <= wrapping->width || starts_afresh(line, word, length))
+        reader->last_width + word + 1 <= wrapping->width || starts_afresh(line, word, length) ||
+        (reader->last_width == wrapping->width && ends_command(joined, line, word)))
         return false;
     if (wrapping->splits_words && reader->last_width == wrapping->width)
         reader->joins[reader->join_count++] = joined->len;

@@ -25,6 +25,7 @@ typedef enum {
     CU_SYMPTOM_NEWER_OBJECT,    /* no name; an object that another release's nvlink refuses */
     CU_SYMPTOM_STATUS,          /* one of CUDA's error numbers, or "nvml" or "no-driver" */
     CU_SYMPTOM_NO_TOOLKIT,      /* what a build tool did not find */
+    CU_SYMPTOM_NO_HOST,         /* nvcc or CMake cannot run the host compiler */
     CU_SYMPTOM_NO_LIBDEVICE,
     CU_SYMPTOM_TORCH_RELEASE, /* the toolkit's release; no file; PyTorch's */
     CU_SYMPTOM_OTHER_CUDNN,   /* the version loaded; no file; the one compiled against */

@@ -151,12 +151,11 @@ bool cu_report_gpu_code(CuCase *c, const char *path, const CuGpuCode *code) {
     return false;
 }
 
-/* These errors name no file, so the programs that the log or its folder offers are looked at. */
+/* These errors name no file, so the programs in the folder are looked at. */
 static bool report_named_binary(CuCase *c) {
-    enum { MOST_FILES = 200 };
-    g_autoptr(GPtrArray) files = cu_folder_glob(c->folder, "{,build/,bin/}*");
-    for (guint i = 0; i < MIN(files->len, MOST_FILES); i++) {
-        const CuBinary *binary = cu_is_program(files->pdata[i]) ? cu_case_binary(c, files->pdata[i]) : NULL;
+    g_autoptr(GPtrArray) programs = cu_case_programs(c);
+    CU_EACH (const char *, program, programs) {
+        const CuBinary *binary = cu_case_binary(c, program);
         g_autoptr(CuGpuCode) code = binary ? cu_gpu_code_read(binary, NULL) : NULL;
         if (code && cu_report_gpu_code(c, binary->path, code))
             return true;

@@ -20,7 +20,7 @@ static CuVersion first_to_accept_gcc(guint major) {
     return (CuVersion){0};
 }
 
-/* The newest g++ here that the toolkit accepts, asked for as if the default one were too new. */
+/* For a build that names its own compiler, when the default one is fine. */
 static const char *find_accepted_gcc(CuCase *c, guint newest) {
     for (guint major = newest; major >= 5; major--) {
         const char *path =
@@ -31,6 +31,16 @@ static const char *find_accepted_gcc(CuCase *c, guint newest) {
     return NULL;
 }
 
+/* A compiler that a log names is not run, so only its real name can tell its version:
+ * x86_64-linux-gnu-g++-14. */
+static guint major_in_name(CuCase *c, const char *compiler) {
+    const char *path =
+        strchr(compiler, '/') ? compiler : cu_case_keep(c, cu_context_find_program(c->context, compiler));
+    const char *real = path ? cu_case_keep(c, cu_path_real(path)) : NULL;
+    const char *dash = strrchr(cu_path_name(real ? real : compiler), '-');
+    return dash && !strstr(compiler, "clang") ? cu_version_parse(dash + 1).part[0] : 0;
+}
+
 static void fix_host_compiler(CuCase *c, CuFinding *finding, const CuSymptom *symptom, CuReached nvcc,
                               guint newest) {
     const CuToolkit *toolkit = finding->unconfirmed ? NULL : cu_case_owner(c, nvcc.path);
@@ -39,9 +49,10 @@ static void fix_host_compiler(CuCase *c, CuFinding *finding, const CuSymptom *sy
     const char *accepted = host.replacement ? host.replacement
                            : toolkit        ? find_accepted_gcc(c, newest)
                                             : NULL;
-    const bool by_default = host.too_new &&
-                            !(symptom && symptom->command && symptom->command->host_compiler) &&
-                            !cu_context_get(c->context, "NVCC_PREPEND_FLAGS");
+    const char *named = symptom && symptom->command ? symptom->command->host_compiler : NULL;
+    const guint major = named ? major_in_name(c, named) : host.too_new ? host.default_major : 0;
+    const bool is_replaced = host.replacement && !named &&
+                             !strstr(cu_context_get(c->context, "NVCC_PREPEND_FLAGS") ?: "", "-ccbin");
     if (host.too_new)
         cu_evidence(finding, "the gcc on PATH is version %u", host.default_major);
     if (accepted && symptom) {
@@ -49,18 +60,18 @@ static void fix_host_compiler(CuCase *c, CuFinding *finding, const CuSymptom *sy
         cu_fix_say_flags(c, finding, "nvcc's command (for CMake, set CUDAHOSTCXX; for PyTorch, CC)");
     }
     const CuToolkit *newer =
-        host.too_new && !host.replacement
-            ? cu_provider_choose(c, NULL, nvcc.release, probe_accepts_gcc, &host.default_major).toolkit
+        toolkit && major > toolkit->gcc_max && !is_replaced
+            ? cu_provider_choose(c, NULL, nvcc.release, probe_accepts_gcc, &major).toolkit
             : NULL;
-    if (host.replacement || newer)
-        cu_fix_select(c, finding, newer ? newer : toolkit, by_default && nvcc.follows_selection);
+    if (is_replaced || newer)
+        cu_fix_select(c, finding, newer ? newer : toolkit, nvcc.follows_selection);
     else if (!accepted && newest)
         cu_fix_say(finding,
                    "Install g++ %u and tell nvcc to use it:\nsudo apt install g++-%u && export "
                    "NVCC_PREPEND_FLAGS='-ccbin g++-%u' CUDAHOSTCXX=g++-%u",
                    newest, newest, newest, newest);
-    if (!finding->fix_text || (!accepted && !newer && host.too_new))
-        cu_fix_install(c, finding, first_to_accept_gcc(host.default_major), NULL);
+    if (!finding->fix_text || (!accepted && !newer && major))
+        cu_fix_install(c, finding, first_to_accept_gcc(major), NULL);
 }
 
 static void report_host_compiler(CuCase *c, const CuSymptom *symptom, const char *compiler) {

@@ -43,6 +43,21 @@ static bool check_stub(CuCase *c, bool also_link_name) {
     return false;
 }
 
+/* Where the shell gives no stub, a program's own run path may. */
+static bool check_run_paths(CuCase *c) {
+    g_autoptr(GPtrArray) programs = cu_case_programs(c);
+    CU_EACH (const char *, program, programs) {
+        g_autoptr(GPtrArray) trace = cu_loader_trace(c->context, program, NULL);
+        const CuLoaded *driver = trace ? cu_loader_find(trace, "libcuda.so.1") : NULL;
+        if (driver && driver->requester && cu_is_stub(c, driver->path)) {
+            cu_report_stub(c, driver->path, driver->rule);
+            cu_evidence((CuFinding *)c->findings->pdata[c->findings->len - 1], "for %s", program);
+            return true;
+        }
+    }
+    return false;
+}
+
 void cu_report_no_driver(CuCase *c, const char *library, bool foreign) {
     const CuDriver *driver = cu_case_driver(c);
     if (!foreign && driver->library && driver->kind != CU_DRIVER_STUB) {
@@ -94,7 +109,7 @@ bool cu_report_old_driver(CuCase *c, CuVersion release, const char *who) {
         c, DRIVER_TOO_OLD, "%s is of CUDA %s, which needs driver %u or later, and this driver is %s.", who,
         CU_V(cu_version_series(release)), least.part[0], driver->version_text);
     cu_evidence(finding, "the driver, %s, supports up to CUDA %s", driver->library, CU_V(supported));
-    cu_fix_say(finding, "Update the driver, or build again with an older toolkit.");
+    cu_fix_say(finding, "Update the driver. With an older toolkit instead, programs have to be built again.");
     const CuToolkit *toolkit = cu_provider_choose(c, NULL, supported, probe_runs, &driver->version).toolkit;
     /* A program that is already built stays of its release. */
     if (toolkit)
@@ -218,7 +233,7 @@ static bool explain_from_machine(CuCase *c, const CuSymptom *symptom) {
     const bool unreachable =
         g_str_equal(status, "35") || g_str_equal(status, "100") || g_str_equal(status, "no-driver");
     if (g_str_equal(status, "34"))
-        return check_stub(c, true);
+        return check_stub(c, false) || check_run_paths(c) || check_stub(c, true);
     if (!unreachable)
         return check_mismatch(c, true);
     if (check_stub(c, false) || (g_str_equal(status, "100") && check_hidden_gpus(c)))

@@ -153,8 +153,9 @@ static bool find_lacking(CuCase *c, const CuSymptom *symptom, CuReached *lacking
                            (!lifetime || cu_lifetime_is_bounded(lifetime) || lacking->release.part[0] < 12)
                      : cu_lifetime_excludes(lifetime, lacking->release))
             return true;
-        /* Later copies are only guesses, and the system's default folder is the least likely. */
-        if (i + 2 == copies->len && strstr(g_array_index(copies, CuReached, i + 1).why, "default folder"))
+        /* nvcc's own headers outrank the later guesses. */
+        if (g_str_has_suffix(symptom->file, ".cu") && i + 1 < copies->len &&
+            !g_str_has_prefix(g_array_index(copies, CuReached, i + 1).why, CU_NAMED_IN_LOG))
             break;
     }
     *lacking = (CuReached){0};

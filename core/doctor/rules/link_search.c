@@ -33,12 +33,14 @@ static void fix_search(CuCase *c, CuFinding *finding, const CuSymptom *symptom, 
         plain &= name[0] == ':' || !g_str_has_prefix(cu_link_flag(c, path), "-l:");
         cu_fix_flag(finding, cu_case_text(c, "-L%s", cu_case_parent(c, path)));
     }
-    if (plain) {
-        cu_fix_say_flags(c, finding, "the link command");
-    } else {
-        g_ptr_array_set_size(finding->fix_flags, 0);
+    const bool by_meson =
+        g_str_has_prefix(symptom->message, "find requested") || g_str_has_prefix(symptom->message, "ERROR");
+    if (!plain)
         cu_evidence(finding, "that install has no name without a number, which -l needs");
-    }
+    if (plain && !by_meson)
+        cu_fix_say_flags(c, finding, "the link command");
+    else
+        g_ptr_array_set_size(finding->fix_flags, 0);
     cu_fix_select(c, finding, toolkit, !(symptom->command && symptom->command->is_bare_linker));
 }
 

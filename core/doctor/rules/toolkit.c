@@ -76,6 +76,27 @@ static bool check_values(CuCase *c) {
     return reported->len > 0;
 }
 
+/* conda's activation of nvcc leaves its -ccbin behind when the environment is left or deleted. */
+static void check_host_variables(CuCase *c) {
+    static const char *const names[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN",
+                                        "CUDAHOSTCXX"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *value = cu_context_get(c->context, names[i]);
+        const bool holds_flags = value && g_str_has_suffix(names[i], "FLAGS");
+        g_autoptr(CuInvocation) command =
+            holds_flags ? cu_invocation_parse(cu_case_text(c, "nvcc any.cu %s", value), c->context->cwd)
+                        : NULL;
+        const char *compiler = command ? command->host_compiler : holds_flags ? NULL : value;
+        if (!compiler || compiler[0] != '/' || g_file_test(compiler, G_FILE_TEST_EXISTS))
+            continue;
+        CuFinding *finding =
+            cu_report(c, BAD_VARIABLE, "%s names a host compiler that does not exist.", names[i]);
+        cu_evidence(finding, "%s=%s", names[i], value);
+        cu_evidence_origin(c, finding, names[i], NULL);
+        cu_fix_say(finding, "Let nvcc take the default one:\nunset %s", names[i]);
+    }
+}
+
 static bool check_sudo(CuCase *c, const CuSymptom *symptom) {
     if (!cu_log_first(c->log, CU_CLUE_SUDO) && !cu_context_get(c->context, "SUDO_USER"))
         return false;
@@ -176,6 +197,8 @@ static void report_lost_part(CuCase *c, const CuSymptom *symptom) {
 }
 
 void cu_explain_missing_toolkit(CuCase *c) {
+    if (cu_log_first(c->log, CU_SYMPTOM_NO_HOST))
+        check_host_variables(c);
     const CuSymptom *symptom =
         cu_log_first(c->log, CU_SYMPTOM_NO_PATH) ?: cu_log_first(c->log, CU_SYMPTOM_NO_TOOLKIT);
     const CuSymptom *search =
@@ -242,6 +265,7 @@ static void check_list(CuCase *c, const char *variable) {
 }
 
 void cu_check_variables(CuCase *c) {
+    check_host_variables(c);
     if (check_values(c))
         return;
     check_list(c, "PATH");

@@ -2,6 +2,8 @@
  * apart. */
 #include "core/doctor/rules/rules.h"
 
+#include "core/link/search.h"
+
 #include <string.h>
 
 enum { MOST_INPUTS_OPENED = 300 };
@@ -52,8 +54,9 @@ static Cause classify_without_line(CuCase *c, const CuSymptom *symptom, const Cu
         return CAUSE_NOT_LINKED;
     const CuToolkit *toolkit = cu_case_is_foreign(c, symptom) ? NULL : cu_reach_toolkit(c, symptom);
     const char *own = toolkit ? cu_probe_linkable(c, toolkit, family->library) : NULL;
+    const char *file = cu_case_text(c, "lib%s.so", family->library);
     const char *by_default =
-        toolkit ? cu_reach_input(c, NULL, cu_case_text(c, "-l%s", family->library)) : NULL;
+        toolkit ? cu_case_keep(c, cu_search_variable(c->context, "LIBRARY_PATH", file).path) : NULL;
     *library = own && !cu_case_defines(c, own, symptom->name)                 ? own
                : by_default && !cu_case_defines(c, by_default, symptom->name) ? by_default
                                                                               : NULL;
@@ -126,7 +129,9 @@ static void report_order(CuCase *c, const Group *group) {
 static CuReached find_headers(CuCase *c, const CuSymptom *symptom, const char *user) {
     const CuLifetime *lifetime = cu_history_find(cu_case_history(c), symptom->name);
     const bool of_library = lifetime && !g_str_has_prefix(cu_family_of_name(symptom->name)->library, "cuda");
-    if (user && !symptom->compile && !g_str_has_suffix(user, ".o"))
+    const bool built_here =
+        symptom->compile && symptom->compile != symptom->command && !strstr(user ? user : "", ".so");
+    if (user && !built_here && !g_str_has_suffix(user, ".o"))
         return (CuReached){0};
     g_autoptr(GArray) copies =
         cu_reach_headers(c, symptom, symptom->compile, of_library ? lifetime->header : "cuda_runtime_api.h");
