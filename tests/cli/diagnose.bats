@@ -139,7 +139,7 @@ LOG
     first_finding_is library-not-linked explain log
     local clean=$FINDING
     for change in "sed 's/\$/\r/'" "sed 's/undefined/\x1b[1;31m\x1b[K&\x1b[m/'" "sed 's/^/2025-01-02T03:04:05.678Z /'" \
-        "sed \"s/\\\`/‘/; s/'/’/\"" "sed 's/^/\xff\xfe /'" 'iconv -t UTF-16' 'fold -w 60' 'fold -s -w 100' \
+        "sed \"s/\\\`/‘/; s/'/’/\"" "sed 's/^/\xff\xfe /'" "tr '\n' '\r'" 'iconv -t UTF-16' 'fold -w 79' 'fold -w 60' 'fold -s -w 100' \
         "{ head -c 3000000 /dev/zero | tr '\0' x; echo; cat; }" "awk '{ for (i = 0; i < (NR == 3 ? 5000 : 1); i++) print }'"; do
         eval "$change" <log >changed
         first_finding_is library-not-linked explain changed

@@ -62,17 +62,22 @@ static guint count_widest(const char *text, size_t size, Wrapping *wrapping) {
     return count;
 }
 
+/* Those of terminals and mailers. */
+static bool is_usual_width(size_t width) {
+    return width % 10 == 0 || width == 72 || width == 76 || width == 78 || width == 79 || width == 132;
+}
+
 static Wrapping find_wrapping(const char *text, size_t size) {
     Wrapping bytes = {.counts_bytes = true};
     Wrapping characters = {0};
     const guint by_bytes = count_widest(text, size, &bytes);
     const guint by_characters = count_widest(text, size, &characters);
-    Wrapping wrapping = by_characters > by_bytes || (by_characters == by_bytes && characters.width % 10 == 0)
-                            ? characters
-                            : bytes;
+    Wrapping wrapping =
+        by_characters > by_bytes || (by_characters == by_bytes && is_usual_width(characters.width))
+            ? characters
+            : bytes;
     const size_t width = wrapping.width;
-    wrapping.splits_words =
-        MAX(by_bytes, by_characters) > 1 || width % 10 == 0 || width == 72 || width == 132;
+    wrapping.splits_words = MAX(by_bytes, by_characters) > 1 || is_usual_width(width);
     return width >= NARROWEST_WRAP && width <= WIDEST_WRAP ? wrapping : (Wrapping){0};
 }
 
@@ -221,6 +226,13 @@ static bool fill(int fd, char *buffer, size_t *size, size_t least, GError **erro
     return true;
 }
 
+/* A progress bar ends each of its lines with a carriage return alone. */
+static void end_lines_at_returns(char *bytes, size_t size) {
+    for (char *at = bytes; size && (at = memchr(at, '\r', size - 1 - (size_t)(at - bytes))); at++)
+        if (at[1] != '\n' && at[1] != '\r')
+            *at = '\n';
+}
+
 bool cu_lines_read(int fd, CuLineHandler handler, void *data, GError **error) {
     g_autofree char *buffer = g_malloc(BUFFER_BYTES);
     g_autofree char *scratch = g_malloc(BUFFER_BYTES + CU_LINE_PADDING);
@@ -233,6 +245,7 @@ bool cu_lines_read(int fd, CuLineHandler handler, void *data, GError **error) {
         full = size == BUFFER_BYTES;
         if (!full)
             buffer[size++] = '\n';
+        end_lines_at_returns(buffer, size);
         if (first)
             reader.wrapping = find_wrapping(buffer, MIN(size, SAMPLE_BYTES));
         const size_t used = add_lines(&reader, buffer, size);
