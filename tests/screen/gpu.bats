@@ -48,7 +48,7 @@ all_run() { eventually count_is verified 3; }
     shows 'spmm irregular double'
     all_run
     shows '50.0% of copy'
-    shows "$CUENV_SYSROOT/usr/local"
+    shows libcusparse.so.12
     local command
     command=$(picture | sed -n 's/^ \$ \(cuenv bench.*\) --live/\1/p')
     is "$($command --json | jq -r '[.results[].case] | join(", ")')" 'rand normal xorwow double, fft r2c 8192 double, spmm irregular double'

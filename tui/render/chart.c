@@ -118,7 +118,8 @@ void cu_render_chart(CuPage *page, const CuChart *chart, int height) {
     if (plot.width < 1 || height < 1)
         return;
     g_autofree double *values = resample(chart, plot.width * DOTS_ACROSS);
-    g_autofree guint8 *cells = plot.cells = g_new0(guint8, plot.width * height);
+    g_autofree guint8 *cells = g_new0(guint8, plot.width * height);
+    plot.cells = cells;
     for (int x = 0; x < plot.width * DOTS_ACROSS; x++)
         plot.top = MAX(plot.top, values[x]);
     plot.top = round_up(plot.top);

@@ -1,5 +1,6 @@
 #include "tui/render/gpu_panel.h"
 
+#include "core/base/files.h"
 #include "core/base/text.h"
 #include "tui/render/bench.h"
 #include "tui/render/chart.h"
@@ -47,7 +48,7 @@ void cu_render_lane(CuPage *page, const CuContext *context, const CuRun *run, co
                  cu_rate_text(result->ceiling.median).text, cu_spread_text(result->ceiling.spread).text);
     cu_page_line(page, CU_ROLE_DIM, "%s", cu_json_get_text(result->facts, "check"));
     cu_render_change(page, run, result);
-    cu_page_line(page, CU_ROLE_DIM, "%s", brief);
+    cu_page_line(page, CU_ROLE_DIM, "%s", cu_text_width(brief) > page->width ? cu_path_name(brief) : brief);
 }
 
 static void add_label(CuPage *page, const char *label, bool brief) {
