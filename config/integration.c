@@ -3,16 +3,20 @@
 #include "core/base/files.h"
 #include "core/env/selection.h"
 
+static const char common[] =
+#include "config/hooks/common.sh.inc"
+    ;
+
 static const struct {
     const char *name;
     const char *assignment;
+    const char *shared;
     const char *text;
 } integrations[] = {
     {
         "bash",
         "%s=%s\n",
-#include "config/hooks/common.sh.inc"
-
+        common,
 #include "config/hooks/bash.sh.inc"
 
 #include "config/completions/cuenv.inc"
@@ -20,8 +24,7 @@ static const struct {
     {
         "zsh",
         "%s=%s\n",
-#include "config/hooks/common.sh.inc"
-
+        common,
 #include "config/hooks/zsh.zsh.inc"
 
 #include "config/completions/_cuenv.inc"
@@ -29,6 +32,7 @@ static const struct {
     {
         "fish",
         "set -g %s %s\n",
+        "",
 #include "config/hooks/fish.fish.inc"
 
 #include "config/completions/cuenv.fish.inc"
@@ -57,5 +61,6 @@ char *cu_integration_script(const CuContext *context, const char *shell_name, GE
         g_autofree char *quoted = shell->quote(variables[i][1]);
         g_string_append_printf(script, integrations[index].assignment, variables[i][0], quoted);
     }
+    g_string_append(script, integrations[index].shared);
     return g_string_free(g_string_append(script, integrations[index].text), FALSE);
 }

@@ -16,7 +16,7 @@ setup() {
 }
 
 as() { sed "s/\"host\":\"[a-z]*\"/\"host\":\"$2\"/" "$1"; }
-groups() { cuenv diff --json "$@" | jq -c '[.groups[].nodes]'; }
+groups() { cuenv diff --json | jq -c '[.groups[].nodes]'; }
 
 @test "a snapshot is one line of JSON, and equal ones agree" {
     is "$(wc -l <odd.json) $(jq .cuenv_snapshot odd.json)" '1 1'

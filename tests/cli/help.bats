@@ -16,7 +16,7 @@ commands() { cuenv --help | sed -n 's/^  \([a-z-]*\)  .*/\1/p'; }
 
 @test "a mistyped command or option gets a suggestion" {
     run -2 cuenv lsit
-    contains "$output" 'Did you mean `cuenv list`'
+    contains "$output" "Did you mean \`cuenv list\`"
     run -2 cuenv list --jsno
     contains "$output" 'Did you mean --json'
     run -2 cuenv 12.6

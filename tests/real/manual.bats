@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Runs each page's `sh` blocks, in order. A block that needs a GPU, a cluster or NVIDIA's servers says `shell`.
+# shellcheck disable=SC2016
 load ../support/common
 
 setup() {

@@ -8,8 +8,8 @@ for _entry in $_is; do
     LD_*) for _name in cudart.so cudart.so.13 cudart.so.12 cudart.so.11.0 nvJitLink.so.13 nvJitLink.so.12 cublas.so; do
         [ -e "$_entry/lib$_name" ] || continue
         # A folder that only bundles some of CUDA can stay behind the toolkit, but not near wheels.
-        for _name in conda-meta ../../targets bin/nvcc include/cuda_runtime_api.h version.json; do
-            [ -n "$2" ] && [ ! -e "$_entry/../$_name" ] || continue 3
+        for _now in conda-meta ../../targets bin/nvcc include/cuda_runtime_api.h version.json; do
+            if [ -z "$2" ] || [ -e "$_entry/../$_now" ]; then continue 3; fi
         done
     done ;;
     esac
