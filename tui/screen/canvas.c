@@ -73,8 +73,15 @@ void cu_canvas_frame(CuRect area, const char *title, const char *note, bool focu
         {{"╭", "─", "╮"}, {"│", " ", "│"}, {"╰", "─", "╯"}},
     };
     const CuRole role = focused ? CU_ROLE_ACCENT : CU_ROLE_DIM;
-    for (int row = 0; row < area.height; row++)
-        draw_edge(area, row, styles[role], signs[cu_text_is_unicode()][(row > 0) + (row == area.height - 1)]);
+    const char *const(*rows)[3] = signs[cu_text_is_unicode()];
+    draw_edge(area, 0, styles[role], rows[0]);
+    for (int row = 1; row < area.height - 1; row++) {
+        /* Several times quicker than spaces written as text. */
+        mvhline(area.top + row, area.left, ' ', area.width);
+        put(area, row, 0, styles[role], rows[1][0]);
+        put(area, row, area.width - 1, styles[role], rows[1][2]);
+    }
+    draw_edge(area, area.height - 1, styles[role], rows[2]);
     const CuRect edge = {area.top, area.left + 1, area.height, area.width - 2};
     g_autofree char *safe = cu_text_printable(title);
     g_autofree char *padded = g_strconcat(" ", safe, " ", NULL);
