@@ -2,9 +2,12 @@
 
 #include "core/base/text.h"
 
-static CuAvailable *find(const GArray *releases, CuVersion version) {
+/* A release such as 10.2.89 is listed as 10.2 once installed. Of another's toolkit, a series says too little. */
+static CuAvailable *find(const GArray *releases, const CuToolkit *toolkit) {
+    if (toolkit->version.count < 3 && toolkit->origin != CU_ORIGIN_CUENV)
+        return NULL;
     for (guint i = 0; i < releases->len; i++)
-        if (cu_version_compare(g_array_index(releases, CuAvailable, i).version, version) == 0)
+        if (cu_version_starts_with(g_array_index(releases, CuAvailable, i).version, toolkit->version))
             return &g_array_index(releases, CuAvailable, i);
     return NULL;
 }
@@ -15,9 +18,7 @@ static void add(GArray *releases, const CuMachine *machine, CuAvailable release)
 }
 
 static void mark(GArray *releases, const CuMachine *machine, const CuToolkit *toolkit) {
-    CuAvailable *release = toolkit->version.count > 2 || toolkit->origin == CU_ORIGIN_CUENV
-                               ? find(releases, toolkit->version)
-                               : NULL;
+    CuAvailable *release = find(releases, toolkit);
     const bool is_own = toolkit->origin == CU_ORIGIN_CUENV;
     if (release && (!release->installed || (is_own && release->installed->origin != CU_ORIGIN_CUENV)))
         release->installed = toolkit;

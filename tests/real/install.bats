@@ -43,6 +43,8 @@ SOURCE
         cuenv install "$series" --profile minimal --yes
         is "$(compile_and_run "$series" -allow-unsupported-compiler)" "$series"
     done
+    cuenv install 13.2 --with cudnn,nccl --yes
+    is "$(compile_and_run 13.2 -include cudnn.h -include nccl.h -lcudnn -lnccl)" 13.2
     is "$(find "$STORE" -name '*-gcc' -o -name 'libstdc++*')" ''
     cuenv verify
 }

@@ -35,12 +35,12 @@ bool cu_makeself_parse(const char *head, gint64 file_size, CuMakeself *header, G
         return cu_fail(error, "it is not a makeself installer, as NVIDIA's are from CUDA 10.1 on");
     if (strchr(g_strstrip(sizes), ' '))
         return cu_fail(error, "it has several payloads, which NVIDIA's installers do not");
-    header->size = g_ascii_strtoll(sizes, NULL, 10);
-    if (header->size != file_size - header->start)
-        return cu_fail(error,
-                       "it is %s: its payload has %" G_GINT64_FORMAT " bytes instead of %" G_GINT64_FORMAT,
-                       header->size > file_size - header->start ? "truncated" : "too long",
-                       file_size - header->start, header->size);
-    find_checksum(head, header);
+    const gint64 stated = g_ascii_strtoll(sizes, NULL, 10);
+    header->size = file_size - header->start;
+    if (header->size < stated)
+        return cu_fail(error, "it is truncated: its payload has %" G_GINT64_FORMAT " bytes instead of %" G_GINT64_FORMAT, header->size, stated);
+    /* makeself ignores what follows the payload, but its sum would then not cover the file. */
+    if (header->size == stated)
+        find_checksum(head, header);
     return true;
 }

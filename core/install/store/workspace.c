@@ -111,7 +111,8 @@ bool cu_workspace_sweep(const char *store, gint64 seconds, GError **error) {
     return true;
 }
 
-/* NFS cannot exchange. There the install is absent between two renames, and the next lock puts it back. */
+/* NFS cannot exchange. There the install is absent between two renames, and the next lock puts it back.
+   The third rename keeps a half-deleted copy from ever being put back. */
 static bool swap(const CuWorkspace *workspace, const char *tree) {
     if (!cu_is_present(workspace->root))
         return rename(tree, workspace->root) == 0;
@@ -121,7 +122,7 @@ static bool swap(const CuWorkspace *workspace, const char *tree) {
         return false;
     g_autofree char *previous = cu_path(workspace->folder, SET_ASIDE);
     return cu_folder_remove(previous, NULL) && rename(workspace->root, previous) == 0 &&
-           rename(tree, workspace->root) == 0;
+           rename(tree, workspace->root) == 0 && rename(previous, tree) == 0;
 }
 
 static bool take_away(const CuWorkspace *workspace) {
