@@ -92,4 +92,5 @@ libexec_cuenv_cuenv_screen_SOURCES += \
 check_PROGRAMS += \
     tests/fuzz/binary \
     tests/fuzz/log \
+    tests/fuzz/records \
     tests/unit/history

@@ -194,3 +194,26 @@ LOG
     contains "$output" 'left in CUDA 12.0'
     contains "$output" 'No install here'
 }
+
+@test "explain: the layouts of the HPC SDK and of WSL2" {
+    local sdk
+    sdk=$CUENV_SYSROOT/opt/nvidia/hpc_sdk/Linux_$(uname -m)/24.7
+    make_toolkit "$sdk/cuda/12.5" 12.5 && make_linked_library "$sdk/math_libs/12.5/lib64" cufft 11.2.3.61
+    log_means library-not-found "cc a.o -L$sdk/cuda/12.5/lib64 -lcufft" '/usr/bin/ld: cannot find -lcufft'
+    is "$(jq -r '.fix.flags[0]' <<<"$FINDING")" "-L$sdk/math_libs/12.5/lib64"
+    make_library "$CUENV_SYSROOT/usr/lib/wsl/lib/libcuda.so.1" libcuda.so.1
+    log_means library-not-found 'ImportError: libcuda.so.1: cannot open shared object file'
+    mentions /usr/lib/wsl/lib
+}
+
+@test "explain: cuDNN's parts from two copies" {
+    local wheel=$WORK/venv/lib/python3.11/site-packages/nvidia/cudnn/lib ops=libcudnn_ops.so.9
+    mkdir -p "$wheel" other
+    cc -shared -fPIC -Wl,--default-symver,-soname,$ops -o "$wheel/$ops" -x c - <<<'int _ZN5cudnn3newEv(void) { return 0; }'
+    cc -shared -fPIC -Wl,--default-symver,-soname,$ops -o other/$ops -x c - <<<'int older;'
+    cc -shared -fPIC -Wl,-rpath,'$ORIGIN' -o "$wheel/libcudnn_cnn.so.9" -x c - -x none "$wheel/$ops" <<<'int _ZN5cudnn3newEv(void); int f(void) { return _ZN5cudnn3newEv(); }'
+    finds_nothing inspect "$wheel/libcudnn_cnn.so.9"
+    export LD_LIBRARY_PATH=$PWD/other
+    log_means library-shadowed "$(ldd -r "$wheel/libcudnn_cnn.so.9" 2>&1)"
+    mentions "$PWD/other/$ops" '"confirmed":true'
+}

@@ -36,6 +36,8 @@ static bool read_all(const void *bytes, size_t size) {
     if (!code)
         return false;
     g_autoptr(GArray) versions = cu_binary_versions_needed(binary);
+    for (guint i = 0; i < versions->len; i++)
+        assert_non_null(g_array_index(versions, CuImport, i).file);
     const bool has_version = cu_binary_has_version(binary, "library");
     const bool defines = cu_binary_defines(binary, "f", "library");
     return cu_binary_uses(binary, "puts") && has_version && defines &&

@@ -33,6 +33,7 @@ const CuPattern cu_patterns[] = {
     {CU_CLUE_APPLE, CU_IF_ALWAYS, "ld: library not found for", ""},
 
     /* ld.so, ldd, and the frameworks that load libraries themselves */
+    {CU_SYMPTOM_UNRESOLVED, CU_IF_SYMBOL, "undefined symbol: %n, version %d (%f)", ""},
     {CU_SYMPTOM_UNRESOLVED, CU_IF_SYMBOL, "%f<undefined symbol: %n, version %d", ""},
     {CU_SYMPTOM_UNRESOLVED, CU_IF_SYMBOL, "undefined symbol: %n (%f)", ""},
     {CU_SYMPTOM_UNRESOLVED, CU_IF_SYMBOL, "%f<undefined symbol: %n", ""},
