@@ -233,3 +233,8 @@ print(row["method"], row["gpu_name"], row["gpu_power_w"], row["gpu_temperature_c
     CUDA_HOME='' run -2 cuenv bench
     contains "$output" 'no toolkit is active'
 }
+
+@test "an option that no chosen workload has is refused" {
+    run -2 cuenv bench --workload rand --size 256
+    contains "$output" '--size applies to none'
+}

@@ -74,7 +74,7 @@ groups() { cuenv diff --json | jq -c '[.groups[].nodes]'; }
     run -1 cuenv diff all
     contains "$output" 'c: fft runs at 1400 GB/s, and the median is 2900'
     lacks "$output" 'b: fft'
-    is "$(cuenv snapshot --throughput | jq -r .state.throughput.all)" 'no toolkit is active'
+    is "$(cuenv snapshot --throughput 2>/dev/null | jq -r .state.throughput.all)" 'no toolkit is active'
 }
 
 @test "no change to a snapshot's bytes crashes diff" {

@@ -168,3 +168,17 @@ all_run() { eventually count_is verified 3; }
     press q
     shows status=0
 }
+
+@test "starting again brings the readings back, and the details fit 80 columns" {
+    start
+    press s
+    all_run
+    pkill -KILL -x -P "$(pgrep -x -P "$(terminal display -p '#{pane_pid}')" cuenv-screen)" cuenv-gpu
+    shows 'no load'
+    press s
+    all_run
+    shows '123/300 W'
+    hides crashed
+    press i
+    shows '90.0% of copy ✓'
+}

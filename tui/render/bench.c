@@ -3,7 +3,13 @@
 #include "core/base/text.h"
 #include "tui/render/table.h"
 
-enum { CASE_WIDTH = 28, RACE_COLUMN_WIDTH = 21, MIB = 1024 * 1024, NOTE_INDENT = 2 };
+enum {
+    OTHER_COLUMNS_WIDTH = 52,
+    CASE_WIDTH = 28,
+    RACE_COLUMN_WIDTH = 21,
+    MIB = 1024 * 1024,
+    NOTE_INDENT = 2
+};
 
 CuLabel cu_rate_text(double rate) {
     const guint64 whole = (guint64)(rate + 0.5); // NOLINT(bugprone-incorrect-roundings): never negative
@@ -28,10 +34,14 @@ static const char *text_of(const json_t *object, const char *key) {
     return text ? text : "unknown";
 }
 
+static bool has_room_for_rate(const CuPage *page) {
+    return !page->width || page->width >= CASE_WIDTH + OTHER_COLUMNS_WIDTH;
+}
+
 void cu_render_run_heading(CuPage *page, const CuRun *run) {
     cu_page_line(page, CU_ROLE_HEADING, "%s on %s", run->title, run->gpu);
-    cu_page_line(page, CU_ROLE_DIM, "%-*s %6s %7s  %-17s  %s", CASE_WIDTH, "CASE", "GB/S", "SPREAD",
-                 "    RATE", "OF THE CEILING");
+    cu_page_line(page, CU_ROLE_DIM, "%-*s %6s %7s  %s%s", CASE_WIDTH, "CASE", "GB/S", "SPREAD",
+                 has_room_for_rate(page) ? "    RATE           " : "", "OF THE CEILING");
 }
 
 CuRole cu_verdict_role(CuVerdict verdict) {
@@ -62,7 +72,9 @@ void cu_render_result_row(CuPage *page, const CuRun *run, const CuResult *result
     cu_page_add(page, CU_ROLE_PLAIN, "%-*s ", CASE_WIDTH, cu_case_name(result->which).text);
     cu_page_add(page, CU_ROLE_STRONG, "%6s ", cu_rate_text(result->figure.median).text);
     cu_page_add(page, CU_ROLE_DIM, "%*s%s  ", MAX(7 - cu_text_width(spread.text), 0), "", spread.text);
-    cu_page_add(page, CU_ROLE_PLAIN, "%7s %-9s  ", cu_rate_text(cu_result_rate(result)).text, workload->unit);
+    if (has_room_for_rate(page))
+        cu_page_add(page, CU_ROLE_PLAIN, "%7s %-9s  ", cu_rate_text(cu_result_rate(result)).text,
+                    workload->unit);
     cu_page_add(page, CU_ROLE_STRONG, "%5.1f%%", cu_result_percent_of_ceiling(result));
     cu_page_add(page, CU_ROLE_PLAIN, " of %s ", cu_ceiling_name(workload->ceiling));
     cu_page_add(page, CU_ROLE_GOOD, "%s", cu_sign(CU_SIGN_OK));

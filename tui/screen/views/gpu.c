@@ -122,6 +122,10 @@ static void start(CuPanel *panel, bool live) {
             ? g_strdup_printf(
                   "The GPU is already %.0f%% busy: this load slows that work, and is slowed by it.", use)
             : g_strdup("");
+    if (panel->monitor->fault) {
+        cu_monitor_free(panel->monitor);
+        panel->monitor = cu_monitor_start(panel->app->context, panel->app->machine->driver);
+    }
     g_clear_pointer(&panel->bench, cu_bench_free);
     panel->bench = cu_bench_start(panel->app->context, panel->app->machine->driver, toolkits, &request);
     panel->app->pane->browser.scroll = 0;
@@ -237,8 +241,8 @@ static const char *why_no_gpu(CuApp *app G_GNUC_UNUSED, void *state) {
 }
 
 static const CuAction actions[] = {
-    {'s', "start", "Start the live load, or stop any load. Leaving this view stops it too.", start_or_stop,
-     why_no_start},
+    {'s', "start/stop", "Start the live load, or stop any load. Leaving this view stops it too.",
+     start_or_stop, why_no_start},
     {' ', "pause", "Pause the load, or go on. The buffers stay on the GPU.", pause_or_resume, why_no_pause},
     {'+', "size", "A larger FFT, and then the 2D and the 3D one.", larger, NULL},
     {'-', NULL, "A smaller FFT.", smaller, NULL},

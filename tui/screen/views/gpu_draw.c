@@ -96,13 +96,14 @@ static void draw_lane(const CuPanel *panel, const CuPanelBox *box, CuComponentId
                         version ? " " : "", cu_sign(CU_SIGN_DOT), name.text);
     const CuRect text = result && result->fault ? cu_rect_inside(box->frame) : box->text;
     g_autoptr(CuPage) page = cu_page_new(text.width);
-    cu_canvas_frame(box->frame, title, NULL, false);
     if (result && result->fault)
         cu_render_fault(page, result->fault);
     else if (result && cu_result_has_figure(result))
         cu_render_lane(page, panel->app->context, run, result);
     else
         cu_page_line(page, CU_ROLE_DIM, "%s", is_working ? "preparing and checking..." : "not measured");
+    const bool hides_fix = result && result->fault && (int)page->lines->len > text.height;
+    cu_canvas_frame(box->frame, title, hides_fix ? " cut short: i shows it all " : NULL, false);
     cu_canvas_page(text, page, 0);
     if (!result || !result->fault)
         draw_chart(box, &(CuChart){&panel->traces[library],

@@ -12,8 +12,9 @@ static json_t *measure(const CuMachine *machine, json_t *state) {
         machine->active ? cu_bench_default(machine->inventory->context, machine->active, &error) : NULL;
     json_t *rates = json_object();
     if (!run) {
-        cu_snapshot_put(machine->inventory->context, state, "throughput", "all",
-                        error ? error->message : "no toolkit is active");
+        const char *cause = error ? error->message : "no toolkit is active";
+        cu_say("no throughput: %s", cause);
+        cu_snapshot_put(machine->inventory->context, state, "throughput", "all", cause);
         return rates;
     }
     CU_EACH (const CuResult *, result, run->results) {

@@ -32,6 +32,13 @@ static bool read_selection(const CuCall *call, CuSelection *selection, GError **
             !cu_selection_parse(selection, knob, names ? names : "all", error))
             return false;
     }
+    g_autoptr(GArray) cases = cu_selection_cases(selection);
+    guint knobs = 1U << CU_KNOB_WORKLOAD;
+    for (guint i = 0; i < cases->len; i++)
+        knobs |= cu_case_facts(g_array_index(cases, CuCase, i))->knobs;
+    for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++)
+        if (cu_call_has(call, cu_knob_name(knob)) && !(knobs & 1U << knob))
+            return cu_fail(error, "--%s applies to none of these workloads", cu_knob_name(knob));
     return true;
 }
 
@@ -67,7 +74,8 @@ static GPtrArray *read_toolkits(CuCall *call, GError **error) {
         CuToolkit *toolkit = cu_call_resolve(call, spec, error);
         if (!toolkit)
             return NULL;
-        g_ptr_array_add(toolkits, toolkit);
+        if (!g_ptr_array_find(toolkits, toolkit, NULL))
+            g_ptr_array_add(toolkits, toolkit);
     }
     if (toolkits->len)
         return g_steal_pointer(&toolkits);
