@@ -34,3 +34,4 @@ runs() {
 @test "toolkits.md" { runs docs/toolkits.md; }
 @test "switching.md" { runs docs/switching.md; }
 @test "clusters.md" { runs docs/clusters.md; }
+@test "install.md" { runs docs/install.md; }
