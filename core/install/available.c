@@ -2,7 +2,8 @@
 
 #include "core/base/text.h"
 
-/* A release such as 10.2.89 is listed as 10.2 once installed. Of another's toolkit, a series says too little. */
+/* A release such as 10.2.89 is listed as 10.2 once installed. Of another's toolkit, a series says too little.
+ */
 static CuAvailable *find(const GArray *releases, const CuToolkit *toolkit) {
     if (toolkit->version.count < 3 && toolkit->origin != CU_ORIGIN_CUENV)
         return NULL;

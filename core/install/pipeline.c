@@ -166,23 +166,16 @@ static guint count_unpackers(const CuInstallPlan *plan) {
 
 static void *unpack_all(void *data) {
     Run *run = data;
-    GError *error = NULL;
-    if (run->unpacked &&
-        !cu_parallel(run->items, count_unpackers(run->pipeline->plan), unpack_item, run, &error))
-        fail(run, error);
+    if (run->unpacked)
+        cu_parallel(run->items, count_unpackers(run->pipeline->plan), unpack_item, run, NULL);
     return NULL;
 }
 
 /* Fetching never waits for unpacking, so a slow decoder cannot leave the link idle. */
 static void run_threads(Run *run) {
-    GError *error = NULL;
     GThread *reporter = g_thread_new("progress", report_progress, run);
     GThread *unpacker = g_thread_new("unpack", unpack_all, run);
-    if (!cu_parallel(run->items, CONNECTIONS, fetch_item, run, &error)) {
-        fail(run, error);
-        CU_EACH (const Item *, item, run->items)
-            cu_download_abandon(item->download);
-    }
+    cu_parallel(run->items, CONNECTIONS, fetch_item, run, NULL);
     g_thread_join(unpacker);
     g_mutex_lock(&run->mutex);
     run->is_over = true;

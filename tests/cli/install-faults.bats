@@ -80,23 +80,28 @@ finishes_cleanly() {
     done
 }
 
+# The plan is smaller than a socket's buffer, so the server holds still at the point of the kill.
 @test "after kill -9 no child carries on, and the retry fetches at most 115% in all" {
-    serve_miniatures --rate 4
+    serve_miniatures
     learn
-    local before parent child
+    has_arrived() {
+        local folder=$STORE/.work-12.6.3-conda
+        [[ $(stat -c %s "$folder"/libcublas-????????.part) == "$1" ]] &&
+            [[ -n $(find "$folder" -name 'libcufft-????????.json' -o -name 'libcufft-????????.part' -size +390k) ]]
+    }
+    local before parent child at
     for _ in {1..5}; do
         rm -r "$STORE"
-        before=$(served)
+        before=$(served) at=$((1 + RANDOM * 25))
+        faults "\"match\": \"libcublas-12\", \"stall\": $at, \"times\": 1"
         cuenv install 12.6 --channel "$CHANNEL" --yes 2>/dev/null 3>&- &
         parent=$!
-        eventually test -d "$STORE/.work-12.6.3-conda"
-        child=$(pgrep -P "$parent") || true
-        sleep "0.$((RANDOM % 3))$((RANDOM % 10))"
-        kill -9 "$parent" || true
-        [[ -z $child ]] || eventually is_gone "$child"
-        is_whole_or_none
+        eventually has_arrived "$at"
+        child=$(pgrep -P "$parent")
+        kill -9 "$parent"
+        eventually is_gone "$child"
+        [[ ! -e $ROOT ]]
         finishes_cleanly
-        echo "served $(($(served) - before)) of $BYTES"
         (($(served) - before <= BYTES * 115 / 100))
     done
 }

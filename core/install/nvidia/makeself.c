@@ -38,7 +38,9 @@ bool cu_makeself_parse(const char *head, gint64 file_size, CuMakeself *header, G
     const gint64 stated = g_ascii_strtoll(sizes, NULL, 10);
     header->size = file_size - header->start;
     if (header->size < stated)
-        return cu_fail(error, "it is truncated: its payload has %" G_GINT64_FORMAT " bytes instead of %" G_GINT64_FORMAT, header->size, stated);
+        return cu_fail(
+            error, "it is truncated: its payload has %" G_GINT64_FORMAT " bytes instead of %" G_GINT64_FORMAT,
+            header->size, stated);
     /* makeself ignores what follows the payload, but its sum would then not cover the file. */
     if (header->size == stated)
         find_checksum(head, header);

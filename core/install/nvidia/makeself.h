@@ -6,8 +6,8 @@
 enum { CU_MAKESELF_HEAD_BYTES = 256 * 1024 };
 
 typedef struct {
-    gint64 start; /* of the payload */
-    gint64 size; /* from there to the end of the file */
+    gint64 start;      /* of the payload */
+    gint64 size;       /* from there to the end of the file */
     char checksum[65]; /* the payload's SHA-256 or MD5; empty if it has neither */
 } CuMakeself;
 

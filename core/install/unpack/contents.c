@@ -156,7 +156,6 @@ static bool check_entry(void *item, void *damaged, GError **error G_GNUC_UNUSED)
 
 guint cu_contents_check(CuContents *contents) {
     gint damaged = 0;
-    const bool ran = cu_parallel(contents->entries, MIN(g_get_num_processors(), MOST_THREADS), check_entry,
-                                 &damaged, NULL);
-    return ran ? (guint)damaged : contents->entries->len;
+    cu_parallel(contents->entries, MIN(g_get_num_processors(), MOST_THREADS), check_entry, &damaged, NULL);
+    return (guint)damaged;
 }
