@@ -29,7 +29,6 @@ CU_NEED([CURSES], [ncursesw], [libncurses-dev], [ncurses-devel], [ncurses])
 CU_NEED([CURL], [libcurl], [libcurl4-openssl-dev], [libcurl-devel], [curl])
 CU_NEED([ARCHIVE], [libarchive], [libarchive-dev], [libarchive-devel], [libarchive])
 CU_NEED([ZSTD], [libzstd], [libzstd-dev], [libzstd-devel], [zstd])
-CU_NEED([LZMA], [liblzma], [liblzma-dev], [xz-devel], [xz])
 CU_NEED([CRYPTO], [libcrypto], [libssl-dev], [openssl-devel], [openssl])
 dnl Its module has two names.
 PKG_CHECK_EXISTS([msgpack-c], [msgpack=msgpack-c], [msgpack=msgpack])

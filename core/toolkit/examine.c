@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { VERSION_FILE_BYTES = 256 * 1024, HOST_CONFIG_BYTES = 16 * 1024, HIGHEST_UPDATE = 19 };
+enum { VERSION_FILE_BYTES = 256 * 1024, HOST_CONFIG_BYTES = 16 * 1024, EARLIEST_DATE = 20000101 };
 
 static CuVersion from_version_json(const CuContext *context G_GNUC_UNUSED, const CuToolkit *toolkit) {
     g_autofree char *path = cu_path(toolkit->root, "version.json");
@@ -17,7 +17,7 @@ static CuVersion from_version_json(const CuContext *context G_GNUC_UNUSED, const
     const char *text = cu_json_get_text(json_object_get(document, "cuda"), "version");
     const CuVersion version = cu_version_scan(text ? text : "", NULL);
     /* The third part can be a date. */
-    return cu_version_cut(version, version.part[2] > HIGHEST_UPDATE ? 2 : 3);
+    return cu_version_cut(version, version.part[2] >= EARLIEST_DATE ? 2 : 3);
 }
 
 static CuVersion from_version_txt(const CuContext *context G_GNUC_UNUSED, const CuToolkit *toolkit) {

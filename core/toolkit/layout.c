@@ -16,8 +16,8 @@ static void strip_suffix(char *path, const char *suffix) {
 }
 
 static void strip_inner_folders(char *path) {
-    static const char *const inner[] = {"/stubs", "/" CU_TRIPLET, "/bin",          "/libexec", "/include",
-                                        "/lib64", "/lib",         "/extras/CUPTI", "/nvvm"};
+    static const char *const inner[] = {"/stubs", ("/" CU_TRIPLET), "/bin",          "/libexec", "/include",
+                                        "/lib64", "/lib",           "/extras/CUPTI", "/nvvm"};
     for (size_t i = 0; i < G_N_ELEMENTS(inner); i++)
         strip_suffix(path, inner[i]);
     char *targets = g_strrstr(path, "/targets/");

@@ -47,7 +47,7 @@ works_from() {
     dpkg-deb --extract "$OUT"/cuenv_*.deb "$OUT/deb"
     contains "$(dpkg-deb --field "$OUT"/cuenv_*.deb Depends)" libglib2.0
     ls "$OUT"/deb/usr/share/{bash-completion/completions/cuenv,zsh/vendor-completions/_cuenv,fish/vendor_completions.d/cuenv.fish}
-    mandoc -T lint -W warning "$OUT"/deb/usr/share/man/man{1/cuenv.1,5/cuenv.conf.5}.gz
+    for page in 1/cuenv.1 5/cuenv.conf.5; do mandoc -T lint -W warning "$OUT/deb/usr/share/man/man$page.gz"; done
     contains "$(mandoc -T utf8 "$OUT/deb/usr/share/man/man1/cuenv.1.gz" | sed 's/.\x08//g')" '$ cuenv pin 12.6'
     works_from "$OUT/deb/usr/bin"
 }

@@ -35,6 +35,8 @@ static void paint_top(CuApp *app, CuRect screen) {
 }
 
 static char *spell_key(int key) {
+    if (key == CU_KEY_ESCAPE)
+        return g_strdup("Esc");
     if (key == CU_KEY_ENTER || key == ' ')
         return g_strdup(key == ' ' ? "Space" : "Enter");
     return g_strdup_printf("%c", key);
