@@ -32,6 +32,8 @@ static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
         app->machine->inventory->toolkits->len ? split.details.width : cu_rect_inside(area).width);
     if (app->machine->inventory->toolkits->len == 0) {
         cu_render_no_toolkits(details);
+        cu_page_gap(details);
+        cu_page_line(details, CU_ROLE_PLAIN, "Or get one here, in the Install view: press its number.");
         cu_browser_draw_page(browser, area, "Toolkits", details);
         return;
     }
