@@ -31,27 +31,52 @@ static void adopt_wrecks(CuInventory *inventory) {
     }
 }
 
-static GPtrArray *match_own(const CuInventory *inventory, const char *spec) {
+static bool is_in_store(const CuToolkit *toolkit, const char *store) {
+    g_autofree char *real = store ? cu_path_real(store) : NULL;
+    return !store || (real && cu_path_is_inside(toolkit->root, real));
+}
+
+static GPtrArray *match_own(const CuInventory *inventory, const char *store, const char *spec) {
     const CuVersion version = cu_version_parse_release(spec ? spec : "");
     g_autofree char *path = spec ? cu_context_expand(inventory->context, spec) : NULL;
     g_autofree char *real = path && !version.count ? cu_path_real(path) : NULL;
     GPtrArray *matches = g_ptr_array_new();
     CU_EACH (CuToolkit *, toolkit, inventory->toolkits)
-        if (toolkit->origin == CU_ORIGIN_CUENV &&
+        if (toolkit->origin == CU_ORIGIN_CUENV && is_in_store(toolkit, store) &&
             (!spec || cu_version_starts_with(toolkit->version, version) || g_str_equal(toolkit->id, spec) ||
              g_strcmp0(toolkit->root, real) == 0))
             g_ptr_array_add(matches, toolkit);
     return matches;
 }
 
+static char *list_installs(const GPtrArray *installs) {
+    GString *list = g_string_new(NULL);
+    CU_EACH (const CuToolkit *, toolkit, installs)
+        g_string_append_printf(list, "\n  %s  %s", toolkit->id, toolkit->root);
+    return g_string_free(list, FALSE);
+}
+
+static void refuse_absent(const CuInventory *inventory, const char *store, const char *spec, GError **error) {
+    g_autoptr(GPtrArray) installs = match_own(inventory, store, NULL);
+    g_autofree char *list = list_installs(installs);
+    cu_error_set(error, "none of cuenv's installs%s%s matches '%s'. %s%s", store ? " in " : "",
+                 store ? store : "", spec, installs->len ? "It has:" : "It has none.", list);
+}
+
 /* cuenv's own come first even where another toolkit would be the better one to select. */
-static GPtrArray *find_all(CuInventory *inventory, const char *spec, GError **error) {
+static GPtrArray *find_all(CuInventory *inventory, const char *store, const char *spec, GError **error) {
     adopt_wrecks(inventory);
     g_autoptr(GPtrArray) matches =
-        match_own(inventory, spec ? cu_spec_expand(inventory->context, spec) : NULL);
+        match_own(inventory, store, spec ? cu_spec_expand(inventory->context, spec) : NULL);
     if (matches->len || !spec)
         return g_steal_pointer(&matches);
-    CuToolkit *toolkit = cu_inventory_resolve(inventory, spec, NULL, error);
+    /* The resolver would advise installing a missing release, which helps nobody who wants it gone. */
+    const bool is_version = cu_version_parse_release(spec).count > 0;
+    CuToolkit *toolkit = cu_inventory_resolve(inventory, spec, NULL, is_version ? NULL : error);
+    if (toolkit ? !is_in_store(toolkit, store) : is_version) {
+        refuse_absent(inventory, store, spec, error);
+        return NULL;
+    }
     if (!toolkit)
         return NULL;
     if (toolkit->origin != CU_ORIGIN_CUENV) {
@@ -63,20 +88,19 @@ static GPtrArray *find_all(CuInventory *inventory, const char *spec, GError **er
     return g_steal_pointer(&matches);
 }
 
-const CuToolkit *cu_install_find(CuInventory *inventory, const char *spec, GError **error) {
-    g_autoptr(GPtrArray) matches = find_all(inventory, spec, error);
+const CuToolkit *cu_install_find(CuInventory *inventory, const char *store, const char *spec,
+                                 GError **error) {
+    g_autoptr(GPtrArray) matches = find_all(inventory, store, spec, error);
     if (!matches || matches->len == 1)
         return matches ? matches->pdata[0] : NULL;
-    g_autoptr(GString) list = g_string_new(NULL);
-    CU_EACH (const CuToolkit *, toolkit, matches)
-        g_string_append_printf(list, "\n  %s  %s", toolkit->id, toolkit->root);
+    g_autofree char *list = list_installs(matches);
     cu_error_set(error, "'%s' matches several of cuenv's installs. Name one by its id or path:%s", spec,
-                 list->str);
+                 list);
     return NULL;
 }
 
-GPtrArray *cu_install_roots(CuInventory *inventory, const char *spec, GError **error) {
-    g_autoptr(GPtrArray) matches = find_all(inventory, spec, error);
+GPtrArray *cu_install_roots(CuInventory *inventory, const char *store, const char *spec, GError **error) {
+    g_autoptr(GPtrArray) matches = find_all(inventory, store, spec, error);
     if (!matches)
         return NULL;
     GPtrArray *roots = cu_strings_new();

@@ -253,6 +253,24 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     is "$(store_names)" ''
 }
 
+@test "--store confines remove and verify to that store" {
+    cuenv install 12.6 --profile minimal --yes
+    run -2 cuenv remove 12.6 --store other
+    contains "$output" "none of cuenv's installs in $PWD/other matches '12.6'"
+    run -2 cuenv remove latest --store other
+    cuenv install 12.6 --profile minimal --store other --yes
+    lacks "$(cuenv verify --store other)" "$STORE"
+    cuenv remove 12.6 --store other
+    is "$(store_names) $(ls -A other)" '12.6.3-conda '
+}
+
+@test "removing an absent release lists the installs, and does not offer to install it" {
+    cuenv install 12.6 --profile minimal --yes
+    run -2 cuenv remove 12.9
+    contains "$output" "$ROOT"
+    lacks "$output" 'cuenv install'
+}
+
 @test "a label of the nvidia channel, which is flat and pins with >=, installs" {
     cuenv install 12.1 --channel "$URL/nvidia/label/cuda-12.1.1" --yes
     is "$(cuenv exec 12.1 -- nvcc)" 12.1.105

@@ -69,7 +69,7 @@ static bool aim_at_word(CuOrder *order, CuCall *call, const char *word, GError *
     } else if (cu_is_file(path) || cu_folder_has(path, CU_LOCK_NAME) || g_str_has_suffix(word, ".lock")) {
         request->lock = path;
     } else if (cu_is_folder(path) || cu_inventory_find_id(cu_call_inventory(call), word)) {
-        const CuToolkit *toolkit = cu_install_find(cu_call_inventory(call), word, error);
+        const CuToolkit *toolkit = cu_install_find(cu_call_inventory(call), request->store, word, error);
         request->root = toolkit ? toolkit->root : NULL;
         return toolkit != NULL;
     } else {

@@ -29,7 +29,8 @@ static bool verify_one(const CuCall *call, CuRequest request, GPtrArray *finding
 
 static CuExit verify(CuCall *call, GError **error) {
     g_auto(CuOrder) order = cu_order_new(call, CU_OPERATION_VERIFY);
-    g_autoptr(GPtrArray) roots = cu_install_roots(cu_call_inventory(call), cu_call_argument(call, 0), error);
+    g_autoptr(GPtrArray) roots =
+        cu_install_roots(cu_call_inventory(call), order.request.store, cu_call_argument(call, 0), error);
     g_autoptr(GPtrArray) findings = cu_findings_new();
     if (!roots)
         return CU_EXIT_FAILED;
@@ -46,7 +47,8 @@ static CuExit verify(CuCall *call, GError **error) {
 static CuExit remove_install(CuCall *call, GError **error) {
     g_auto(CuOrder) order = cu_order_new(call, CU_OPERATION_REMOVE);
     CuInventory *inventory = cu_call_inventory(call);
-    const CuToolkit *toolkit = cu_install_find(inventory, cu_call_argument(call, 0), error);
+    const CuToolkit *toolkit =
+        cu_install_find(inventory, order.request.store, cu_call_argument(call, 0), error);
     if (!toolkit || !cu_install_prepare_removal(inventory, toolkit, order.request.force, error))
         return CU_EXIT_FAILED;
     order.request.root = toolkit->root;
