@@ -5,6 +5,7 @@
 #include "core/install/conda/index.h"
 #include "core/install/lock.h"
 #include "core/install/pick.h"
+#include "core/install/store/installed.h"
 #include "core/toolkit/driver.h"
 
 #include <malloc.h>
@@ -280,7 +281,7 @@ static bool has_same_packages(const CuInstallPlan *left, const CuInstallPlan *ri
 static char *root_for_lock(const CuRequest *request, const CuInstallPlan *plan) {
     g_autofree char *root = root_for(request, plan);
     g_autoptr(CuInstallPlan) record = cu_record_load(root, NULL);
-    if (!cu_is_present(root) || (record && has_same_packages(plan, record)))
+    if (cu_root_is_vacant(root) || (record && has_same_packages(plan, record)))
         return g_steal_pointer(&root);
     g_autofree char *text = cu_lock_text(plan);
     g_autofree char *digest = cu_text_digest(text);

@@ -271,6 +271,23 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     lacks "$output" 'cuenv install'
 }
 
+@test "a release installs again around the files that its removal kept, but not into a stranger's folder" {
+    mkdir -p "$ROOT"
+    run -2 cuenv install 12.6 --yes
+    contains "$output" 'is in the way'
+    rmdir "$ROOT"
+    cuenv lock 12.6 --profile minimal --output cuenv.lock
+    cuenv install cuenv.lock --yes
+    echo mine >"$ROOT/bin/mine"
+    for what in 12.6 cuenv.lock; do
+        cuenv remove 12.6
+        is "$(cuenv list --json | jq '.toolkits | length')" 0
+        cuenv install "$what" --yes
+        is "$(store_names) $(cat "$ROOT/bin/mine")" '12.6.3-conda mine'
+        cuenv verify 12.6
+    done
+}
+
 @test "a label of the nvidia channel, which is flat and pins with >=, installs" {
     cuenv install 12.1 --channel "$URL/nvidia/label/cuda-12.1.1" --yes
     is "$(cuenv exec 12.1 -- nvcc)" 12.1.105

@@ -38,14 +38,20 @@ void cu_operation_announce_wait(void) {
     cu_task_emit_progress((CuProgress){.phase = CU_PHASE_WAITING});
 }
 
+static CuInstalled *load_occupant(const char *root, GError **error) {
+    if (!cu_folder_has(root, CU_INSTALL_RECORD)) {
+        cu_error_set(error, "%s is in the way, and is not one of cuenv's installs: move it", root);
+        return NULL;
+    }
+    return cu_installed_load(root, error);
+}
+
 /* Sets the plan against what is at its root, so that installing, adding and repairing are one thing. */
 static bool survey(Install *install, GError **error) {
     CuInstallPlan *plan = install->plan;
     g_clear_pointer(&install->installed, cu_installed_free);
     install->is_done = false;
-    if (cu_is_present(plan->root) && !cu_folder_has(plan->root, CU_INSTALL_RECORD))
-        return cu_fail(error, "%s is in the way, and is not one of cuenv's installs: move it", plan->root);
-    if (cu_is_present(plan->root) && !(install->installed = cu_installed_load(plan->root, error)))
+    if (!cu_root_is_vacant(plan->root) && !(install->installed = load_occupant(plan->root, error)))
         return false;
     if (install->installed) {
         const CuInstallPlan *record = install->installed->record;

@@ -58,7 +58,8 @@ json_t *cu_operation_remove(const CuContext *context G_GNUC_UNUSED, const CuRequ
         return NULL;
     const gint64 before = cu_space_used(request->root);
     g_autofree char *tree = foreign->entries->len ? cu_path(workspace->folder, "tree") : NULL;
-    if ((tree && !cu_tree_build(tree, NULL, foreign, error)) || !cu_workspace_commit(workspace, tree, error))
+    if ((tree && !(cu_tree_build(tree, NULL, foreign, error) && cu_remains_mark(tree, error))) ||
+        !cu_workspace_commit(workspace, tree, error))
         return NULL;
     json_t *kept = json_array();
     CU_EACH (const CuEntry *, entry, foreign->entries)

@@ -60,7 +60,7 @@ static bool save_record(const char *tree, const CuInstallPlan *plan, const GPtrA
 bool cu_assemble(const char *folder, const char *tree, const CuInstallPlan *plan,
                  const CuInstalled *installed, GHashTable *unpacked, GError **error) {
     g_autoptr(CuContents) own = cu_contents_new();
-    g_autoptr(CuContents) foreign = installed ? cu_installed_foreign(installed) : NULL;
+    g_autoptr(CuContents) foreign = installed ? cu_installed_foreign(installed) : cu_remains_list(plan->root);
     g_autoptr(GPtrArray) lists = g_ptr_array_new();
     g_ptr_array_add(lists, own);
     CU_EACH (const CuPackage *, package, plan->packages)

@@ -6,10 +6,12 @@
 #include "core/install/lock.h"
 #include "core/toolkit/toolkit.h"
 
+#define OWN_FOLDER ".cuenv"
+
 enum { FILES_SHOWN = 10 };
 
 char *cu_installed_list_path(const char *root, const char *key) {
-    return g_strconcat(root, "/.cuenv/files/", key, ".json", NULL);
+    return g_strconcat(root, "/" OWN_FOLDER "/files/", key, ".json", NULL);
 }
 
 static char *stamp_of(const char *root) {
@@ -116,7 +118,7 @@ static void find_foreign(const char *root, const char *relative, GHashTable *kno
         g_autofree char *path = cu_path(relative, name);
         g_autofree char *location = cu_path(root, path);
         struct stat status;
-        if (g_str_equal(path, ".cuenv") || lstat(location, &status) != 0)
+        if (g_str_equal(path, OWN_FOLDER) || lstat(location, &status) != 0)
             continue;
         if (S_ISDIR(status.st_mode))
             find_foreign(root, path, known, foreign);
@@ -131,4 +133,21 @@ CuContents *cu_installed_foreign(const CuInstalled *installed) {
     CuContents *foreign = cu_contents_new();
     find_foreign(installed->record->root, "", known, foreign);
     return foreign;
+}
+
+bool cu_remains_mark(const char *folder, GError **error) {
+    g_autofree char *mark = cu_path(folder, OWN_FOLDER);
+    return cu_folder_make(mark, error);
+}
+
+bool cu_root_is_vacant(const char *root) {
+    return !cu_is_present(root) ||
+           (cu_folder_has(root, OWN_FOLDER) && !cu_folder_has(root, CU_INSTALL_RECORD));
+}
+
+CuContents *cu_remains_list(const char *root) {
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    CuContents *remains = cu_contents_new();
+    find_foreign(root, "", known, remains);
+    return remains;
 }

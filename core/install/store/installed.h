@@ -29,5 +29,12 @@ CuContents *cu_installed_intact(const CuInstalled *installed, const CuPackage *p
 /* The files that someone else has put there. */
 CuContents *cu_installed_foreign(const CuInstalled *installed);
 
+/* A removal that keeps someone's files marks their folder, so that a later install may move in again. */
+bool cu_remains_mark(const char *folder, GError **error);
+/* Whether ROOT is absent, or is such a folder. */
+bool cu_root_is_vacant(const char *root);
+/* The files at a vacant ROOT. */
+CuContents *cu_remains_list(const char *root);
+
 /* Where the install at ROOT keeps the list of files with this key. */
 char *cu_installed_list_path(const char *root, const char *key);
