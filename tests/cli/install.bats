@@ -288,6 +288,18 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     done
 }
 
+@test "a broken record names its fix, and does not keep other installs from repair" {
+    cuenv install 12.6 --profile minimal --yes
+    cuenv install 12.9 --profile minimal --yes
+    truncate -s 50 "$ROOT/.cuenv/install.json"
+    rm "$STORE/12.9.1-conda/bin/nvcc"
+    run -1 cuenv verify --repair
+    contains "$output" 'cuenv remove --force'
+    cuenv verify 12.9
+    run -2 cuenv install 12.6 --yes
+    contains "$output" "cuenv remove --force $ROOT"
+}
+
 @test "a label of the nvidia channel, which is flat and pins with >=, installs" {
     cuenv install 12.1 --channel "$URL/nvidia/label/cuda-12.1.1" --yes
     is "$(cuenv exec 12.1 -- nvcc)" 12.1.105

@@ -43,7 +43,14 @@ static CuInstalled *load_occupant(const char *root, GError **error) {
         cu_error_set(error, "%s is in the way, and is not one of cuenv's installs: move it", root);
         return NULL;
     }
-    return cu_installed_load(root, error);
+    CuInstalled *installed = cu_installed_load(root, error);
+    if (installed || g_error_matches(*error, CU_ERROR, CU_ERROR_NEWER))
+        return installed;
+    g_autofree char *quoted = cu_text_quote(root);
+    g_autofree char *advice =
+        g_strconcat("This install's record is damaged. To start again: cuenv remove --force ", quoted, NULL);
+    cu_error_advise(error, advice);
+    return NULL;
 }
 
 /* Sets the plan against what is at its root, so that installing, adding and repairing are one thing. */

@@ -1,12 +1,17 @@
 /* verify, remove and cache. */
 #include "core/base/text.h"
+#include "core/install/lock.h"
 #include "core/install/own.h"
 #include "tui/cli/commands/install/drive.h"
 #include "tui/cli/output.h"
 #include "tui/render/install.h"
 #include "tui/render/table.h"
 
+/* With no record there is nothing to repair from. The check that follows reports that, with its fix. */
 static bool repair(const CuCall *call, CuRequest request, GError **error) {
+    g_autoptr(CuInstallPlan) record = cu_record_load(request.root, NULL);
+    if (!record)
+        return true;
     request.operation = CU_OPERATION_INSTALL;
     g_autoptr(CuTask) task = cu_drive_start(call, &request, error);
     if (!task || !cu_drive_finish(task, error))
