@@ -300,6 +300,14 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     contains "$output" "cuenv remove --force $ROOT"
 }
 
+@test "a store that cannot be written is named in the plan, with a way out" {
+    touch file # which not even root can make a folder in
+    contains "$(cuenv install 12.6 --store file/store --dry-run)" 'cannot write to the store'
+    run -2 cuenv install 12.6 --store file/store --yes
+    contains "${lines[-1]}" 'add --store DIR'
+    is "$(served)" 0
+}
+
 @test "a label of the nvidia channel, which is flat and pins with >=, installs" {
     cuenv install 12.1 --channel "$URL/nvidia/label/cuda-12.1.1" --yes
     is "$(cuenv exec 12.1 -- nvcc)" 12.1.105

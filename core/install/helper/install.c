@@ -102,6 +102,23 @@ static bool build(const Install *install, const CuWorkspace *workspace, GError *
            cu_workspace_commit(workspace, tree, error);
 }
 
+/* A store that is yet to be made needs the nearest folder above it. */
+static bool can_write(const char *store) {
+    g_autofree char *parent = g_path_get_dirname(store);
+    if (cu_is_present(store) || g_str_equal(parent, store))
+        return access(store, W_OK | X_OK) == 0;
+    return can_write(parent);
+}
+
+/* Why the plan cannot be carried out in its store, or NULL. */
+static char *why_read_only(const Install *install) {
+    g_autofree char *store = g_path_get_dirname(install->plan->root);
+    if (install->is_done || can_write(store))
+        return NULL;
+    return g_strdup_printf("you cannot write to the store %s. For an install of your own, add --store DIR",
+                           store);
+}
+
 static bool apply(Install *install, GError **error) {
     const CuInstallPlan *plan = install->plan;
     g_autofree char *store = g_path_get_dirname(plan->root);
@@ -111,6 +128,9 @@ static bool apply(Install *install, GError **error) {
     /* No lock is needed to change nothing, so this also works in a store that the user may only read. */
     if (install->is_done && (!cu_workspace_exists(plan->root) || access(store, W_OK) != 0))
         return true;
+    g_autofree char *refusal = why_read_only(install);
+    if (refusal)
+        return cu_fail(error, "%s", refusal);
     g_autoptr(CuWorkspace) workspace = cu_workspace_open(plan->root, cu_operation_announce_wait, error);
     if (!workspace)
         return false;
@@ -134,6 +154,9 @@ json_t *cu_operation_install(const CuContext *context, const CuRequest *request,
     if (!install.plan || !survey(&install, error))
         return NULL;
     const bool is_new = !install.installed;
+    g_autofree char *warning = why_read_only(&install);
+    if (warning)
+        cu_strings_add(install.plan->notes, "%s", warning);
     if (!cu_task_ask(install.plan))
         return json_object();
     if (!apply(&install, error)) {
