@@ -150,11 +150,18 @@ gint64 cu_install_plan_download_bytes(const CuInstallPlan *plan) {
     return total;
 }
 
-gint64 cu_install_plan_unpacked_bytes(const CuInstallPlan *plan) {
-    /* In tenths. conda's packages of 12.6 grow 2.4 to 3.2 times; xz packs tighter, and gzip looser. */
+/* In tenths. conda's packages of 12.6 grow 2.4 to 3.2 times; xz packs tighter, and gzip looser. The
+   compiler's grow about 4.1 times, since unlike the libraries they hold no compressed kernels. */
+static int growth_of(const CuPackage *package) {
+    enum { COMPILER_GROWTH = 42 };
     static const int growth[] = {[CU_SOURCE_CONDA] = 28, [CU_SOURCE_NVIDIA] = 35, [CU_SOURCE_RUNFILE] = 20};
+    const bool is_compiler = package->layout == CU_SOURCE_CONDA && g_str_has_prefix(package->name, "cuda-");
+    return is_compiler ? COMPILER_GROWTH : growth[package->layout];
+}
+
+gint64 cu_install_plan_unpacked_bytes(const CuInstallPlan *plan) {
     gint64 total = 0;
     CU_EACH (const CuPackage *, package, plan->packages)
-        total += package->present ? 0 : package->size * growth[package->layout] / 10;
+        total += package->present ? 0 : package->size * growth_of(package) / 10;
     return total;
 }

@@ -308,6 +308,11 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     is "$(served)" 0
 }
 
+@test "the estimate allows for the compiler growing fourfold" {
+    cuenv lock 12.6 --profile minimal | jq '.packages |= [last | .size = 50000000]' >large.lock
+    contains "$(cuenv install large.lock --dry-run | tr -cd '[:alnum:].')" about210.0MB
+}
+
 @test "a label of the nvidia channel, which is flat and pins with >=, installs" {
     cuenv install 12.1 --channel "$URL/nvidia/label/cuda-12.1.1" --yes
     is "$(cuenv exec 12.1 -- nvcc)" 12.1.105
