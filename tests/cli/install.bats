@@ -313,6 +313,20 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     contains "$(cuenv install large.lock --dry-run | tr -cd '[:alnum:].')" about210.0MB
 }
 
+@test "an install with nothing to do says so, and what it has" {
+    cuenv install 12.6 --profile minimal --yes
+    contains "$(cuenv install 12.6 --dry-run)" 'nothing to fetch'
+    run -0 cuenv install 12.6
+    contains "$output" 'nvcc. For more, add --profile or --with'
+}
+
+@test "a missing installer and a folder that is no mirror are called that" {
+    run -2 cuenv install absent.run
+    contains "$output" "there is no file $PWD/absent.run"
+    run -2 cuenv install 12.6 --mirror "$PWD"
+    contains "$output" 'has no cuda/redist/redistrib_VERSION.json'
+}
+
 @test "a label of the nvidia channel, which is flat and pins with >=, installs" {
     cuenv install 12.1 --channel "$URL/nvidia/label/cuda-12.1.1" --yes
     is "$(cuenv exec 12.1 -- nvcc)" 12.1.105

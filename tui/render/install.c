@@ -58,7 +58,10 @@ static void render_sizes(CuPage *page, const CuInstallPlan *plan) {
     g_autofree char *download = g_format_size((guint64)cu_install_plan_download_bytes(plan));
     g_autofree char *unpacked = g_format_size((guint64)cu_install_plan_unpacked_bytes(plan));
     cu_page_label(page, "size");
-    cu_page_line(page, CU_ROLE_STRONG, "%s of archives, about %s unpacked", download, unpacked);
+    if (cu_install_plan_download_bytes(plan))
+        cu_page_line(page, CU_ROLE_STRONG, "%s of archives, about %s unpacked", download, unpacked);
+    else
+        cu_page_line(page, CU_ROLE_STRONG, "nothing to fetch: every package is installed");
 }
 
 void cu_render_install_plan(CuPage *page, const CuContext *context, const CuInstallPlan *plan,

@@ -98,7 +98,10 @@ GArray *cu_site_list(const CuQuery *query, const char *path, const char *prefix,
     g_autoptr(GArray) versions = listing ? cu_site_versions(listing->str, prefix, suffix) : NULL;
     if (!versions || versions->len)
         return g_steal_pointer(&versions);
-    cu_error_set(error, "%s names no %sVERSION%s: it may be an error page instead of a listing",
-                 url ? url : query->origin, prefix, suffix);
+    if (url)
+        cu_error_set(error, "%s names no %sVERSION%s: it may be an error page instead of a listing", url,
+                     prefix, suffix);
+    else
+        cu_error_set(error, "the folder %s has no %s%sVERSION%s", query->origin, path, prefix, suffix);
     return NULL;
 }

@@ -17,6 +17,13 @@ static void print_plan(const CuCall *call, const CuInstallPlan *plan) {
     cu_output_print(call, page);
 }
 
+/* A bare `install 12.6` leaves a minimal install as it is, where a new one would get the default profile. */
+static void say_components(const CuRequest *request, const CuInstallPlan *plan) {
+    g_autofree char *components = cu_strings_join(plan->components, ", ");
+    if (!request->profile && !request->with && !request->lock && !cu_install_plan_download_bytes(plan))
+        cu_say("it has %s. For more, add --profile or --with", components);
+}
+
 static void print_installed(const CuCall *call, const CuOrder *order, const json_t *result) {
     g_autofree char *summary = cu_install_summary(call->context, result);
     g_autofree char *spec = cu_install_settle(call->context, cu_json_get_text(result, "root"));
@@ -54,6 +61,8 @@ static CuExit carry_out(CuCall *call, CuOperation operation, GError **error) {
     if (!cu_drive_confirm(call, task->plan, call->command->name, error) || !cu_drive_finish(task, error))
         return CU_EXIT_FAILED;
     (operation == CU_OPERATION_FETCH ? print_fetched : print_installed)(call, &order, task->result);
+    if (operation == CU_OPERATION_INSTALL && !cu_call_has(call, "json"))
+        say_components(&order.request, task->plan);
     return CU_EXIT_DONE;
 }
 

@@ -90,6 +90,8 @@ bool cu_order_aim(CuOrder *order, CuCall *call, GError **error) {
     else if (word ? !aim_at_word(order, call, word, error)
                   : !request->lock && !request->file && !aim_at_pin(order, call, error))
         return false;
+    if (request->file && !cu_is_present(request->file))
+        return cu_fail(error, "there is no file %s", request->file);
     if (request->lock && cu_is_folder(request->lock))
         request->lock = keep(order, cu_path(request->lock, CU_LOCK_NAME));
     return true;
