@@ -327,6 +327,13 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     contains "$output" 'has no cuda/redist/redistrib_VERSION.json'
 }
 
+@test "a fetched folder with a release's name is pointed out, and taken by its path" {
+    cuenv fetch 12.6.2 --profile minimal --output cuda-12.6 --yes
+    run -0 cuenv install cuda-12.6 --dry-run
+    contains "$output" 'write ./cuda-12.6'
+    contains "$(plan ./cuda-12.6)" cuda-nvcc-impl=12.6.77
+}
+
 @test "a label of the nvidia channel, which is flat and pins with >=, installs" {
     cuenv install 12.1 --channel "$URL/nvidia/label/cuda-12.1.1" --yes
     is "$(cuenv exec 12.1 -- nvcc)" 12.1.105

@@ -109,7 +109,7 @@ const CuCommand cu_command_fetch = {
     .name = "fetch",
     .arguments = "[SPEC|FILE]",
     .summary = "Download a release into a folder, to install on a machine with no network",
-    .example = "cuenv fetch 12.6 --output cuda-12.6",
+    .example = "cuenv fetch 12.6 --output offline",
     .most = 1,
     .options = (const CuOption[]){{"output", "DIR", "the folder for the archives and their lock file"},
                                   CU_OPTIONS_PLAN,

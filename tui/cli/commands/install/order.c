@@ -5,6 +5,7 @@
 #include "core/install/own.h"
 #include "core/toolkit/resolve.h"
 #include "tui/cli/commands/install/drive.h"
+#include "tui/cli/output.h"
 
 #include <string.h>
 
@@ -78,6 +79,14 @@ static bool aim_at_word(CuOrder *order, CuCall *call, const char *word, GError *
     return true;
 }
 
+/* A release wins over a folder of its name, so that the current folder cannot choose what a script installs.
+ */
+static void aim_at_release(CuOrder *order, const CuCall *call, const char *word) {
+    order->request.spec = word;
+    if (cu_folder_has(absolute(order, call, word), CU_LOCK_NAME))
+        cu_say("taking '%s' as a release. For the fetched folder of that name, write ./%s", word, word);
+}
+
 bool cu_order_aim(CuOrder *order, CuCall *call, GError **error) {
     CuRequest *request = &order->request;
     const char *argument = cu_call_argument(call, 0);
@@ -86,7 +95,7 @@ bool cu_order_aim(CuOrder *order, CuCall *call, GError **error) {
         return cu_fail(error, "give a release or --lock, not both");
     if (word &&
         (cu_version_parse_release(word).count || g_str_equal(word, "latest") || g_str_equal(word, "auto")))
-        request->spec = word;
+        aim_at_release(order, call, word);
     else if (word ? !aim_at_word(order, call, word, error)
                   : !request->lock && !request->file && !aim_at_pin(order, call, error))
         return false;
