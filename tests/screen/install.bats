@@ -52,6 +52,7 @@ pick() {
 @test "an install shows its rate, leaves the other views usable, and is cancelled" {
     use_channel --rate 0.1
     start 80 24
+    shows 's changes the source'
     pick
     press Enter y
     shows 's left'
