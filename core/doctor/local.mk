@@ -3,6 +3,8 @@ libcore_a_SOURCES += \
     core/doctor/build.h \
     core/doctor/case.c \
     core/doctor/case.h \
+    core/doctor/culprit.c \
+    core/doctor/culprit.h \
     core/doctor/doctor.c \
     core/doctor/doctor.h \
     core/doctor/find.c \

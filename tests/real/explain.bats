@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016,SC2030,SC2031
 load ../support/common
 load ../support/diagnose
+load ../support/miniature
 
 setup() {
     isolate
@@ -274,4 +275,26 @@ setup() {
     export NVCC_PREPEND_FLAGS=' -ccbin=/gone/bin/c++'
     fails_with 'nvcc -c k.cu' bad-variable
     mentions NVCC_PREPEND_FLAGS
+}
+
+@test "no kernel image: the program that the log names, else a guess, and none for Python" {
+    local error='CUDA error: no kernel image is available for execution on the device'
+    make_driver 580.65.06 0x2330
+    echo 'int main() {}' >>k.cu
+    "$NEW/bin/nvcc" -gencode arch=compute_80,code=sm_80 k.cu -o k80
+    "$NEW/bin/nvcc" -gencode arch=compute_100,code=sm_100 k.cu -o k100
+    "$NEW/bin/nvcc" -gencode arch=compute_90,code=sm_90 k.cu -o k90
+    for name in k80 k100; do
+        log_means no-kernel-image '$ ./k90' ok "\$ mpirun -n 2 ./$name --fast" starting "$error"
+        mentions "$name has no code" '"confirmed":true'
+        log_means no-kernel-image "$name: $error"
+        mentions "$name has no code" '"confirmed":true'
+    done
+    log_means no-kernel-image 'nvcc k.cu -o ./k80' "$error"
+    mentions k80 k100 guess '"confirmed":false'
+    for line in "RuntimeError: $error" "./k90: $error"; do
+        log_means no-kernel-image "$line"
+        mentions '"confirmed":false'
+        [[ $FINDING != *k80* && $FINDING != *k100* ]]
+    done
 }

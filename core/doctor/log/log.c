@@ -9,6 +9,7 @@
 
 /* Past these, more of the same adds nothing to a diagnosis, and memory stays constant. */
 enum { MOST_OF_A_KIND = 2000, MOST_VERDICTS = 16384, MESSAGE_BYTES = 240, LINES_OF_A_CALL = 4 };
+enum { RECENT_LINES = 32, RECENT_BYTES = 256 };
 
 typedef struct {
     CuLog *log;
@@ -23,7 +24,9 @@ typedef struct {
     CuSymptom *awaiting_user; /* the symbol that lld or mold last named */
     guint lines_of_call;      /* how many more lines may show the call that does not fit */
     bool line_had_symptom;
-    bool line_had_stranger; /* a symptom's words around a name that is not CUDA's */
+    bool line_had_stranger;                  /* a symptom's words around a name that is not CUDA's */
+    char recent[RECENT_LINES][RECENT_BYTES]; /* a ring of the starts of lines */
+    guint line_count;
 } Reader;
 
 static void free_symptom(void *data) {
@@ -32,6 +35,7 @@ static void free_symptom(void *data) {
     g_free(symptom->file);
     g_free(symptom->detail);
     g_free(symptom->message);
+    g_free(symptom->lead_up);
     g_free(symptom->folder);
     g_clear_pointer(&symptom->command, cu_invocation_unref);
     g_clear_pointer(&symptom->compile, cu_invocation_unref);
@@ -77,6 +81,18 @@ static char *find_source(const CuMatch *match) {
     return source;
 }
 
+static void remember_line(Reader *reader, const char *line, size_t length) {
+    char *slot = reader->recent[++reader->line_count % RECENT_LINES];
+    *(char *)mempcpy(slot, line, MIN(length, RECENT_BYTES - 1)) = '\0';
+}
+
+static char *join_recent_lines(const Reader *reader) {
+    GString *text = g_string_new(NULL);
+    for (guint back = 0; back < RECENT_LINES; back++)
+        g_string_append_printf(text, "%s\n", reader->recent[(reader->line_count - back) % RECENT_LINES]);
+    return g_string_free(text, FALSE);
+}
+
 static CuSymptom *new_symptom(const Reader *reader, CuSymptomKind kind, const CuMatch *match) {
     CuSymptom *symptom = g_new0(CuSymptom, 1);
     symptom->kind = kind;
@@ -84,6 +100,7 @@ static CuSymptom *new_symptom(const Reader *reader, CuSymptomKind kind, const Cu
     symptom->file = kind == CU_SYMPTOM_UNDECLARED ? find_source(match) : g_strdup(match->file);
     symptom->detail = g_strdup(match->detail);
     symptom->message = g_strndup(match->anchor, MESSAGE_BYTES);
+    symptom->lead_up = kind == CU_SYMPTOM_STATUS ? join_recent_lines(reader) : g_strdup("");
     symptom->folder = g_strdup(reader->folder);
     if (kind == CU_SYMPTOM_NO_HEADER)
         cu_trim_to_source(symptom->file);
@@ -205,6 +222,7 @@ static void find_changed_call(Reader *reader, const char *line, size_t length) {
 static bool on_line(const char *line, size_t length, void *data) {
     Reader *reader = data;
     reader->line_had_symptom = reader->line_had_stranger = false;
+    remember_line(reader, line, length);
     const bool is_command = cu_matcher_scan(reader->matcher, line, length, on_match, reader);
     /* "cc main.c" has no flag to know it by. */
     if (is_command || strncmp(line, "cc ", 3) == 0 || strncmp(line, "c++ ", 4) == 0)

@@ -1,6 +1,7 @@
 /* Architectures and PTX: at compile time, and in a fat binary against this GPU and driver. */
 #include "core/doctor/rules/rules.h"
 
+#include "core/doctor/culprit.h"
 #include "core/toolkit/releases.h"
 
 #include <string.h>
@@ -151,16 +152,44 @@ bool cu_report_gpu_code(CuCase *c, const char *path, const CuGpuCode *code) {
     return false;
 }
 
-/* These errors name no file, so the programs in the folder are looked at. */
-static bool report_named_binary(CuCase *c) {
+static bool report_binary(CuCase *c, const CuBinary *binary) {
+    g_autoptr(CuGpuCode) code = binary ? cu_gpu_code_read(binary, NULL) : NULL;
+    return code && cu_report_gpu_code(c, binary->path, code);
+}
+
+/* Where the log names no program, one in the folder that would fail this way is a guess, and no more. */
+static bool report_guess(CuCase *c, CuCode code) {
     g_autoptr(GPtrArray) programs = cu_case_programs(c);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    CuFinding *guess = NULL;
     CU_EACH (const char *, program, programs) {
-        const CuBinary *binary = cu_case_binary(c, program);
-        g_autoptr(CuGpuCode) code = binary ? cu_gpu_code_read(binary, NULL) : NULL;
-        if (code && cu_report_gpu_code(c, binary->path, code))
-            return true;
+        if (!report_binary(c, cu_case_binary(c, program)))
+            continue;
+        CuFinding *finding = c->findings->pdata[c->findings->len - 1];
+        if (finding->code == code && !guess) {
+            guess = finding;
+            continue;
+        }
+        if (finding->code == code)
+            g_ptr_array_add(others, (char *)cu_path_name(program));
+        g_ptr_array_remove(c->findings, finding);
     }
-    return false;
+    if (!guess)
+        return false;
+    guess->unconfirmed = true;
+    cu_evidence(guess, "the log names no program, so this one is a guess from the current folder");
+    if (others->len)
+        cu_evidence(guess, "%s would fail the same way", cu_case_list(c, others));
+    return true;
+}
+
+static bool explain_from_files(CuCase *c, const CuSymptom *symptom, bool is_ptx) {
+    if (symptom->detail[0] || cu_culprit_is_python(symptom) || cu_case_is_foreign(c, symptom) ||
+        !cu_case_driver(c)->gpus->len)
+        return false;
+    const CuBinary *named = cu_culprit_named(c, symptom);
+    return named ? report_binary(c, named)
+                 : report_guess(c, is_ptx ? CU_CODE_PTX_TOO_NEW : CU_CODE_NO_KERNEL_IMAGE);
 }
 
 static void explain_from_text(CuCase *c, const CuSymptom *symptom, bool is_ptx) {
@@ -171,18 +200,23 @@ static void explain_from_text(CuCase *c, const CuSymptom *symptom, bool is_ptx) 
                        : here ? ((const CuGpu *)driver->gpus->pdata[0])->arch
                               : 0;
     const char *gpu = arch ? cu_case_text(c, "the GPU (sm_%u)", arch) : "the GPU";
+    const bool is_python = cu_culprit_is_python(symptom);
+    const char *who = is_python ? "A Python package or extension" : "The program";
     CuFinding *finding =
         is_ptx
             ? cu_report(c, PTX_TOO_NEW,
-                        "The program has only PTX for %s, from a newer CUDA release than the driver reads.",
-                        gpu)
-            : cu_report(c, NO_KERNEL_IMAGE, "The program was built for other architectures than that of %s.",
+                        "%s has only PTX for %s, from a newer CUDA release than the driver reads.", who, gpu)
+            : cu_report(c, NO_KERNEL_IMAGE, "%s was built for other architectures than that of %s.", who,
                         gpu);
     finding->unconfirmed = true;
     if (here && driver->version.count)
         cu_evidence(finding, "driver %s reads PTX up to CUDA %s", driver->version_text,
                     CU_V(cu_series_of_driver(driver->version)));
     cu_evidence(finding, "`cuenv inspect FILE` shows what a program or extension was built for");
+    if (is_python && !is_ptx && !symptom->detail[0])
+        cu_fix_say(finding, "If PyTorch's list lacks this GPU, install another build of PyTorch:\n"
+                            "python -c 'import torch; print(torch.cuda.get_arch_list())'\n"
+                            "# If it has it, an extension is at fault.");
     if (symptom->detail[0])
         cu_fix_say(finding, "Install a PyTorch built with %s.",
                    cu_case_keep(c, cu_release_range_text(cu_arch_releases(arch, '\0'))));
@@ -197,8 +231,7 @@ void cu_explain_gpu_code(CuCase *c) {
         const bool is_ptx = g_str_equal(symptom->name, "222");
         if ((!is_ptx && !g_str_equal(symptom->name, "209")) || cu_case_has(c, CU_CODE_PTX_TOO_NEW))
             continue;
-        if (symptom->detail[0] || cu_case_is_foreign(c, symptom) || !cu_case_driver(c)->gpus->len ||
-            !report_named_binary(c))
+        if (!explain_from_files(c, symptom, is_ptx))
             explain_from_text(c, symptom, is_ptx);
         return;
     }
