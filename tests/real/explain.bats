@@ -298,3 +298,13 @@ setup() {
         [[ $FINDING != *k80* && $FINDING != *k100* ]]
     done
 }
+
+@test "a rebuild names a release only where the one that built it cannot target the GPU" {
+    make_driver 580.65.06 0x2330
+    nvcc -gencode arch=compute_80,code=sm_80 -c k.cu
+    first_finding_is no-kernel-image inspect k.o
+    mentions 'Build it again for this architecture:' code=sm_90
+    make_driver 580.65.06 0x2901
+    first_finding_is no-kernel-image inspect k.o
+    mentions 'which needs CUDA 12.8' code=sm_100
+}

@@ -112,15 +112,20 @@ void cu_explain_architectures(CuCase *c) {
         explain_too_low(c, cu_log_first(c->log, CU_SYMPTOM_ARCH_TOO_LOW));
 }
 
-static void fix_by_rebuilding(CuCase *c, CuFinding *finding, guint arch) {
+/* BUILT_WITH may be unknown. Where that release can target the GPU, only a flag is missing. */
+static void fix_by_rebuilding(CuCase *c, CuFinding *finding, guint arch, CuVersion built_with) {
     const CuReleaseRange range = cu_arch_releases(arch, '\0');
     if (!range.first.count) {
         cu_fix_say(finding,
                    "Build it again on that machine with nvcc's -arch=native, or get a build for its GPU.");
         return;
     }
-    cu_fix_say(finding, "Build it again with %s, for this architecture:\n-gencode arch=compute_%u,code=sm_%u",
-               cu_case_keep(c, cu_release_range_text(range)), arch, arch);
+    const char *release =
+        cu_release_range_has(range, built_with)
+            ? ""
+            : cu_case_text(c, ", which needs %s", cu_case_keep(c, cu_release_range_text(range)));
+    cu_fix_say(finding, "Build it again for this architecture%s:\n-gencode arch=compute_%u,code=sm_%u",
+               release, arch, arch);
     cu_fix_say(finding, "For CMake and PyTorch extensions:\nexport CUDAARCHS=%u TORCH_CUDA_ARCH_LIST=%u.%u",
                arch, arch / 10, arch % 10);
 }
@@ -146,7 +151,7 @@ bool cu_report_gpu_code(CuCase *c, const char *path, const CuGpuCode *code) {
         g_autoptr(GPtrArray) names = cu_gpu_code_names(code);
         cu_evidence(finding, "%s has %s", path, cu_case_keep(c, cu_strings_join(names, ", ")));
         cu_evidence(finding, "GPU: %s, sm_%u", gpu->name ? gpu->name : gpu->bus, gpu->arch);
-        fix_by_rebuilding(c, finding, gpu->arch);
+        fix_by_rebuilding(c, finding, gpu->arch, code->release.count ? code->release : written);
         return true;
     }
     return false;
@@ -221,7 +226,7 @@ static void explain_from_text(CuCase *c, const CuSymptom *symptom, bool is_ptx) 
         cu_fix_say(finding, "Install a PyTorch built with %s.",
                    cu_case_keep(c, cu_release_range_text(cu_arch_releases(arch, '\0'))));
     else
-        fix_by_rebuilding(c, finding, arch);
+        fix_by_rebuilding(c, finding, arch, (CuVersion){0});
     if (is_ptx)
         cu_fix_say(finding, "Or update the driver.");
 }
