@@ -217,3 +217,13 @@ LOG
     log_means library-shadowed "$(ldd -r "$wheel/libcudnn_cnn.so.9" 2>&1)"
     mentions "$PWD/other/$ops" '"confirmed":true'
 }
+
+@test "doctor: hidden GPUs are worth a note, and no warning" {
+    CUDA_VISIBLE_DEVICES='' finds_nothing doctor
+    make_driver 560.35.03 0x2330
+    CUDA_VISIBLE_DEVICES=0 finds_nothing doctor
+    for value in '' -1 1; do
+        CUDA_VISIBLE_DEVICES=$value cuenv doctor --json >answer
+        is "$(jq -r '.findings[] | .code + " " + .severity' answer)" 'bad-variable info'
+    done
+}

@@ -286,4 +286,7 @@ void cu_check_driver(CuCase *c) {
         cu_report_no_driver(c, "libcuda.so.1", false);
     else if (driver->library && !check_mismatch(c, false) && !check_releases(c))
         check_gpus(c, driver);
+    /* People hide GPUs on purpose, so until something fails it is no fault. */
+    if (check_hidden_gpus(c))
+        ((CuFinding *)c->findings->pdata[c->findings->len - 1])->severity = CU_SEVERITY_INFO;
 }
