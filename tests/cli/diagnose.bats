@@ -227,3 +227,17 @@ LOG
         is "$(jq -r '.findings[] | .code + " " + .severity' answer)" 'bad-variable info'
     done
 }
+
+@test "a stub without libcuda.so.1 reaches only programs that open libcuda.so" {
+    make_library "$A/lib64/stubs/libcuda.so" libcuda.so.1
+    export LD_LIBRARY_PATH=$A/lib64/stubs
+    first_finding_is stub-at-runtime doctor
+    mentions 'programs that open libcuda.so by that name'
+    log_means stub-at-runtime 'cuInit returned 34'
+    log_means driver-missing 'cudaGetDeviceCount returned 35'
+    make_driver 470.82.01 0x20b0
+    first_finding_is driver-too-old doctor
+    ln -s libcuda.so "$A/lib64/stubs/libcuda.so.1"
+    first_finding_is stub-at-runtime doctor
+    mentions 'gives programs the link-time stub of libcuda.so.1'
+}

@@ -11,9 +11,19 @@
 
 void cu_report_stub(CuCase *c, const char *path, const char *rule) {
     const char *folder = cu_case_parent(c, path);
-    CuFinding *finding = cu_report(c, STUB_AT_RUNTIME,
-                                   "%s gives programs the link-time stub of %s, which cannot run anything.",
-                                   rule, cu_path_name(path));
+    const char *name = cu_path_name(path);
+    const bool is_link_name = g_str_has_suffix(name, ".so");
+    CuFinding *finding =
+        is_link_name
+            ? cu_report(c, STUB_AT_RUNTIME,
+                        "%s gives a link-time stub, which cannot run anything, to programs that open %s by "
+                        "that name.",
+                        rule, name)
+            : cu_report(c, STUB_AT_RUNTIME,
+                        "%s gives programs the link-time stub of %s, which cannot run anything.", rule, name);
+    if (is_link_name && !cu_folder_has(folder, cu_case_text(c, "%s.1", name)))
+        cu_evidence(finding, "linked programs and the CUDA runtime ask for %s.1, which that folder lacks",
+                    name);
     cu_evidence(finding, "the loader takes %s", cu_case_describe(c, path));
     if (g_str_equal(rule, "LD_LIBRARY_PATH")) {
         cu_evidence_origin(c, finding, rule, cu_path_name(folder));
@@ -29,18 +39,17 @@ void cu_report_stub(CuCase *c, const char *path, const char *rule) {
     }
 }
 
-static bool check_stub(CuCase *c, bool also_link_name) {
-    static const char *const names[] = {"libcuda.so.1", "libnvidia-ml.so.1", "libcuda.so"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_auto(CuHit) hit = cu_search_loader(c->context, names[i]);
-        const bool counts =
-            strstr(names[i], ".so.") || also_link_name || g_strcmp0(hit.rule, "LD_LIBRARY_PATH") == 0;
-        if (counts && cu_is_stub(c, hit.path)) {
-            cu_report_stub(c, hit.path, hit.rule);
-            return true;
-        }
-    }
-    return false;
+static bool check_stub_named(CuCase *c, const char *name) {
+    g_auto(CuHit) hit = cu_search_loader(c->context, name);
+    if (!cu_is_stub(c, hit.path))
+        return false;
+    cu_report_stub(c, hit.path, hit.rule);
+    return true;
+}
+
+/* The names that linked programs and the runtime ask for. */
+static bool check_stub(CuCase *c) {
+    return check_stub_named(c, "libcuda.so.1") || check_stub_named(c, "libnvidia-ml.so.1");
 }
 
 /* Where the shell gives no stub, a program's own run path may. */
@@ -233,10 +242,10 @@ static bool explain_from_machine(CuCase *c, const CuSymptom *symptom) {
     const bool unreachable =
         g_str_equal(status, "35") || g_str_equal(status, "100") || g_str_equal(status, "no-driver");
     if (g_str_equal(status, "34"))
-        return check_stub(c, false) || check_run_paths(c) || check_stub(c, true);
+        return check_stub(c) || check_run_paths(c) || check_stub_named(c, "libcuda.so");
     if (!unreachable)
         return check_mismatch(c, true);
-    if (check_stub(c, false) || (g_str_equal(status, "100") && check_hidden_gpus(c)))
+    if (check_stub(c) || (g_str_equal(status, "100") && check_hidden_gpus(c)))
         return true;
     g_auto(CuHit) hit = cu_search_loader(c->context, "libcuda.so.1");
     if (hit.path)
@@ -279,13 +288,16 @@ static void check_gpus(CuCase *c, const CuDriver *driver) {
 
 void cu_check_driver(CuCase *c) {
     const CuDriver *driver = cu_case_driver(c);
-    if (check_stub(c, false))
+    if (check_stub(c))
         return;
     /* No driver and no GPU is a build machine, and healthy. */
     if (!driver->library && driver->kernel_version)
         cu_report_no_driver(c, "libcuda.so.1", false);
     else if (driver->library && !check_mismatch(c, false) && !check_releases(c))
         check_gpus(c, driver);
+    g_auto(CuHit) link_name = cu_search_variable(c->context, "LD_LIBRARY_PATH", "libcuda.so");
+    if (cu_is_stub(c, link_name.path))
+        cu_report_stub(c, link_name.path, "LD_LIBRARY_PATH");
     /* People hide GPUs on purpose, so until something fails it is no fault. */
     if (check_hidden_gpus(c))
         ((CuFinding *)c->findings->pdata[c->findings->len - 1])->severity = CU_SEVERITY_INFO;
