@@ -308,3 +308,14 @@ setup() {
     first_finding_is no-kernel-image inspect k.o
     mentions 'which needs CUDA 12.8' code=sm_100
 }
+
+@test "an intrinsic or overload that the default architecture lacks" {
+    for call in 'atomicAdd(d, 1.0)' '*p = __dp4a(*p, 1, 1)' '*p = __reduce_add_sync(1, *p)'; do
+        echo "__global__ void k(int *p, double *d) { $call; }" >k.cu
+        fails_with 'show nvcc -c k.cu $FLAGS' arch-unsupported
+        flags_cure_it
+    done
+    echo '__global__ void k(char *p) { atomicAdd(p, 1); }' >k.cu
+    nvcc -c k.cu >log 2>&1 || true
+    finds_nothing explain log
+}

@@ -219,6 +219,18 @@ static void find_changed_call(Reader *reader, const char *line, size_t length) {
     }
 }
 
+/* nvcc names an overloaded function on one line, and the types of the call on the next. */
+static void find_hidden_overload(Reader *reader, const char *line, size_t length) {
+    static const CuPattern pattern = {.kind = CU_SYMPTOM_ARCH_TOO_LOW, .condition = CU_IF_INTRINSIC};
+    static const char lead[] = "argument types are: ";
+    CuMatch match = {.pattern = &pattern, .line = line, .length = length, .anchor = strstr(line, lead)};
+    const char *before = reader->recent[(reader->line_count - 1) % RECENT_LINES];
+    if (!match.anchor || !(strstr(before, "\"atomicAdd\"") || strstr(line, "\"atomicAdd\"")))
+        return;
+    g_snprintf(match.detail, sizeof match.detail, "atomicAdd%s", match.anchor + strlen(lead));
+    on_match(&match, reader);
+}
+
 static bool on_line(const char *line, size_t length, void *data) {
     Reader *reader = data;
     reader->line_had_symptom = reader->line_had_stranger = false;
@@ -230,6 +242,7 @@ static bool on_line(const char *line, size_t length, void *data) {
     if (reader->lines_of_call) {
         reader->lines_of_call--;
         find_changed_call(reader, line, length);
+        find_hidden_overload(reader, line, length);
     }
     return reader->line_had_symptom || !reader->line_had_stranger;
 }

@@ -58,6 +58,7 @@ const CuPattern cu_patterns[] = {
     {CU_SYMPTOM_NO_HEADER, CU_IF_HEADER, "%f<fatal error: %n file not found", ""},
     {CU_SYMPTOM_NO_HEADER, CU_IF_HEADER, "cannot open source file %n", ""},
     {CU_SYMPTOM_NO_HEADER, CU_IF_HEADER, "Cannot open include file: %n", ""},
+    {CU_SYMPTOM_ARCH_TOO_LOW, CU_IF_INTRINSIC, "identifier %d is undefined", ""},
     {CU_SYMPTOM_UNDECLARED, CU_IF_IDENTIFIER, "identifier %n is undefined", ""},
     {CU_SYMPTOM_UNDECLARED, CU_IF_IDENTIFIER, "%n<was not declared in this scope", ""},
     {CU_SYMPTOM_UNDECLARED, CU_IF_IDENTIFIER, "%n<has not been declared", ""},

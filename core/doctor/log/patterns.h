@@ -15,7 +15,8 @@ typedef enum {
     CU_IF_ALWAYS,
     CU_IF_SYMBOL,
     CU_IF_IDENTIFIER,
-    CU_IF_MEMBER, /* the detail is the type */
+    CU_IF_INTRINSIC, /* nvcc declares it only from some architecture on, which becomes the name */
+    CU_IF_MEMBER,    /* the detail is the type */
     CU_IF_LIBRARY,
     CU_IF_LIBRARY_FLAG,
     CU_IF_FILE_IS_LIBRARY,

@@ -5,6 +5,7 @@
 #include "core/doctor/names.h"
 #include "core/toolkit/component.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 enum { NEARBY_BYTES = 200 };
@@ -60,6 +61,32 @@ static bool is_identifier(CuMatch *match, const CuHistory *history) {
     if (g_str_equal(match->name, "texture") || g_str_equal(match->name, "surface"))
         return false;
     return cu_family_of_name(match->name) || cu_history_find(history, match->name);
+}
+
+/* The headers hide these from the architectures that lack them, so the message blames the name. */
+static bool is_intrinsic(CuMatch *match) {
+    static const struct {
+        char pattern[40];
+        char arch[8];
+    } intrinsics[] = {
+        {"atomic*_block", "sm_60"},
+        {"atomic*_system", "sm_60"},
+        {"atomicAdd(double [*], *", "sm_60"},
+        {"__dp[24]a*", "sm_61"},
+        {"__nanosleep", "sm_70"},
+        {"__match_a??_sync", "sm_70"},
+        {"atomicAdd(__half2 [*], *", "sm_60"},
+        {"atomicAdd(half2 [*], *", "sm_60"},
+        {"atomicAdd(__half [*], *", "sm_70"},
+        {"atomicAdd(half [*], *", "sm_70"},
+        {"__reduce_*_sync", "sm_80"},
+        {"atomicAdd(*nv_bfloat16* [*], *", "sm_80"},
+        {"atomicAdd(float[24] [*], *", "sm_90"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(intrinsics); i++)
+        if (fnmatch(intrinsics[i].pattern, match->detail, 0) == 0)
+            return g_strlcpy(match->name, intrinsics[i].arch, sizeof match->name) > 0;
+    return false;
 }
 
 static bool is_member(CuMatch *match, const CuHistory *history) {
@@ -143,6 +170,8 @@ bool cu_match_is_relevant(CuMatch *match, const CuHistory *history) {
         return is_symbol(match);
     case CU_IF_IDENTIFIER:
         return is_identifier(match, history);
+    case CU_IF_INTRINSIC:
+        return is_intrinsic(match);
     case CU_IF_MEMBER:
         return is_member(match, history);
     case CU_IF_LIBRARY:

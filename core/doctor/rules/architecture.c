@@ -61,6 +61,13 @@ static void explain_refused(CuCase *c, const CuSymptom *symptom) {
                range.first.count ? "Or take" : "Take", target);
 }
 
+static bool may_target_below(const CuInvocation *command, guint arch) {
+    for (guint i = 0; command && i < command->architectures->len; i++)
+        if (g_array_index(command->architectures, guint, i) < arch)
+            return true;
+    return !command || !command->architectures->len;
+}
+
 static void explain_too_low(CuCase *c, const CuSymptom *symptom) {
     guint needed = 0;
     const char *name = symptom->name;
@@ -68,11 +75,17 @@ static void explain_too_low(CuCase *c, const CuSymptom *symptom) {
         name = parse_arch(each->name).arch > needed ? each->name : name;
         needed = parse_arch(name).arch;
     }
+    const bool from_ptxas = g_str_has_prefix(symptom->message, "requires");
+    if (!from_ptxas && !may_target_below(symptom->command, needed))
+        return;
     CuFinding *finding =
         cu_report(c, ARCH_UNSUPPORTED,
                   "The code uses a feature of %s, and is being compiled for an older architecture.", name);
     finding->unconfirmed = cu_case_is_foreign(c, symptom);
-    cu_evidence(finding, "ptxas: %s %s", symptom->detail, symptom->message);
+    if (from_ptxas)
+        cu_evidence(finding, "ptxas: %s %s", symptom->detail, symptom->message);
+    else
+        cu_evidence(finding, "%s is declared only for %s and later", symptom->detail, symptom->name);
     if (symptom->command && symptom->command->architectures->len) {
         cu_fix_say(finding, "Take the architectures below %s off the build's list.", name);
         return;
