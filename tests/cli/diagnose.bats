@@ -241,3 +241,15 @@ LOG
     first_finding_is stub-at-runtime doctor
     mentions 'gives programs the link-time stub of libcuda.so.1'
 }
+
+@test "explain: pasted logs of Python's frameworks, and of an nvcc that they do not name" {
+    log_means toolkits-disagree 'PyTorch has CUDA Version=12.1 and torchvision has CUDA Version=11.8. Please reinstall'
+    mentions whl/cu121 11.8 '"confirmed":false'
+    log_means toolkits-disagree 'PyTorch has CUDA version 11.8 whereas TorchAudio has CUDA version 11.7. Please install'
+    log_means toolkits-disagree 'PyTorch has CUDA version 12.1 and torch_scatter has CUDA version 11.8. Please reinstall'
+    log_means library-shadowed 'ImportError: /v/site-packages/torch/lib/libtorch_cuda.so: undefined symbol: ncclCommRegister'
+    log_means library-not-linked 'ImportError: /v/site-packages/mine/_C.so: undefined symbol: ncclCommRegister'
+    log_means driver-missing 'AssertionError: libcuda.so cannot found!'
+    PATH=${PATH#*:} log_means host-compiler-unsupported \
+        "/usr/include/c++/11/bits/std_function.h:435:145: error: parameter packs not expanded with '...':"
+}

@@ -45,10 +45,31 @@ static void explain_torch(CuCase *c, const CuSymptom *symptom) {
                  symptom->detail[0] ? cu_version_parse(symptom->detail) : torch_release(c), !same);
 }
 
+static void explain_addon(CuCase *c, const CuSymptom *symptom) {
+    const CuVersion torch = cu_version_parse(symptom->name);
+    const CuVersion here = torch_release(c);
+    const char *package = cu_case_keep(c, g_ascii_strdown(symptom->file, -1));
+    CuFinding *finding =
+        cu_report(c, TOOLKITS_DISAGREE, "PyTorch was built with CUDA %s, and %s with CUDA %s.", CU_V(torch),
+                  package, symptom->detail);
+    finding->unconfirmed = !here.count || cu_releases_differ(here, torch) || cu_case_is_foreign(c, symptom);
+    cu_evidence(finding, "the log says: %s", symptom->message);
+    if (g_str_equal(package, "torchvision") || g_str_equal(package, "torchaudio"))
+        cu_fix_say(finding,
+                   "Install both from one index:\npip install --force-reinstall torch %s --index-url "
+                   "https://download.pytorch.org/whl/cu%u%u",
+                   package, torch.part[0], torch.part[1]);
+    else
+        cu_fix_say(finding, "Install a build of %s for CUDA %s, or build it again with that release.",
+                   package, CU_V(torch));
+}
+
 void cu_explain_releases(CuCase *c) {
     const CuSymptom *symptom = cu_log_first(c->log, CU_SYMPTOM_OLD_RELEASE);
     if (cu_log_first(c->log, CU_SYMPTOM_TORCH_RELEASE))
         explain_torch(c, cu_log_first(c->log, CU_SYMPTOM_TORCH_RELEASE));
+    if (cu_log_first(c->log, CU_SYMPTOM_TORCH_ADDON))
+        explain_addon(c, cu_log_first(c->log, CU_SYMPTOM_TORCH_ADDON));
     if (!symptom)
         return;
     const CuReleaseRange wanted = {.first = cu_version_series(cu_version_parse(symptom->detail))};

@@ -169,10 +169,14 @@ static bool explain_system_header(CuCase *c, const CuSymptom *symptom) {
                              strstr(symptom->message, "__Float") || strstr(symptom->message, "__bf16") ||
                              strstr(symptom->message, "__is_") ||
                              strstr(symptom->message, "parameter packs not expanded");
+    /* gcc reads its own std::function, so this one is nvcc's even in a log that never names it. */
+    const bool is_nvcc_bug =
+        g_str_has_suffix(file, "std_function.h") && strstr(symptom->message, "parameter packs");
     if (is_math)
         report_libc(c, cu_reach_nvcc(c, symptom), file, cu_case_is_foreign(c, symptom));
     else if (is_new_type && !cu_is_cuda_header(cu_path_name(file)) &&
-             (cu_reach_nvcc(c, symptom).release.count || strstr(symptom->message, "is undefined")))
+             (cu_reach_nvcc(c, symptom).release.count || strstr(symptom->message, "is undefined") ||
+              is_nvcc_bug))
         report_host_compiler(c, symptom, "gcc");
     else
         return false;

@@ -204,12 +204,21 @@ void cu_check_trace(CuCase *c, const GPtrArray *trace) {
         check_symbols(c, trace, NULL);
 }
 
+/* Their makers linked these, so a symbol that is missing means a wrong copy and no forgotten flag. */
+static bool is_of_framework(const char *path) {
+    static const char *const patterns[] = {
+        "*libtorch_cuda*",          "*-packages/torch/*", "*-packages/tensorflow/*",  "*-packages/jaxlib/*",
+        "*-packages/jax_plugins/*", "*-packages/cupy*/*", "*-packages/onnxruntime/*", NULL};
+    return cu_text_matches(path, patterns);
+}
+
 static void explain_from_text(CuCase *c, const CuSymptom *symptom) {
     const bool by_version = symptom->kind == CU_SYMPTOM_NO_VERSION;
     const CuImport import = {by_version ? NULL : symptom->name, symptom->detail, NULL};
     const char *user = symptom->file[0] ? cu_path_name(symptom->file) : "The program";
     const CuVersion release = release_needed(c, &import, (CuVersion){0});
-    if (!by_version && !symptom->detail[0] && !cu_is_cuda_library(user) && !release.count) {
+    if (!by_version && !symptom->detail[0] && !cu_is_cuda_library(user) && !release.count &&
+        !is_of_framework(symptom->file)) {
         g_autoptr(GPtrArray) symbols = g_ptr_array_new();
         g_ptr_array_add(symbols, symptom->name);
         if (cu_is_cuda_symbol(c, symptom->name))
