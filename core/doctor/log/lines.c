@@ -26,6 +26,7 @@ typedef struct {
     GString *joined;          /* the pieces of the line so far */
     size_t joins[MOST_JOINS]; /* where a word may have been split */
     guint join_count;
+    size_t searched; /* how much of the line so far is known to have no -o */
     size_t last_width;
     char *clean;
 } Reader;
@@ -142,6 +143,7 @@ static void flush(Reader *reader) {
     }
     g_string_truncate(reader->joined, 0);
     reader->join_count = 0;
+    reader->searched = 0;
 }
 
 /* Whether a line's first WORD shows that a tool began it. */
@@ -159,14 +161,25 @@ static bool starts_afresh(const char *word, size_t length, size_t line_length) {
     return cu_is_build_tool(cu_path_name(program));
 }
 
+/* Equally long lines are joined by the hundred, so each piece is searched only once. */
+static bool has_output_flag(Reader *reader) {
+    static const char flag[] = " -o ";
+    const GString *joined = reader->joined;
+    if (strstr(joined->str + reader->searched, flag))
+        return true;
+    reader->searched = joined->len - MIN(joined->len, strlen(flag));
+    return false;
+}
+
 /* No word of a command ends with a colon, so one that does starts the message that follows the command. */
-static bool ends_command(const GString *joined, const char *word, size_t length) {
+static bool ends_command(Reader *reader, const char *word, size_t length) {
+    const GString *joined = reader->joined;
     static const char starts[][8] = {"In", "nvcc", "ptxas", "nvlink"};
     bool is_message = length > 1 && word[length - 1] == ':';
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
         is_message |= length == strlen(starts[i]) && memcmp(word, starts[i], length) == 0;
     g_autofree char *program = is_message ? g_strndup(joined->str, strcspn(joined->str, " ")) : NULL;
-    return program && (cu_is_build_tool(cu_path_name(program)) || strstr(joined->str, " -o "));
+    return program && (cu_is_build_tool(cu_path_name(program)) || has_output_flag(reader));
 }
 
 /* Prepares the pending text for LINE to be added to it, or gives false if LINE does not continue it. */
@@ -186,7 +199,7 @@ static bool continues(Reader *reader, const char *line, size_t length) {
     const size_t word = space ? (size_t)(space - line) : length;
     if (!wrapping->width || reader->last_width > wrapping->width ||
         reader->last_width + word + 1 <= wrapping->width || starts_afresh(line, word, length) ||
-        (reader->last_width == wrapping->width && ends_command(joined, line, word)))
+        (reader->last_width == wrapping->width && ends_command(reader, line, word)))
         return false;
     if (wrapping->splits_words && reader->last_width == wrapping->width)
         reader->joins[reader->join_count++] = joined->len;
