@@ -31,8 +31,8 @@ CuSplit cu_split_area(CuRect area, int rows) {
         return split;
     }
     const int whole = rows + FRAME_AND_TITLES;
-    split.list.height = MIN(
-        MAX(whole <= area.height * 3 / 5 + 1 ? whole : area.height * 2 / 5, LEAST_LIST_HEIGHT), area.height);
+    split.list.height =
+        MIN(MAX(whole <= area.height * 3 / 5 + 1 ? whole : area.height / 2, LEAST_LIST_HEIGHT), area.height);
     split.details.top += split.list.height;
     split.details.height -= split.list.height;
     return split;
