@@ -253,3 +253,10 @@ LOG
     PATH=${PATH#*:} log_means host-compiler-unsupported \
         "/usr/include/c++/11/bits/std_function.h:435:145: error: parameter packs not expanded with '...':"
 }
+
+@test "explain: a build that asks an absent GPU for its architecture" {
+    log_means arch-unsupported '  CUDA_ARCHITECTURES is set to "native", but no GPU was detected.'
+    mentions CMAKE_CUDA_ARCHITECTURES
+    log_means arch-unsupported "    arch_list[-1] += '+PTX'" 'IndexError: list index out of range'
+    mentions TORCH_CUDA_ARCH_LIST
+}

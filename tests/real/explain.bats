@@ -319,3 +319,31 @@ setup() {
     nvcc -c k.cu >log 2>&1 || true
     finds_nothing explain log
 }
+
+@test "half arithmetic and tensor cores below their architecture, and __shfl above its own" {
+    printf '#include <cuda_fp16.h>\n__global__ void k(__half2 *p) { *p = __hfma2(*p, *p, *p); }\n' >half.cu
+    fails_with 'show $OLD/bin/nvcc -c half.cu $FLAGS' arch-unsupported
+    flags_cure_it
+    sed -i 1d half.cu
+    "$OLD/bin/nvcc" -c half.cu >log 2>&1 || true
+    finds_nothing explain log
+    printf '#include <mma.h>\nusing namespace nvcuda;\n' >tensor.cu
+    fails_with 'show nvcc -c tensor.cu $FLAGS' arch-unsupported
+    flags_cure_it
+    echo '__global__ void k(int *p) { *p = __shfl(*p, 1); }' >k.cu
+    fails_with 'nvcc -arch=sm_80 -c k.cu' arch-unsupported
+    mentions __shfl_sync
+}
+
+@test "a C++ standard that CUDA 13's headers dropped" {
+    echo '#include <cuda/std/cstddef>' >k.cu
+    fails_with 'show $NEW/bin/nvcc -std=c++14 -c k.cu $FLAGS' api-not-in-toolkit
+    flags_cure_it
+}
+
+@test "a device link whose result needs the device runtime" {
+    echo '__global__ void outer() { k<<<1, 1>>>(0); } int main() {}' >>k.cu
+    nvcc -dc k.cu && nvcc -dlink k.o -o linked.o
+    fails_with 'show c++ k.o linked.o -L$MID/lib -lcudart $FLAGS' library-not-linked
+    flags_cure_it
+}

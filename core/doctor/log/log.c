@@ -231,6 +231,18 @@ static void find_hidden_overload(Reader *reader, const char *line, size_t length
     on_match(&match, reader);
 }
 
+/* nvcc's message does not say which namespace, but the source line that follows does. */
+static void find_hidden_namespace(Reader *reader, const char *line, size_t length) {
+    static const CuPattern pattern = {.kind = CU_SYMPTOM_ARCH_TOO_LOW, .condition = CU_IF_INTRINSIC};
+    CuMatch match = {.pattern = &pattern,
+                     .line = line,
+                     .length = length,
+                     .anchor = strstr(line, "nvcuda"),
+                     .detail = "nvcuda::wmma"};
+    if (match.anchor && strstr(reader->recent[(reader->line_count - 1) % RECENT_LINES], "namespace name"))
+        on_match(&match, reader);
+}
+
 static bool on_line(const char *line, size_t length, void *data) {
     Reader *reader = data;
     reader->line_had_symptom = reader->line_had_stranger = false;
@@ -243,6 +255,7 @@ static bool on_line(const char *line, size_t length, void *data) {
         reader->lines_of_call--;
         find_changed_call(reader, line, length);
         find_hidden_overload(reader, line, length);
+        find_hidden_namespace(reader, line, length);
     }
     return reader->line_had_symptom || !reader->line_had_stranger;
 }

@@ -59,6 +59,7 @@ const CuPattern cu_patterns[] = {
     {CU_SYMPTOM_NO_HEADER, CU_IF_HEADER, "%f<fatal error: %n file not found", ""},
     {CU_SYMPTOM_NO_HEADER, CU_IF_HEADER, "cannot open source file %n", ""},
     {CU_SYMPTOM_NO_HEADER, CU_IF_HEADER, "Cannot open include file: %n", ""},
+    {CU_SYMPTOM_ARCH_TOO_HIGH, CU_IF_UNSYNCED, "identifier %n is undefined", ""},
     {CU_SYMPTOM_ARCH_TOO_LOW, CU_IF_INTRINSIC, "identifier %d is undefined", ""},
     {CU_SYMPTOM_UNDECLARED, CU_IF_IDENTIFIER, "identifier %n is undefined", ""},
     {CU_SYMPTOM_UNDECLARED, CU_IF_IDENTIFIER, "%n<was not declared in this scope", ""},
@@ -85,6 +86,7 @@ const CuPattern cu_patterns[] = {
     {CU_MARK_ARGUMENTS, CU_IF_ALWAYS, "no instance of overloaded", ""},
     {CU_MARK_ARGUMENTS, CU_IF_ALWAYS, "incompatible with parameter", ""},
     {CU_MARK_ARGUMENTS, CU_IF_ALWAYS, "incompatible type", ""},
+    {CU_MARK_ARGUMENTS, CU_IF_ALWAYS, "namespace name", ""},
     {CU_MARK_ARGUMENTS, CU_IF_ALWAYS, "could not convert", ""},
     {CU_SYMPTOM_HOST_COMPILER, CU_IF_ALWAYS, "unsupported GNU version! gcc versions later than %d", "gcc"},
     {CU_SYMPTOM_HOST_COMPILER, CU_IF_ALWAYS, "unsupported GNU version", "gcc"},
@@ -94,6 +96,9 @@ const CuPattern cu_patterns[] = {
     {CU_SYMPTOM_HEADERS_REFUSED, CU_IF_ALWAYS, "compiler and CUDA toolkit headers are incompatible", ""},
     {CU_SYMPTOM_HEADERS_REFUSED, CU_IF_ALWAYS, "macro %q__cudaLaunch", ""},
     {CU_SYMPTOM_HEADERS_REFUSED, CU_IF_ALWAYS, "version of CUB in your include path is not compatible", ""},
+    {CU_SYMPTOM_DIALECT, CU_IF_NUMBER, "#error CUB requires at least C++ %n", ""},
+    {CU_SYMPTOM_DIALECT, CU_IF_NUMBER, "#error Thrust requires at least C++ %n", ""},
+    {CU_SYMPTOM_DIALECT, CU_IF_NUMBER, "#error libcu++ requires at least C++ %n", ""},
     {CU_SYMPTOM_ERROR_IN_HEADER, CU_IF_IN_HEADER, "%f<: error", ""},
     {CU_CLUE_HEADERS, CU_IF_HEADER, "%f</include/%n", ""},
 
@@ -107,6 +112,8 @@ const CuPattern cu_patterns[] = {
     {CU_SYMPTOM_ARCH, CU_IF_ALWAYS, "Unknown CUDA arch (%n)", ""},
     {CU_SYMPTOM_ARCH, CU_IF_ALWAYS, "invalid value for --gpu-architecture", ""},
     {CU_SYMPTOM_ARCH_TOO_LOW, CU_IF_ALWAYS, "%d<requires .target %n", ""},
+    {CU_SYMPTOM_NO_ARCH, CU_IF_ALWAYS, "CUDA_ARCHITECTURES is set to %*but no", "cmake"},
+    {CU_SYMPTOM_NO_ARCH, CU_IF_ALWAYS, "arch_list[-1] += %q+PTX", "torch"},
     {CU_SYMPTOM_PTX, CU_IF_ALWAYS, "Unsupported .version %n; current version is %d", ""},
 
     /* The runtime, the driver, NVML and PyTorch */

@@ -16,6 +16,7 @@ typedef enum {
     CU_IF_SYMBOL,
     CU_IF_IDENTIFIER,
     CU_IF_INTRINSIC, /* nvcc declares it only from some architecture on, which becomes the name */
+    CU_IF_UNSYNCED,  /* a warp intrinsic from before those that end in _sync */
     CU_IF_MEMBER,    /* the detail is the type */
     CU_IF_LIBRARY,
     CU_IF_LIBRARY_FLAG,

@@ -63,12 +63,20 @@ static bool is_identifier(CuMatch *match, const CuHistory *history) {
     return cu_family_of_name(match->name) || cu_history_find(history, match->name);
 }
 
-/* The headers hide these from the architectures that lack them, so the message blames the name. */
+/* The headers hide these from the architectures that lack them, so the message blames the name. The types
+   with no architecture are hidden from none: they show that an #include was forgotten. */
 static bool is_intrinsic(CuMatch *match) {
     static const struct {
         char pattern[40];
         char arch[8];
     } intrinsics[] = {
+        {"__h[asmdfn][duime][dblvag]2", "sm_53"},
+        {"__h[smdfn][uime][blvag]", "sm_53"},
+        {"__half", ""},
+        {"__half2", ""},
+        {"half", ""},
+        {"half2", ""},
+        {"nvcuda::wmma", "sm_70"},
         {"atomic*_block", "sm_60"},
         {"atomic*_system", "sm_60"},
         {"atomicAdd(double [*], *", "sm_60"},
@@ -85,8 +93,14 @@ static bool is_intrinsic(CuMatch *match) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(intrinsics); i++)
         if (fnmatch(intrinsics[i].pattern, match->detail, 0) == 0)
-            return g_strlcpy(match->name, intrinsics[i].arch, sizeof match->name) > 0;
+            return g_strlcpy(match->name, intrinsics[i].arch, sizeof match->name) < sizeof match->name;
     return false;
+}
+
+static bool is_unsynced(const char *name) {
+    static const char *const names[] = {"__shfl", "__shfl_up", "__shfl_down", "__shfl_xor",
+                                        "__any",  "__all",     "__ballot",    NULL};
+    return g_strv_contains(names, name);
 }
 
 static bool is_member(CuMatch *match, const CuHistory *history) {
@@ -172,6 +186,8 @@ bool cu_match_is_relevant(CuMatch *match, const CuHistory *history) {
         return is_identifier(match, history);
     case CU_IF_INTRINSIC:
         return is_intrinsic(match);
+    case CU_IF_UNSYNCED:
+        return is_unsynced(match->name);
     case CU_IF_MEMBER:
         return is_member(match, history);
     case CU_IF_LIBRARY:

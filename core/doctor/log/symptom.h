@@ -21,6 +21,9 @@ typedef enum {
     CU_SYMPTOM_OLD_LIBC,        /* no name; the library of CUDA; the glibc that it needs */
     CU_SYMPTOM_ARCH,            /* an architecture that the compiler refuses */
     CU_SYMPTOM_ARCH_TOO_LOW,    /* the architecture that the code needs; no file; the feature */
+    CU_SYMPTOM_ARCH_TOO_HIGH,   /* a warp intrinsic that sm_70 dropped */
+    CU_SYMPTOM_NO_ARCH,         /* "cmake" or "torch", which had no GPU to ask for its architecture */
+    CU_SYMPTOM_DIALECT,         /* the C++ standard that the headers need, as 17 */
     CU_SYMPTOM_PTX,             /* the PTX version given; no file; the newest that the assembler reads */
     CU_SYMPTOM_NEWER_OBJECT,    /* no name; an object that another release's nvlink refuses */
     CU_SYMPTOM_STATUS,          /* one of CUDA's error numbers, or "nvml" or "no-driver" */

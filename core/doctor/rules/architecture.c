@@ -61,7 +61,11 @@ static void explain_refused(CuCase *c, const CuSymptom *symptom) {
                range.first.count ? "Or take" : "Take", target);
 }
 
-static bool may_target_below(const CuInvocation *command, guint arch) {
+static bool may_target_below(CuCase *c, const CuSymptom *symptom, guint arch) {
+    const CuInvocation *command = symptom->command;
+    /* CUDA 13 targets nothing below sm_75. */
+    if (arch <= 75 && !cu_case_is_foreign(c, symptom) && cu_reach_nvcc(c, symptom).release.part[0] >= 13)
+        return false;
     for (guint i = 0; command && i < command->architectures->len; i++)
         if (g_array_index(command->architectures, guint, i) < arch)
             return true;
@@ -72,11 +76,13 @@ static void explain_too_low(CuCase *c, const CuSymptom *symptom) {
     guint needed = 0;
     const char *name = symptom->name;
     CU_EACH (const CuSymptom *, each, c->log->symptoms[CU_SYMPTOM_ARCH_TOO_LOW]) {
+        if (!each->name[0])
+            return;
         name = parse_arch(each->name).arch > needed ? each->name : name;
         needed = parse_arch(name).arch;
     }
     const bool from_ptxas = g_str_has_prefix(symptom->message, "requires");
-    if (!from_ptxas && !may_target_below(symptom->command, needed))
+    if (!from_ptxas && !may_target_below(c, symptom, needed))
         return;
     CuFinding *finding =
         cu_report(c, ARCH_UNSUPPORTED,
@@ -116,6 +122,27 @@ static void explain_ptx(CuCase *c, const CuSymptom *symptom) {
                   cu_provider_choose(c, NULL, needed.first, cu_probe_release, &needed).toolkit, needed.first);
 }
 
+static void explain_too_high(CuCase *c, const CuSymptom *symptom) {
+    CuFinding *finding =
+        cu_report(c, ARCH_UNSUPPORTED, "%s does not exist on sm_70 and later.", symptom->name);
+    finding->unconfirmed = cu_case_is_foreign(c, symptom);
+    cu_evidence(finding, "nvcc: %s", symptom->message);
+    cu_fix_say(
+        finding,
+        "Call %s_sync, with the mask of the threads that take part first: 0xffffffff for a whole warp.",
+        symptom->name);
+}
+
+static void explain_no_arch(CuCase *c, const CuSymptom *symptom) {
+    CuFinding *finding =
+        cu_report(c, ARCH_UNSUPPORTED, "The build asks the GPU for its architecture, and sees no GPU.");
+    finding->unconfirmed = cu_case_is_foreign(c, symptom) || cu_case_driver(c)->gpus->len;
+    cu_evidence(finding, "the log says: %s", symptom->message);
+    cu_fix_say(finding, "Name the architectures that it is to run on, for example:\n%s",
+               g_str_equal(symptom->name, "torch") ? "export TORCH_CUDA_ARCH_LIST='8.0;9.0'"
+                                                   : "cmake -B build -DCMAKE_CUDA_ARCHITECTURES='80;90'");
+}
+
 void cu_explain_architectures(CuCase *c) {
     if (cu_log_first(c->log, CU_SYMPTOM_ARCH))
         explain_refused(c, cu_log_first(c->log, CU_SYMPTOM_ARCH));
@@ -123,6 +150,10 @@ void cu_explain_architectures(CuCase *c) {
         explain_ptx(c, cu_log_first(c->log, CU_SYMPTOM_PTX));
     else if (cu_log_first(c->log, CU_SYMPTOM_ARCH_TOO_LOW))
         explain_too_low(c, cu_log_first(c->log, CU_SYMPTOM_ARCH_TOO_LOW));
+    else if (cu_log_first(c->log, CU_SYMPTOM_ARCH_TOO_HIGH))
+        explain_too_high(c, cu_log_first(c->log, CU_SYMPTOM_ARCH_TOO_HIGH));
+    else if (cu_log_first(c->log, CU_SYMPTOM_NO_ARCH))
+        explain_no_arch(c, cu_log_first(c->log, CU_SYMPTOM_NO_ARCH));
 }
 
 /* BUILT_WITH may be unknown. Where that release can target the GPU, only a flag is missing. */

@@ -192,6 +192,17 @@ static void explain_old_libc(CuCase *c, const CuSymptom *symptom) {
     cu_fix_say(finding, "Use an older CUDA release, or a newer system or container image.");
 }
 
+static void explain_dialect(CuCase *c, const CuSymptom *symptom) {
+    const guint year = cu_version_parse(symptom->name).part[0];
+    CuFinding *finding = cu_report(
+        c, API_NOT_IN_TOOLKIT,
+        "This release's Thrust, CUB and libcu++ need C++%u, and the build uses an older standard.", year);
+    finding->unconfirmed = cu_case_is_foreign(c, symptom);
+    cu_evidence(finding, "the headers say: %s", symptom->message);
+    cu_fix_flag(finding, cu_case_text(c, "-std=c++%u", year));
+    cu_fix_say_flags(c, finding, "the command (for CMake, set CMAKE_CUDA_STANDARD)");
+}
+
 void cu_explain_compiler(CuCase *c) {
     const CuSymptom *host = cu_log_first(c->log, CU_SYMPTOM_HOST_COMPILER);
     const CuSymptom *mixed =
@@ -200,6 +211,8 @@ void cu_explain_compiler(CuCase *c) {
         explain_old_libc(c, cu_log_first(c->log, CU_SYMPTOM_OLD_LIBC));
     if (mixed && explain_mixed_headers(c, mixed))
         return;
+    if (cu_log_first(c->log, CU_SYMPTOM_DIALECT))
+        explain_dialect(c, cu_log_first(c->log, CU_SYMPTOM_DIALECT));
     if (host) {
         report_host_compiler(c, host, host->name);
         return;

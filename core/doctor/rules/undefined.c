@@ -214,7 +214,24 @@ static void report_other_release(CuCase *c, const Group *group) {
         fix_other_release(c, finding, group, headers, library);
 }
 
+/* The device link has run, and the object that it made refers to the runtime for kernels that launch kernels.
+ */
+static bool report_device_runtime(CuCase *c, const Group *group) {
+    CU_EACH (const char *, symbol, group->symbols)
+        if (!g_str_has_prefix(symbol, "__fatbinwrap_") || !strstr(symbol, "cuda_device_runtime"))
+            return false;
+    CuFinding *finding = cu_report(
+        c, LIBRARY_NOT_LINKED, "The device code uses the device runtime, but libcudadevrt is not linked.");
+    finding->unconfirmed = cu_case_is_foreign(c, group->first);
+    cu_evidence(finding, "undefined: %s", cu_case_list(c, group->symbols));
+    cu_fix_flag(finding, "-lcudadevrt");
+    cu_fix_say_flags(c, finding, "the end of the command that links it");
+    return true;
+}
+
 static void report_device_link(CuCase *c, const Group *group) {
+    if (report_device_runtime(c, group))
+        return;
     CuFinding *finding =
         cu_report(c, LIBRARY_NOT_LINKED,
                   "Objects with relocatable device code are linked without nvcc's device link step.");
