@@ -260,3 +260,12 @@ LOG
     log_means arch-unsupported "    arch_list[-1] += '+PTX'" 'IndexError: list index out of range'
     mentions TORCH_CUDA_ARCH_LIST
 }
+
+@test "explain: the wordings of apex, FlashAttention, JAX, cuDNN and the runtime's errors 36 and 98" {
+    log_means toolkits-disagree 'Pytorch binaries were compiled with Cuda 11.8.'
+    log_means toolkits-disagree 'RuntimeError: FlashAttention is only supported on CUDA 12.8 and above.'
+    log_means library-shadowed 'Found cuSOLVER version 11405, but JAX was built against version 11502, which is newer.'
+    log_means library-not-found 'Could not locate libcudnn_ops_infer.so.8. Please make sure it is in your library path!'
+    log_means driver-too-old 'CUDA error: API call is not supported in the installed CUDA driver'
+    log_means no-kernel-image 'Check failed: error == cudaSuccess (98 vs. 0)  invalid device function'
+}

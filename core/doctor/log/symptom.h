@@ -32,6 +32,7 @@ typedef enum {
     CU_SYMPTOM_NO_LIBDEVICE,
     CU_SYMPTOM_TORCH_RELEASE, /* the toolkit's release; no file; PyTorch's */
     CU_SYMPTOM_TORCH_ADDON,   /* PyTorch's release; a package built on it; that one's release */
+    CU_SYMPTOM_OLD_COPY,      /* the version loaded; of which library; the one that JAX was built against */
     CU_SYMPTOM_OTHER_CUDNN,   /* the version loaded; no file; the one compiled against */
     CU_SYMPTOM_OLD_RELEASE,   /* the release found; no file; the one that the project asks for */
 

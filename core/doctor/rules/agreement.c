@@ -42,7 +42,8 @@ static void explain_torch(CuCase *c, const CuSymptom *symptom) {
     const CuReached here = reached_by(c, consumers, "pytorch");
     const bool same = here.path && !cu_releases_differ(found, here.release);
     report_torch(c, same ? here : (CuReached){.why = "the log states its release", .release = found},
-                 symptom->detail[0] ? cu_version_parse(symptom->detail) : torch_release(c), !same);
+                 symptom->detail[0] ? cu_version_parse(symptom->detail) : torch_release(c),
+                 !same || !found.count);
 }
 
 static void explain_addon(CuCase *c, const CuSymptom *symptom) {
@@ -64,20 +65,33 @@ static void explain_addon(CuCase *c, const CuSymptom *symptom) {
                    package, CU_V(torch));
 }
 
+static void explain_old_copy(CuCase *c, const CuSymptom *symptom) {
+    CuFinding *finding = cu_report(c, LIBRARY_SHADOWED, "JAX loaded version %s of %s, and needs %s or later.",
+                                   symptom->name, symptom->file, symptom->detail);
+    finding->unconfirmed = true;
+    cu_evidence(finding, "the usual cause is a toolkit on LD_LIBRARY_PATH, which outranks JAX's wheels");
+    cu_fix_say(
+        finding,
+        "Try without the variable, and if that does not help, update the wheels:\nunset LD_LIBRARY_PATH");
+}
+
 void cu_explain_releases(CuCase *c) {
     const CuSymptom *symptom = cu_log_first(c->log, CU_SYMPTOM_OLD_RELEASE);
     if (cu_log_first(c->log, CU_SYMPTOM_TORCH_RELEASE))
         explain_torch(c, cu_log_first(c->log, CU_SYMPTOM_TORCH_RELEASE));
     if (cu_log_first(c->log, CU_SYMPTOM_TORCH_ADDON))
         explain_addon(c, cu_log_first(c->log, CU_SYMPTOM_TORCH_ADDON));
+    if (cu_log_first(c->log, CU_SYMPTOM_OLD_COPY))
+        explain_old_copy(c, cu_log_first(c->log, CU_SYMPTOM_OLD_COPY));
     if (!symptom)
         return;
     const CuReleaseRange wanted = {.first = cu_version_series(cu_version_parse(symptom->detail))};
     CuFinding *finding =
-        cu_report(c, TOOLKITS_DISAGREE, "The project needs CUDA %s or later, and CMake found %s.",
-                  symptom->detail, symptom->name);
+        cu_report(c, TOOLKITS_DISAGREE, "The project needs CUDA %s or later, and %s.", symptom->detail,
+                  symptom->name[0] ? cu_case_text(c, "CMake found %s", symptom->name) : "found an older one");
     finding->unconfirmed = cu_case_is_foreign(c, symptom);
     const CuReached nvcc = cu_reach_nvcc(c, symptom);
+    finding->unconfirmed |= !symptom->name[0] && (!nvcc.path || cu_release_range_has(wanted, nvcc.release));
     cu_evidence_reached(c, finding, "nvcc", nvcc);
     cu_fix_switch(c, finding, nvcc,
                   cu_provider_choose(c, NULL, wanted.first, cu_probe_release, &wanted).toolkit, wanted.first);

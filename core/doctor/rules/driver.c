@@ -205,6 +205,8 @@ static void explain_from_text(CuCase *c, const CuSymptom *symptom) {
         {"35", CU_CODE_DRIVER_TOO_OLD, "The driver is older than the program's CUDA release needs.",
          "Update the driver, or use a build for an older release. If nvidia-smi fails, there is no driver at "
          "all."},
+        {"36", CU_CODE_DRIVER_TOO_OLD, "The program calls a function that is newer than the driver.",
+         "Update the driver, or use a build for the release that nvidia-smi shows."},
         {"803", CU_CODE_DRIVER_MISMATCH,
          "The libcuda that loaded is of another version than the kernel module.",
          "Take any compat folder off LD_LIBRARY_PATH. After an upgrade of the driver, restart the machine."},
