@@ -38,6 +38,19 @@ static bool sets(const char *line, const char *variable) {
     return false;
 }
 
+/* Whether LINE gives the variable a fixed text that is no part of VALUE, so that something else set it since.
+ */
+static bool is_overridden(const char *line, const char *variable, const char *value) {
+    g_autofree char *assignment = g_strconcat(variable, "=", NULL);
+    const char *start = g_strrstr(line, assignment);
+    if (!start || !value)
+        return false;
+    start += strlen(assignment);
+    start += strspn(start, "\"'");
+    g_autofree char *given = g_strndup(start, strcspn(start, "\"' \t;"));
+    return !strpbrk(given, "$`~\\") && !strstr(value, given);
+}
+
 void cu_evidence_origin(CuCase *c, CuFinding *finding, const char *variable, const char *part) {
     g_autoptr(GPtrArray) files = list_start_up_files(c->context);
     const char *best = NULL;
@@ -47,7 +60,8 @@ void cu_evidence_origin(CuCase *c, CuFinding *finding, const char *variable, con
         g_auto(GStrv) lines = g_strsplit(text && strstr(text, variable) ? text : "", "\n", -1);
         for (guint i = 0; lines[i]; i++) {
             const bool mentions = part && strstr(g_strstrip(lines[i]), part);
-            if (!sets(g_strstrip(lines[i]), variable) || (best_mentions && !mentions))
+            if (!sets(g_strstrip(lines[i]), variable) || (best_mentions && !mentions) ||
+                is_overridden(lines[i], variable, g_environ_getenv(c->context->env, variable)))
                 continue;
             best_mentions = mentions;
             best = cu_case_text(c, "%s:%u sets %s: %.200s",

@@ -269,3 +269,12 @@ LOG
     log_means driver-too-old 'CUDA error: API call is not supported in the installed CUDA driver'
     log_means no-kernel-image 'Check failed: error == cudaSuccess (98 vs. 0)  invalid device function'
 }
+
+@test "doctor: a start-up line with another value is not the origin" {
+    echo "export CUDA_HOME=$A" >~/.bashrc
+    CUDA_HOME=$B first_finding_is toolkits-disagree doctor
+    [[ $FINDING != *bashrc* ]]
+    echo "export CUDA_HOME='$B'" >~/.profile
+    CUDA_HOME=$B first_finding_is toolkits-disagree doctor
+    mentions .profile:1
+}
