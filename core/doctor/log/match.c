@@ -8,6 +8,7 @@ enum { HASH_BITS = 14, MOST_PATTERNS = 255, LONGEST_GAP = 120, QUOTES_AND_BRACKE
 struct CuMatcher {
     guint8 first[1 << HASH_BITS];
     guint8 next[MOST_PATTERNS];
+    guint8 literal[MOST_PATTERNS]; /* how many bytes from the anchor on come before any % */
 };
 
 static guint32 four_bytes(const char *at) {
@@ -34,6 +35,7 @@ CuMatcher *cu_matcher_new(void) {
         guint8 *first = &matcher->first[hash_at(anchor_of(&cu_patterns[count - 1]))];
         matcher->next[count - 1] = *first;
         *first = (guint8)count;
+        matcher->literal[count - 1] = (guint8)strcspn(anchor_of(&cu_patterns[count - 1]), "%");
     }
     return matcher;
 }
@@ -154,10 +156,23 @@ static bool match_number(const char *pattern, const char *at, CuMatch *match) {
            !(at[digits] == '.' && g_ascii_isdigit(at[digits + 1])) && store(match->name, at, at + digits);
 }
 
-static bool try_pattern(const CuPattern *pattern, CuMatch *match) {
+/* Several patterns start alike, so their literal start is passed four bytes at a time. It never ends on a
+   space, which may stand for more. */
+static size_t same_start(const char *pattern, size_t literal, const char *at) {
+    size_t same = 0;
+    while (same + 4 <= literal && four_bytes(pattern + same) == four_bytes(at + same))
+        same += 4;
+    while (same && pattern[same - 1] == ' ')
+        same--;
+    return same;
+}
+
+static bool try_pattern(const CuPattern *pattern, size_t literal, CuMatch *match) {
+    const char *text = anchor_of(pattern);
+    const size_t same = same_start(text, literal, match->anchor);
     match->name[0] = match->file[0] = match->detail[0] = '\0';
-    if (!(pattern->condition == CU_IF_STATUS ? match_number : match_from)(anchor_of(pattern), match->anchor,
-                                                                          match))
+    if (pattern->condition == CU_IF_STATUS ? !match_number(text, match->anchor, match)
+                                           : !match_from(text + same, match->anchor + same, match))
         return false;
     if (pattern->text[0] == '%')
         take_word_before(match->line, match->anchor, field_of(match, pattern->text[1]));
@@ -181,7 +196,7 @@ bool cu_matcher_scan(const CuMatcher *matcher, const char *line, size_t length, 
             match.anchor = at;
             if (pattern->kind == CU_MARK_COMMAND)
                 is_command = true;
-            else if (try_pattern(pattern, &match) && handler(&match, data))
+            else if (try_pattern(pattern, matcher->literal[entry - 1], &match) && handler(&match, data))
                 break;
         }
     }
