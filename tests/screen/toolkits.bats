@@ -151,9 +151,9 @@ terminal_is_restored() {
 }
 
 @test "a closed terminal ends it, even with SIGHUP ignored" {
-    start 80 24 "trap '' HUP; "
+    start 80 24 "trap '' HUP; ASAN_OPTIONS=detect_leaks=0 "
     pid=$(screen_pid)
-    close_terminal
+    terminal kill-server
     eventually is_gone "$pid"
 }
 

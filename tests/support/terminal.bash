@@ -8,7 +8,13 @@ open_terminal() {
     terminal new-session -d -x "$1" -y "$2" "${3:-env PS1='$ ' bash --norc --noprofile}" \; set status off \; resize-window -x "$1" -y "$2"
 }
 
-close_terminal() { terminal kill-server 2>/dev/null || true; }
+# What runs in it is killed first: LeakSanitizer spins for ever if a hang-up meets its check on exit.
+close_terminal() {
+    local session
+    for session in $(terminal list-panes -a -F '#{pane_pid}' 2>/dev/null); do pkill -KILL --session "$session" || true; done
+    terminal kill-server 2>/dev/null || true
+}
+
 press() { terminal send-keys "$@"; }
 enter() { terminal send-keys -l "$1" \; send-keys Enter; }
 # COLUMN ROW, counted from 1: a press and a release of the left button.
