@@ -42,10 +42,12 @@ void cu_fix_install(CuCase *c, CuFinding *finding, CuVersion release, const char
         id == CU_CUDART || id == CU_COMPONENT_COUNT
             ? ""
             : cu_case_text(c, " --with %s", cu_component(id == CU_CUBLASLT ? CU_CUBLAS : id)->name);
+    const bool is_alternative = finding->fix_text && g_str_has_prefix(finding->fix_text, "Select");
     if (release.count && release.part[0] < 11)
         cu_fix_say(finding, "Port it to a current release, or get CUDA %s from NVIDIA's archive.", spec);
     else
-        cu_fix_say(finding, "Install a toolkit that will do, and select it:\ncuenv install %s%s && %s", spec,
+        cu_fix_say(finding, "%s a toolkit that will do, and select it:\ncuenv install %s%s && %s",
+                   is_alternative ? "On a machine without it, install" : "Install", spec,
                    id == CU_COMPONENT_COUNT && !g_str_equal(library, "cuda") ? " --profile full" : with,
                    select_command(c, spec));
 }
@@ -73,7 +75,7 @@ void cu_fix_switch(CuCase *c, CuFinding *finding, CuReached reached, const CuToo
                             : NULL;
     const bool is_usable = toolkit && !finding->unconfirmed;
     if (toolkit && !is_usable)
-        cu_evidence(finding, "on this machine, %s would do", cu_case_keep(c, cu_toolkit_describe(toolkit)));
+        cu_fix_select(c, finding, toolkit, false);
     if (is_usable && (reached.follows_selection || !blame_cache(c, finding, toolkit, cache)))
         cu_fix_select(c, finding, toolkit, reached.follows_selection);
     else if (!is_usable)

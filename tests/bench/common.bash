@@ -12,6 +12,8 @@ export OLD=$REAL/old MID=$REAL/mid NEW=$REAL/new LEGACY=$REAL/legacy PARTIAL=$RE
 export CUENV_SEARCH_PATH=$OLD:$MID:$NEW:$LEGACY:$PARTIAL
 unset XDG_DATA_HOME XDG_CACHE_HOME XDG_CONFIG_HOME
 mkdir -p "$HOME" && cd "$WORK"
+# So that writing out an earlier build does not fall into the first timing.
+sync
 
 # COMMAND [HYPERFINE_OPTION...]: the median in milliseconds. No shell runs the command.
 median_ms() {
