@@ -164,11 +164,8 @@ static void survey_component(const Survey *survey, CuComponentId id, GPtrArray *
     if (use.soname)
         use.files[CU_STAGE_LOAD] = find_for_run(survey, id, use.soname);
     judge(&use);
-    if (!use.note && uses->len && ((const CuUse *)uses->pdata[0])->id == CU_CUDART) {
-        use.note = foreign_note(&use, uses->pdata[0]);
-        use.borrowed = use.note != NULL;
-    }
-    if (use.borrowed)
+    if (!use.note && uses->len && ((const CuUse *)uses->pdata[0])->id == CU_CUDART &&
+        (use.note = foreign_note(&use, uses->pdata[0])))
         use.status = CU_STATUS_MISMATCH;
     g_ptr_array_add(uses, g_memdup2(&use, sizeof use));
 }

@@ -23,7 +23,6 @@ typedef struct {
     CuUsedFile files[CU_STAGE_COUNT];
     char *soname; /* what the loader is asked for */
     CuStatus status;
-    bool borrowed; /* from another release, because the runtime's toolkit lacks it */
     char *note;
 } CuUse;
 

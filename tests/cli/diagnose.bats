@@ -278,12 +278,3 @@ LOG
     CUDA_HOME=$B first_finding_is toolkits-disagree doctor
     mentions .profile:1
 }
-
-@test "doctor: a library that the toolkit lacks and another release supplies is mentioned, and is no warning" {
-    make_linked_library "$B/lib64" cufft 10.9.0.58 && make_library_header "$B/include" cufft 10.9.0.58
-    mkdir -p "$CUENV_SYSROOT/usr/"{local/include,lib}
-    ln -s "$B/include/cufft.h" "$CUENV_SYSROOT/usr/local/include"
-    ln -s "$B"/lib64/libcufft.so* "$CUENV_SYSROOT/usr/lib"
-    run -0 cuenv exec 12.6 -- cuenv doctor
-    contains "$output" 'cuenv install 12.6 --with cufft'
-}

@@ -157,27 +157,6 @@ static bool report_use(CuCase *c, const CuUse *use) {
     return false;
 }
 
-/* Harmless until a build uses one of these libraries. */
-static void report_borrowed(CuCase *c, const GPtrArray *uses) {
-    CuFinding *finding = NULL;
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    CU_EACH (const CuUse *, use, uses) {
-        if (!use->borrowed || cu_component(use->id)->tie != CU_TIE_RELEASE || use->id == CU_CUBLASLT)
-            continue;
-        if (!finding)
-            finding = cu_findings_add(c->findings, CU_CODE_TOOLKITS_DISAGREE, CU_SEVERITY_INFO,
-                                      "The active toolkit lacks some libraries, so a build that uses them "
-                                      "takes another release's.");
-        cu_evidence(finding, "%s: %s", cu_component(use->id)->title,
-                    cu_case_describe(c, use->files[CU_STAGE_LINK].path));
-        g_ptr_array_add(names, (char *)cu_component(use->id)->name);
-    }
-    if (finding)
-        cu_fix_say(finding, "If you need them:\ncuenv install %s --with %s",
-                   CU_V(cu_version_series(cu_case_active(c)->version)),
-                   cu_case_keep(c, cu_strings_join(names, ",")));
-}
-
 static void check_usage(CuCase *c) {
     for (CuCompiler compiler = 0; compiler < CU_COMPILER_COUNT; compiler++) {
         g_autoptr(GPtrArray) uses = cu_usage_survey(cu_case_inventory(c), compiler);
@@ -186,8 +165,6 @@ static void check_usage(CuCase *c) {
             if ((!active || active->parts[use->id].header_path) && report_use(c, use))
                 return;
         }
-        if (compiler == CU_COMPILER_NVCC && cu_case_active(c))
-            report_borrowed(c, uses);
     }
 }
 
