@@ -115,10 +115,7 @@ static CuExit measure(const CuCall *call, const GPtrArray *toolkits, CuBenchRequ
         .call = call, .gpu = request.gpu, .monitor = monitor, .start = g_get_monotonic_time()};
     /* Ctrl-C is the usual end of a stream, which then still names its libraries. */
     if (request.live)
-        sigaction(SIGINT,
-                  &(struct sigaction){.sa_handler = note_interruption,
-                                      .sa_flags = (int)(SA_RESETHAND | SA_RESTART)},
-                  NULL);
+        sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interruption, .sa_flags = SA_RESTART}, NULL);
     request.listener = cu_bench_report_result;
     request.data = &report;
     g_autoptr(CuBench) bench = cu_bench_start(call->context, driver, toolkits, &request);
