@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { ROOM_FOR_SONAMES = 86 };
+enum { ROOM_FOR_SONAMES = 86, ROOM_FOR_DRIVER = 68 };
 
 static const CuRole runs_roles[] = {[CU_RUNS_UNKNOWN] = CU_ROLE_DIM,
                                     [CU_RUNS_YES] = CU_ROLE_GOOD,
@@ -219,6 +219,8 @@ void cu_render_no_toolkits(CuPage *page) {
 
 void cu_render_driver(CuPage *page, const CuDriver *driver) {
     const CuVersion newest = cu_series_of_driver(driver->version);
+    /* The GPU's name matters more than what follows the driver's version. */
+    const bool has_room = !page->width || page->width - page->column >= ROOM_FOR_DRIVER;
     cu_page_add(page, CU_ROLE_DIM, "driver ");
     if (driver->kind == CU_DRIVER_NONE || driver->kind == CU_DRIVER_STUB)
         cu_page_add(page, driver->kind ? CU_ROLE_BAD : CU_ROLE_PLAIN, "%s",
@@ -226,9 +228,9 @@ void cu_render_driver(CuPage *page, const CuDriver *driver) {
     else
         cu_page_add(page, CU_ROLE_STRONG, "%s",
                     driver->version_text ? driver->version_text : "of unknown version");
-    if (newest.count)
+    if (has_room && newest.count)
         cu_page_add(page, CU_ROLE_DIM, " (CUDA %s)", cu_version_text(newest).text);
-    if (driver->kind > CU_DRIVER_NATIVE && driver->kind != CU_DRIVER_STUB)
+    if (has_room && driver->kind > CU_DRIVER_NATIVE && driver->kind != CU_DRIVER_STUB)
         cu_page_add(page, CU_ROLE_DIM, " %s", cu_driver_kind_name(driver->kind));
     const CuGpu *gpu = driver->gpus->len ? driver->gpus->pdata[0] : NULL;
     if (!gpu)

@@ -15,7 +15,7 @@ static void add_toolkit(CuPage *page, CuSign sign, const char *label, const CuTo
 }
 
 static void paint_top(CuApp *app, CuRect screen) {
-    g_autoptr(CuPage) page = cu_page_new(0);
+    g_autoptr(CuPage) page = cu_page_new(screen.width);
     cu_page_add(page, CU_ROLE_HEADING, " cuenv");
     if (app->machine) {
         add_toolkit(page, CU_SIGN_ACTIVE, "active", app->machine->active);
