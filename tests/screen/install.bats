@@ -105,3 +105,15 @@ pick() {
     shows 's left'
     shows 'Installed CUDA 12.6.3'
 }
+
+@test "/ filters the releases, and Esc clears the filter" {
+    use_channel
+    start 80 24
+    shows 12.6.3
+    press / 1 2 . 6 . 3 Enter
+    shows '1 of 1'
+    press / 9 Enter
+    shows 'No release matches'
+    press Escape
+    shows 12.6.3
+}

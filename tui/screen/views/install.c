@@ -50,6 +50,8 @@ static void go_back(CuApp *app, void *state) {
     CuBrowser *browser = &app->pane->browser;
     if (view->choice)
         browser->cursor = view->release_row;
+    else
+        g_string_truncate(browser->filter, 0);
     browser->in_details = false;
     browser->scroll = 0;
     stop_picking(app, view);
@@ -204,6 +206,7 @@ const CuView cu_view_install = {
     .title = "Install",
     .state_size = sizeof(CuInstallView),
     .actions = actions,
+    .filterable = true,
     .draw = cu_install_view_draw,
     .enter = enter,
     .forget = forget,

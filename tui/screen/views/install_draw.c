@@ -63,6 +63,11 @@ static void render_release(CuPage *page, const CuContext *context, const CuAvail
 static void draw_releases(CuApp *app, CuInstallView *view, CuBrowser *browser, CuRect area) {
     g_autoptr(GArray) releases =
         cu_available_list(app->machine, view->listing ? view->listing->result : NULL);
+    const guint listed = releases->len;
+    for (guint i = listed; i-- > 0;)
+        if (!cu_browser_matches(browser,
+                                cu_version_text(g_array_index(releases, CuAvailable, i).version).text))
+            g_array_remove_index(releases, i);
     const CuSplit split = cu_browser_begin(browser, area, (int)releases->len);
     view->current = releases->len ? g_array_index(releases, CuAvailable, browser->cursor) : (CuAvailable){0};
     g_autoptr(CuPage) list = cu_page_new(split.list.width);
@@ -70,6 +75,8 @@ static void draw_releases(CuApp *app, CuInstallView *view, CuBrowser *browser, C
     render_work(details, view);
     render_source(details, view);
     if (!releases->len) {
+        if (listed)
+            cu_page_line(details, CU_ROLE_DIM, "No release matches the filter. Esc clears it.");
         cu_browser_draw_page(browser, area, "Install", details);
         return;
     }
