@@ -2,6 +2,7 @@
 
 #include "core/doctor/build.h"
 #include "core/doctor/providers.h"
+#include "core/env/selection.h"
 #include "core/link/search.h"
 #include "core/toolkit/resolve.h"
 
@@ -17,12 +18,9 @@ void cu_fix_say(CuFinding *finding, const char *format, ...) {
 }
 
 static const char *select_command(CuCase *c, const char *spec) {
-    const char *shell = cu_context_get(c->context, "SHELL") ?: "";
-    const char *extension = g_str_has_suffix(shell, "fish")  ? "fish"
-                            : g_str_has_suffix(shell, "csh") ? "csh"
-                                                             : "sh";
-    const char *script = cu_case_text(c, "%s/cuenv.%s", c->context->data_dir, extension);
-    return cu_case_text(c, "cuenv --select %s && %s %s", spec, extension[0] == 's' ? "." : "source",
+    const CuShell *shell = cu_shell_of_user(c->context);
+    g_autofree char *script = cu_selection_path(c->context, shell);
+    return cu_case_text(c, "cuenv --select %s && %s %s", spec, shell->source,
                         cu_case_keep(c, cu_context_quote(c->context, script)));
 }
 
