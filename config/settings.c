@@ -13,7 +13,6 @@ enum { FORMAT_VERSION = 1, SETTINGS_BYTES = 1024 * 1024 };
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(config_t, config_destroy)
 
 const char *const cu_theme_names[] = {"dark", "light", "mono", NULL};
-static const char *const library_path_names[] = {"auto", "always", "never", NULL};
 
 typedef struct {
     const CuContext *context;
@@ -102,7 +101,7 @@ static bool read_theme(const Reader *reader, const config_setting_t *setting, vo
 
 static bool read_library_path(const Reader *reader, const config_setting_t *setting, void *field) {
     int choice = 0;
-    if (!read_choice(reader, setting, library_path_names, &choice))
+    if (!read_choice(reader, setting, cu_library_path_names, &choice))
         return false;
     *(CuLibraryPath *)field = (CuLibraryPath)choice;
     return true;

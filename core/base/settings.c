@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 
+const char *const cu_library_path_names[] = {"auto", "always", "never", NULL};
+
 static void free_variable(void *data) {
     CuExtraVariable *variable = data;
     g_free(variable->spec);

@@ -10,6 +10,9 @@ typedef enum {
     CU_LIBRARY_PATH_NEVER,
 } CuLibraryPath;
 
+/* Their names, in that order, then NULL. */
+extern const char *const cu_library_path_names[];
+
 typedef enum {
     CU_THEME_DARK,
     CU_THEME_LIGHT,

@@ -115,12 +115,10 @@ static void add_search_paths(CuEnvPlan *plan, const CuToolkit *toolkit) {
 }
 
 static void add_libraries(CuEnvPlan *plan, const CuSettings *settings) {
-    static const char *const modes[] = {[CU_LIBRARY_PATH_AUTO] = "auto",
-                                        [CU_LIBRARY_PATH_ALWAYS] = "always",
-                                        [CU_LIBRARY_PATH_NEVER] = "never"};
     const bool fits_in_flags = cu_text_is_plain(plan->root) && !strchr(plan->root, ',');
-    g_autofree char *mode = g_strconcat(modes[settings->library_path], settings->run_path ? "+run-path" : "",
-                                        settings->run_path && fits_in_flags ? "+flags" : "", NULL);
+    g_autofree char *mode =
+        g_strconcat(cu_library_path_names[settings->library_path], settings->run_path ? "+run-path" : "",
+                    settings->run_path && fits_in_flags ? "+flags" : "", NULL);
     add_in_root(plan, CU_STEP_LIBRARIES, mode, "@/lib64");
 }
 

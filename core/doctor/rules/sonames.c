@@ -31,16 +31,13 @@ typedef struct {
 
 /* Plays the load again in the environment that selecting the toolkit would give. */
 static const char *probe_loads(CuCase *c, const CuToolkit *toolkit, const void *data) {
-    static const char *const modes[] = {[CU_LIBRARY_PATH_AUTO] = "auto",
-                                        [CU_LIBRARY_PATH_ALWAYS] = "always",
-                                        [CU_LIBRARY_PATH_NEVER] = "never"};
     const Load *load = data;
     const char *own = cu_probe_file(c, toolkit, load->soname);
     if (!own)
         return NULL;
     g_autoptr(GPtrArray) folders = cu_toolkit_paths(toolkit, CU_FOLDER_LIB);
     g_autoptr(CuEnvPlan) plan = cu_env_plan_new();
-    cu_env_plan_add(plan, CU_STEP_LIBRARIES, modes[c->context->settings->library_path],
+    cu_env_plan_add(plan, CU_STEP_LIBRARIES, cu_library_path_names[c->context->settings->library_path],
                     cu_case_keep(c, cu_strings_join(folders, ":")));
     g_auto(GStrv) env = cu_env_apply(c->context, plan);
     CuContext selected = *c->context;
