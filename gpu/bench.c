@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/toolkit/releases.h"
-#include "gpu/kept.h"
+#include "gpu/kept_results.h"
 
 #include <poll.h>
 
@@ -274,7 +274,7 @@ void cu_bench_wait(CuBench *bench) {
     cu_bench_step(bench);
 }
 
-void cu_bench_select(CuBench *bench, const CuSelection *selection) {
+void cu_bench_select(CuBench *bench, const CuCaseSet *selection) {
     bench->request.selection = *selection;
     cu_run_select(bench->run, selection);
     send_orders(bench);
@@ -309,7 +309,7 @@ CuRun *cu_bench_default(const CuContext *context, const CuToolkit *toolkit, GErr
     g_autoptr(GPtrArray) toolkits = g_ptr_array_new();
     g_ptr_array_add(toolkits, (CuToolkit *)toolkit);
     g_autoptr(CuBench) bench = cu_bench_start(
-        context, driver, toolkits, &(CuBenchRequest){.selection = cu_selection_default(), .asks_busy = true});
+        context, driver, toolkits, &(CuBenchRequest){.selection = cu_case_set_default(), .asks_busy = true});
     while (bench->run)
         cu_bench_wait(bench);
     cu_children_wait();

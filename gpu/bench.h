@@ -2,11 +2,11 @@
    wait for its descriptor, for at most CU_CHILD_STEP_MS, and step it. */
 #pragma once
 
-#include "gpu/child.h"
 #include "gpu/run.h"
+#include "gpu/worker_process.h"
 
 typedef struct {
-    CuSelection selection;
+    CuCaseSet selection;
     guint gpu;
     bool live;      /* go on measuring the first toolkit until the bench is freed */
     bool keeps;     /* keep the figures, and compare them with those kept before */
@@ -44,7 +44,7 @@ void cu_bench_wait(CuBench *bench);
 /* Ends the work and leaves the results. */
 void cu_bench_stop(CuBench *bench);
 /* For a live bench in progress. Cases that are in both selections carry on undisturbed. */
-void cu_bench_select(CuBench *bench, const CuSelection *selection);
+void cu_bench_select(CuBench *bench, const CuCaseSet *selection);
 void cu_bench_pause(CuBench *bench, bool paused);
 
 bool cu_bench_has_fault(const CuBench *bench);

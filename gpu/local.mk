@@ -1,16 +1,16 @@
 libcore_a_SOURCES += \
     gpu/bench.c \
     gpu/bench.h \
-    gpu/case.c \
-    gpu/case.h \
-    gpu/child.c \
-    gpu/child.h \
+    gpu/workload.c \
+    gpu/workload.h \
+    gpu/worker_process.c \
+    gpu/worker_process.h \
     gpu/fault.c \
     gpu/fault.h \
     gpu/figure.c \
     gpu/figure.h \
-    gpu/kept.c \
-    gpu/kept.h \
+    gpu/kept_results.c \
+    gpu/kept_results.h \
     gpu/monitor.c \
     gpu/monitor.h \
     gpu/reading.c \

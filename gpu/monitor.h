@@ -1,8 +1,8 @@
 /* Watches every GPU through NVML, in a child that puts no load on them. Drive it as a bench is driven. */
 #pragma once
 
-#include "gpu/child.h"
 #include "gpu/reading.h"
+#include "gpu/worker_process.h"
 
 typedef struct {
     CuChild child;

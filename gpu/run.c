@@ -38,8 +38,8 @@ void cu_run_free(CuRun *run) {
     g_free(run);
 }
 
-void cu_run_select(CuRun *run, const CuSelection *selection) {
-    g_autoptr(GArray) cases = cu_selection_cases(selection);
+void cu_run_select(CuRun *run, const CuCaseSet *selection) {
+    g_autoptr(GArray) cases = cu_case_set_cases(selection);
     GPtrArray *results = g_ptr_array_new_with_free_func((GDestroyNotify)free_result);
     for (guint i = 0; i < cases->len; i++) {
         CuResult *result = g_new0(CuResult, 1);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/toolkit/toolkit.h"
-#include "gpu/case.h"
 #include "gpu/fault.h"
 #include "gpu/figure.h"
+#include "gpu/workload.h"
 
 /* A case is settled once it has a figure or a fault. It never has both, and every figure was verified. */
 typedef struct {
@@ -37,7 +37,7 @@ void cu_run_free(CuRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuRun, cu_run_free)
 
 /* Makes its results those of SELECTION, keeping the ones that it has. */
-void cu_run_select(CuRun *run, const CuSelection *selection);
+void cu_run_select(CuRun *run, const CuCaseSet *selection);
 CuResult *cu_run_find(const CuRun *run, const char *case_name);
 bool cu_run_is_settled(const CuRun *run);
 /* The entry of a library that was loaded, or NULL. */

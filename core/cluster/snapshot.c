@@ -3,8 +3,8 @@
 #include "core/base/finding.h"
 #include "core/base/platform.h"
 #include "core/base/text.h"
-#include "core/env/consumers.h"
-#include "core/toolkit/host.h"
+#include "core/resolve/consumers.h"
+#include "core/toolkit/host_compiler.h"
 #include "core/toolkit/python.h"
 
 #include <gnu/libc-version.h>

@@ -2,7 +2,7 @@
 
 #include "core/doctor/rules/rules.h"
 
-typedef void (*Rule)(CuCase *c);
+typedef void (*Rule)(CuDiagnosis *c);
 
 /* Both lists go from causes to their consequences, and a rule may keep silent once a cause is known. */
 static const Rule checks[] = {
@@ -18,9 +18,9 @@ static const Rule explanations[] = {
 };
 
 GPtrArray *cu_doctor_examine(CuInventory *inventory, const char *folder, GError **error) {
-    g_autoptr(CuCase) c = cu_case_new(inventory->context, inventory, CU_SEVERITY_WARNING);
+    g_autoptr(CuDiagnosis) c = cu_diagnosis_new(inventory->context, inventory, CU_SEVERITY_WARNING);
     if (folder)
-        c->folder = cu_case_keep(c, cu_context_expand(c->context, folder));
+        c->folder = cu_diagnosis_keep(c, cu_context_expand(c->context, folder));
     if (folder && !cu_is_folder(c->folder)) {
         cu_error_set(
             error, "%s is not a folder%s", folder,
@@ -33,8 +33,8 @@ GPtrArray *cu_doctor_examine(CuInventory *inventory, const char *folder, GError 
 }
 
 GPtrArray *cu_doctor_explain(const CuContext *context, int fd, GError **error) {
-    g_autoptr(CuCase) c = cu_case_new(context, NULL, CU_SEVERITY_ERROR);
-    if (!cu_log_read(c->log, fd, context->cwd, cu_case_history(c), error))
+    g_autoptr(CuDiagnosis) c = cu_diagnosis_new(context, NULL, CU_SEVERITY_ERROR);
+    if (!cu_log_read(c->log, fd, context->cwd, cu_diagnosis_history(c), error))
         return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(explanations); i++)
         explanations[i](c);

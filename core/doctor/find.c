@@ -13,13 +13,13 @@ static void free_sighting(void *data) {
     g_free(sighting);
 }
 
-static void find_file(CuCase *c, const char *name, CuSighting *sighting) {
+static void find_file(CuDiagnosis *c, const char *name, CuSighting *sighting) {
     const CuToolkit *toolkit = sighting->toolkit;
     const bool is_flag = g_str_has_prefix(name, "-l");
     const char *library =
         is_flag || g_str_has_suffix(name, ".so")
             ? cu_probe_linkable(c, toolkit,
-                                cu_case_keep(c, is_flag ? g_strdup(name + 2) : cu_library_stem(name)))
+                                cu_diagnosis_keep(c, is_flag ? g_strdup(name + 2) : cu_library_stem(name)))
         : g_str_has_prefix(name, "lib")
             ? cu_probe_file(c, toolkit, name) ?: cu_probe_linkable(c, toolkit, name + strlen("lib"))
             : NULL;
@@ -29,22 +29,22 @@ static void find_file(CuCase *c, const char *name, CuSighting *sighting) {
 }
 
 /* A name of no family may still be in any of CUDA's libraries, as fftw_execute is in libcufftw. */
-static const char *search_every_library(CuCase *c, const CuToolkit *toolkit, const char *name) {
+static const char *search_every_library(CuDiagnosis *c, const CuToolkit *toolkit, const char *name) {
     CU_EACH (CuFolder *, folder, toolkit->folders[CU_FOLDER_LIB]) {
         const char *previous = ".";
         CU_EACH (const char *, file, cu_folder_names(folder, CU_FOLDER_LIB)) {
             if (!strstr(file, ".so") || g_str_has_prefix(file, previous))
                 continue;
             previous = file;
-            const char *path = cu_case_keep(c, cu_path(folder->path, file));
-            if (cu_case_defines(c, path, name))
+            const char *path = cu_diagnosis_keep(c, cu_path(folder->path, file));
+            if (cu_diagnosis_defines(c, path, name))
                 return path;
         }
     }
     return NULL;
 }
 
-static void find_identifier(CuCase *c, const char *name, CuSighting *sighting) {
+static void find_identifier(CuDiagnosis *c, const char *name, CuSighting *sighting) {
     const CuToolkit *toolkit = sighting->toolkit;
     const char *header = cu_toolkit_declares(c, toolkit, name);
     const char *renamed = header ? cu_header_renames(c, header, name) : NULL;
@@ -57,19 +57,20 @@ static void find_identifier(CuCase *c, const char *name, CuSighting *sighting) {
 }
 
 /* People type a struct's member without its type. */
-static const char *complete_name(CuCase *c, const char *name) {
-    const char *member = cu_case_text(c, "cudaDeviceProp.%s", name);
+static const char *complete_name(CuDiagnosis *c, const char *name) {
+    const char *member = cu_diagnosis_text(c, "cudaDeviceProp.%s", name);
     if (name[0] == '_' && !cu_family_of_name(name) && cu_family_of_name(name + 1))
         return name + 1;
-    return !cu_history_find(cu_case_history(c), name) && cu_history_find(cu_case_history(c), member) ? member
-                                                                                                     : name;
+    return !cu_history_find(cu_diagnosis_history(c), name) && cu_history_find(cu_diagnosis_history(c), member)
+               ? member
+               : name;
 }
 
 CuFound *cu_find(CuInventory *inventory, const char *name) {
-    g_autoptr(CuCase) c = cu_case_new(inventory->context, inventory, CU_SEVERITY_INFO);
+    g_autoptr(CuDiagnosis) c = cu_diagnosis_new(inventory->context, inventory, CU_SEVERITY_INFO);
     name = complete_name(c, name);
-    const CuLifetime *of_name = cu_history_find(cu_case_history(c), name);
-    const CuLifetime *lifetime = of_name ? of_name : cu_history_find_header(cu_case_history(c), name);
+    const CuLifetime *of_name = cu_history_find(cu_diagnosis_history(c), name);
+    const CuLifetime *lifetime = of_name ? of_name : cu_history_find_header(cu_diagnosis_history(c), name);
     CuFound *found = g_new(CuFound, 1);
     *found = (CuFound){g_strdup(name), lifetime ? cu_lifetime_describe(lifetime) : NULL,
                        g_ptr_array_new_with_free_func(free_sighting)};

@@ -1,7 +1,7 @@
 #include "core/doctor/inspect.h"
 
 #include "core/doctor/rules/rules.h"
-#include "core/toolkit/part.h"
+#include "core/toolkit/component_probe.h"
 #include "core/toolkit/releases.h"
 
 bool cu_loaded_is_cuda(const CuLoaded *loaded) {
@@ -44,12 +44,12 @@ static void find_release(CuInspection *inspection) {
     }
 }
 
-static void find_link_flags(CuCase *c, CuInspection *inspection) {
+static void find_link_flags(CuDiagnosis *c, CuInspection *inspection) {
     g_autoptr(GArray) imports = cu_binary_imports(inspection->binary);
     for (guint i = 0; i < imports->len; i++) {
         const char *name = g_array_index(imports, CuImport, i).name;
         const CuFamily *family = cu_family_of_name(name);
-        const char *flag = family ? cu_case_text(c, "-l%s", family->library) : NULL;
+        const char *flag = family ? cu_diagnosis_text(c, "-l%s", family->library) : NULL;
         if (flag && !cu_strings_contain(inspection->link_flags, flag) && cu_is_cuda_symbol(c, name))
             g_ptr_array_add(inspection->link_flags, g_strdup(flag));
     }
@@ -57,11 +57,11 @@ static void find_link_flags(CuCase *c, CuInspection *inspection) {
 }
 
 CuInspection *cu_inspect(const CuContext *context, const char *path, GError **error) {
-    g_autoptr(CuCase) c = cu_case_new(context, NULL, CU_SEVERITY_ERROR);
+    g_autoptr(CuDiagnosis) c = cu_diagnosis_new(context, NULL, CU_SEVERITY_ERROR);
     g_autoptr(CuInspection) inspection = g_new0(CuInspection, 1);
     inspection->link_flags = cu_strings_new();
     inspection->findings = g_ptr_array_ref(c->findings);
-    const char *whole = path[0] == '/' ? path : cu_case_keep(c, cu_path(context->cwd, path));
+    const char *whole = path[0] == '/' ? path : cu_diagnosis_keep(c, cu_path(context->cwd, path));
     if (!(inspection->trace = cu_loader_trace(context, whole, error)))
         return NULL;
     inspection->binary = ((const CuLoaded *)inspection->trace->pdata[0])->binary;

@@ -1,8 +1,8 @@
 libcore_a_SOURCES += \
     core/doctor/build.c \
     core/doctor/build.h \
-    core/doctor/case.c \
-    core/doctor/case.h \
+    core/doctor/diagnosis.c \
+    core/doctor/diagnosis.h \
     core/doctor/culprit.c \
     core/doctor/culprit.h \
     core/doctor/doctor.c \

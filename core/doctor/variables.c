@@ -51,7 +51,7 @@ static bool is_overridden(const char *line, const char *variable, const char *va
     return !strpbrk(given, "$`~\\") && !strstr(value, given);
 }
 
-void cu_evidence_origin(CuCase *c, CuFinding *finding, const char *variable, const char *part) {
+void cu_evidence_origin(CuDiagnosis *c, CuFinding *finding, const char *variable, const char *part) {
     g_autoptr(GPtrArray) files = list_start_up_files(c->context);
     const char *best = NULL;
     bool best_mentions = false;
@@ -64,22 +64,23 @@ void cu_evidence_origin(CuCase *c, CuFinding *finding, const char *variable, con
                 is_overridden(lines[i], variable, g_environ_getenv(c->context->env, variable)))
                 continue;
             best_mentions = mentions;
-            best = cu_case_text(c, "%s:%u sets %s: %.200s",
-                                cu_case_keep(c, cu_context_abbreviate(c->context, file)), i + 1, variable,
-                                lines[i]);
+            best = cu_diagnosis_text(c, "%s:%u sets %s: %.200s",
+                                     cu_diagnosis_keep(c, cu_context_abbreviate(c->context, file)), i + 1,
+                                     variable, lines[i]);
         }
     }
     if (best)
         cu_evidence(finding, "%s", best);
 }
 
-const char *cu_variable_without(CuCase *c, const char *variable, const char *folder) {
+const char *cu_variable_without(CuDiagnosis *c, const char *variable, const char *folder) {
     g_auto(GStrv) entries = g_strsplit(cu_context_get(c->context, variable) ?: "", ":", -1);
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
     for (char **entry = entries; *entry; entry++)
         if (**entry && !cu_is_same_file(*entry, folder))
             g_ptr_array_add(kept, *entry);
-    return kept->len ? cu_case_text(c, "export %s=%s", variable,
-                                    cu_case_quote(c, cu_case_keep(c, cu_strings_join(kept, ":"))))
-                     : cu_case_text(c, "unset %s", variable);
+    return kept->len
+               ? cu_diagnosis_text(c, "export %s=%s", variable,
+                                   cu_diagnosis_quote(c, cu_diagnosis_keep(c, cu_strings_join(kept, ":"))))
+               : cu_diagnosis_text(c, "unset %s", variable);
 }

@@ -160,14 +160,14 @@ static void prepend(GStrv *env, const char *name, const char *first) {
     change(env, name, *joined ? joined : NULL);
 }
 
-static bool wants_library_path(const CuContext *context, GStrv env, const CuStep *step) {
+static bool wants_library_path(const CuContext *context, GStrv env, const CuEnvStep *step) {
     CuContext changed = *context;
     changed.env = env;
     return g_str_has_prefix(step->name, "always") ||
            (g_str_has_prefix(step->name, "auto") && !cu_python_has_wheels(&changed));
 }
 
-static void set_libraries(GStrv *env, const CuStep *step, bool on_path) {
+static void set_libraries(GStrv *env, const CuEnvStep *step, bool on_path) {
     static const char *const flags[] = {"LDFLAGS", "NVCC_APPEND_FLAGS"};
     prepend(env, "LD_LIBRARY_PATH", on_path ? step->value : "");
     if (!on_path && strstr(step->name, "+run-path"))
@@ -194,20 +194,20 @@ GStrv cu_env_apply(const CuContext *context, const CuEnvPlan *plan) {
     restore_all(&env, cu_context_get(context, "_CUENV_NAMES"));
     put(&env, "_CUENV_NAMES", *names ? names : NULL);
     follow_in_saved_path(&env, NULL);
-    CU_EACH (const CuStep *, step, plan->steps) {
+    CU_EACH (const CuEnvStep *, step, plan->steps) {
         if (g_str_equal(step->name, "PATH"))
             follow_in_saved_path(&env, step->value);
-        if (step->kind == CU_STEP_LIBRARIES)
+        if (step->kind == CU_ENV_STEP_LIBRARIES)
             set_libraries(&env, step, wants_library_path(context, env, step));
-        else if (step->kind == CU_STEP_PREPEND)
+        else if (step->kind == CU_ENV_STEP_PREPEND)
             prepend(&env, step->name, step->value);
         else
-            change(&env, step->name, step->kind == CU_STEP_SET ? step->value : NULL);
+            change(&env, step->name, step->kind == CU_ENV_STEP_SET ? step->value : NULL);
     }
     return env;
 }
 
-GStrv cu_env_refresh(const CuContext *context, const CuStep *step) {
+GStrv cu_env_refresh(const CuContext *context, const CuEnvStep *step) {
     GStrv env = g_strdupv(context->env);
     const bool on_path = wants_library_path(context, env, step);
     if (on_path != has_entry(unmark(cu_context_get(context, "_CUENV_LD_LIBRARY_PATH_NOW")), step->value)) {

@@ -12,7 +12,7 @@
 GStrv cu_env_apply(const CuContext *context, const CuEnvPlan *plan);
 
 /* The context's environment with a plan's library STEP decided again. */
-GStrv cu_env_refresh(const CuContext *context, const CuStep *step);
+GStrv cu_env_refresh(const CuContext *context, const CuEnvStep *step);
 
 /* The standard root that a switch made current in this environment, or NULL. */
 const char *cu_env_current_root(const CuContext *context);

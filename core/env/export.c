@@ -3,7 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/env/export_formats.h"
-#include "core/toolkit/resolve.h"
+#include "core/toolkit/spec.h"
 
 const CuExportFormat *cu_export_find(const char *name, GError **error) {
     for (const CuExportFormat *format = cu_export_formats; format->name; format++)
@@ -20,7 +20,7 @@ char *cu_export_text(const CuContext *context, const CuExportFormat *format, con
         return NULL;
     const bool is_shared = roots && !cu_path_is_inside(roots, context->home);
     for (guint i = plan->steps->len; is_shared && context->home[1] && i-- > 0;)
-        if (cu_path_is_inside(((const CuStep *)plan->steps->pdata[i])->value, context->home))
+        if (cu_path_is_inside(((const CuEnvStep *)plan->steps->pdata[i])->value, context->home))
             g_ptr_array_remove_index(plan->steps, i);
     GString *text = g_string_new(NULL);
     format->write(text, context, toolkit, plan);

@@ -35,7 +35,7 @@ static void spell(GString *text, const Spelling *spelling, const char *pattern, 
 
 /* These formats are read once and cannot see a Python environment come later, so "auto" keeps off
    LD_LIBRARY_PATH and records a run path. */
-static void spell_libraries(GString *text, const Spelling *spelling, const CuStep *step) {
+static void spell_libraries(GString *text, const Spelling *spelling, const CuEnvStep *step) {
     const bool on_path = g_str_has_prefix(step->name, "always");
     g_autofree char *flag = g_strconcat(CU_RUN_PATH_FLAG, step->value, NULL);
     if (on_path || strstr(step->name, "+run-path"))
@@ -47,13 +47,13 @@ static void spell_libraries(GString *text, const Spelling *spelling, const CuSte
 }
 
 static void spell_steps(GString *text, const Spelling *spelling, const CuEnvPlan *plan) {
-    const char *const patterns[] = {[CU_STEP_SET] = spelling->set,
-                                    [CU_STEP_UNSET] = spelling->unset,
-                                    [CU_STEP_PREPEND] = spelling->prepend};
-    CU_EACH (const CuStep *, step, plan->steps) {
-        if (step->kind == CU_STEP_LIBRARIES)
+    const char *const patterns[] = {[CU_ENV_STEP_SET] = spelling->set,
+                                    [CU_ENV_STEP_UNSET] = spelling->unset,
+                                    [CU_ENV_STEP_PREPEND] = spelling->prepend};
+    CU_EACH (const CuEnvStep *, step, plan->steps) {
+        if (step->kind == CU_ENV_STEP_LIBRARIES)
             spell_libraries(text, spelling, step);
-        else if (step->kind != CU_STEP_PREPEND || *step->value)
+        else if (step->kind != CU_ENV_STEP_PREPEND || *step->value)
             spell(text, spelling, patterns[step->kind], step->name, step->value);
     }
 }
@@ -114,9 +114,9 @@ static void write_cmake(GString *text, const CuContext *context, const CuToolkit
         {"CUDAARCHS", "CMAKE_CUDA_ARCHITECTURES"},
     };
     g_string_append_printf(text, "# %s, for cmake --toolchain FILE. Written by cuenv.\n", plan->title);
-    CU_EACH (const CuStep *, step, plan->steps)
+    CU_EACH (const CuEnvStep *, step, plan->steps)
         for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-            if (step->kind == CU_STEP_SET && g_str_equal(step->name, names[i][0]))
+            if (step->kind == CU_ENV_STEP_SET && g_str_equal(step->name, names[i][0]))
                 spell(text, &spelling, spelling.set, names[i][1], step->value);
     if (context->settings->run_path)
         spell(text, &spelling, "list(APPEND %1$s \"%2$s/lib64\")\n", "CMAKE_BUILD_RPATH", plan->root);
@@ -126,7 +126,7 @@ static void write_cmake(GString *text, const CuContext *context, const CuToolkit
 static void write_github(GString *text, const CuContext *context, const CuToolkit *toolkit G_GNUC_UNUSED,
                          const CuEnvPlan *plan) {
     g_autoptr(CuEnvPlan) fixed = cu_env_plan_new();
-    CU_EACH (const CuStep *, step, plan->steps) {
+    CU_EACH (const CuEnvStep *, step, plan->steps) {
         const bool is_automatic = step == cu_env_plan_watched_step(plan);
         g_autofree char *name =
             is_automatic ? g_strconcat("never", step->name + strlen("auto"), NULL) : g_strdup(step->name);
@@ -162,7 +162,7 @@ static void write_dockerfile(GString *text, const CuContext *context G_GNUC_UNUS
     const CuVersionText version = cu_version_text(toolkit->version);
     g_autofree char *root = g_strconcat("/opt/cuda-", version.text, NULL);
     g_autoptr(CuEnvPlan) moved = cu_env_plan_new();
-    CU_EACH (const CuStep *, step, plan->steps) {
+    CU_EACH (const CuEnvStep *, step, plan->steps) {
         g_autoptr(GString) value = g_string_new(step->value);
         g_string_replace(value, plan->root, root, 0);
         if (!g_strv_contains(of_this_machine, step->name))

@@ -5,7 +5,7 @@
 #include "core/env/apply.h"
 #include "core/env/pin.h"
 #include "core/env/selection.h"
-#include "core/toolkit/resolve.h"
+#include "core/toolkit/spec.h"
 
 #include <unistd.h>
 

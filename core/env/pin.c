@@ -2,7 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/toolkit/resolve.h"
+#include "core/toolkit/spec.h"
 
 #include <string.h>
 

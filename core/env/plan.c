@@ -6,8 +6,8 @@
 #include "core/env/root_files.h"
 #include "core/toolkit/driver.h"
 #include "core/toolkit/examine.h"
-#include "core/toolkit/host.h"
-#include "core/toolkit/resolve.h"
+#include "core/toolkit/host_compiler.h"
+#include "core/toolkit/spec.h"
 
 #include <string.h>
 
@@ -20,7 +20,7 @@ static const char *const overrides[] = {
     "CUDACXX",       "NVCC",          "PYTORCH_NVCC",  "CUDA_NVCC_EXECUTABLE", "CUDA_TOOLKIT_ROOT",
     "CUDA_BIN_PATH", "CUDA_INC_PATH", "CUDA_LIB_PATH", "CUDARC_CUDA_VERSION",  "TRITON_PTXAS_PATH"};
 
-const char *cu_step_verb(CuStepKind kind) {
+const char *cu_step_verb(CuEnvStepKind kind) {
     static const char *const verbs[] = {"set", "unset", "prepend", "libraries"};
     return verbs[kind];
 }
@@ -47,7 +47,7 @@ bool cu_variable_is_valid(const char *name) {
 }
 
 static void free_step(void *data) {
-    CuStep *step = data;
+    CuEnvStep *step = data;
     g_free(step->name);
     g_free(step->value);
     g_free(step);
@@ -70,48 +70,48 @@ void cu_env_plan_free(CuEnvPlan *plan) {
     g_free(plan);
 }
 
-void cu_env_plan_add(CuEnvPlan *plan, CuStepKind kind, const char *name, const char *value) {
+void cu_env_plan_add(CuEnvPlan *plan, CuEnvStepKind kind, const char *name, const char *value) {
     for (guint i = plan->steps->len; i-- > 0;)
-        if (g_str_equal(((const CuStep *)plan->steps->pdata[i])->name, name))
+        if (g_str_equal(((const CuEnvStep *)plan->steps->pdata[i])->name, name))
             g_ptr_array_remove_index(plan->steps, i);
-    CuStep *step = g_new(CuStep, 1);
-    *step = (CuStep){kind, g_strdup(name), g_strdup(value)};
+    CuEnvStep *step = g_new(CuEnvStep, 1);
+    *step = (CuEnvStep){kind, g_strdup(name), g_strdup(value)};
     g_ptr_array_add(plan->steps, step);
 }
 
 char *cu_env_plan_names(const CuEnvPlan *plan) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    CU_EACH (const CuStep *, step, plan->steps)
-        g_ptr_array_add(names, step->kind == CU_STEP_LIBRARIES ? CU_LIBRARY_VARIABLES : step->name);
+    CU_EACH (const CuEnvStep *, step, plan->steps)
+        g_ptr_array_add(names, step->kind == CU_ENV_STEP_LIBRARIES ? CU_LIBRARY_VARIABLES : step->name);
     return cu_strings_join(names, ":");
 }
 
-const CuStep *cu_env_plan_watched_step(const CuEnvPlan *plan) {
-    CU_EACH (const CuStep *, step, plan->steps)
-        if (step->kind == CU_STEP_LIBRARIES && g_str_has_prefix(step->name, "auto"))
+const CuEnvStep *cu_env_plan_watched_step(const CuEnvPlan *plan) {
+    CU_EACH (const CuEnvStep *, step, plan->steps)
+        if (step->kind == CU_ENV_STEP_LIBRARIES && g_str_has_prefix(step->name, "auto"))
             return step;
     return NULL;
 }
 
 /* In PATTERN, each @ is the root. */
-static void add_in_root(CuEnvPlan *plan, CuStepKind kind, const char *name, const char *pattern) {
+static void add_in_root(CuEnvPlan *plan, CuEnvStepKind kind, const char *name, const char *pattern) {
     g_auto(GStrv) pieces = g_strsplit(pattern, "@", -1);
     g_autofree char *value = g_strjoinv(plan->root, pieces);
     cu_env_plan_add(plan, kind, name, value);
 }
 
 static void add_search_paths(CuEnvPlan *plan, const CuToolkit *toolkit) {
-    add_in_root(plan, CU_STEP_PREPEND, "PATH", "@/bin");
+    add_in_root(plan, CU_ENV_STEP_PREPEND, "PATH", "@/bin");
     /* System folders, so that NVIDIA's headers draw no warnings. CPATH outranks them, and loses other
      * toolkits. */
     const char *headers = cu_root_has_cccl_folder(toolkit) ? "@/" CU_ROOT_HEADERS ":@/" CU_ROOT_HEADERS
                                                              "/cccl"
                                                            : "@/" CU_ROOT_HEADERS;
-    add_in_root(plan, CU_STEP_PREPEND, "C_INCLUDE_PATH", headers);
-    add_in_root(plan, CU_STEP_PREPEND, "CPLUS_INCLUDE_PATH", headers);
-    add_in_root(plan, CU_STEP_PREPEND, "CPATH", "");
-    add_in_root(plan, CU_STEP_PREPEND, "LIBRARY_PATH", "@/lib64:@/lib64/stubs");
-    add_in_root(plan, CU_STEP_PREPEND, "PKG_CONFIG_PATH", "@/lib64/pkgconfig");
+    add_in_root(plan, CU_ENV_STEP_PREPEND, "C_INCLUDE_PATH", headers);
+    add_in_root(plan, CU_ENV_STEP_PREPEND, "CPLUS_INCLUDE_PATH", headers);
+    add_in_root(plan, CU_ENV_STEP_PREPEND, "CPATH", "");
+    add_in_root(plan, CU_ENV_STEP_PREPEND, "LIBRARY_PATH", "@/lib64:@/lib64/stubs");
+    add_in_root(plan, CU_ENV_STEP_PREPEND, "PKG_CONFIG_PATH", "@/lib64/pkgconfig");
 }
 
 static void add_libraries(CuEnvPlan *plan, const CuSettings *settings) {
@@ -119,7 +119,7 @@ static void add_libraries(CuEnvPlan *plan, const CuSettings *settings) {
     g_autofree char *mode =
         g_strconcat(cu_library_path_names[settings->library_path], settings->run_path ? "+run-path" : "",
                     settings->run_path && fits_in_flags ? "+flags" : "", NULL);
-    add_in_root(plan, CU_STEP_LIBRARIES, mode, "@/lib64");
+    add_in_root(plan, CU_ENV_STEP_LIBRARIES, mode, "@/lib64");
 }
 
 static void add_compilers(CuEnvPlan *plan, const CuContext *context, const CuToolkit *toolkit) {
@@ -129,11 +129,11 @@ static void add_compilers(CuEnvPlan *plan, const CuContext *context, const CuToo
             "this toolkit is runtime-only: it runs programs, but has no nvcc with headers to build them");
         return;
     }
-    add_in_root(plan, CU_STEP_SET, "CUDACXX", "@/bin/nvcc");
+    add_in_root(plan, CU_ENV_STEP_SET, "CUDACXX", "@/bin/nvcc");
     g_auto(CuHostCompiler) host = cu_host_compiler_choose(context, toolkit);
     if (host.replacement) {
-        cu_env_plan_add(plan, CU_STEP_SET, "CUDAHOSTCXX", host.replacement);
-        cu_env_plan_add(plan, CU_STEP_SET, "NVCC_CCBIN", host.replacement);
+        cu_env_plan_add(plan, CU_ENV_STEP_SET, "CUDAHOSTCXX", host.replacement);
+        cu_env_plan_add(plan, CU_ENV_STEP_SET, "NVCC_CCBIN", host.replacement);
         cu_strings_add(plan->notes, "gcc %u is too new for this toolkit, so nvcc will use %s",
                        host.default_major, host.replacement);
     } else if (host.too_new) {
@@ -173,18 +173,18 @@ CuEnvPlan *cu_env_plan_for(const CuContext *context, const CuToolkit *toolkit, c
     plan->id = g_strdup(toolkit->id);
     plan->title = cu_toolkit_describe(toolkit);
     plan->source = g_strdup(toolkit->root);
-    cu_env_plan_add(plan, CU_STEP_SET, "CUENV_TOOLKIT", toolkit->id);
-    cu_env_plan_add(plan, CU_STEP_SET, "CUENV_VERSION", cu_version_text(toolkit->version).text);
+    cu_env_plan_add(plan, CU_ENV_STEP_SET, "CUENV_TOOLKIT", toolkit->id);
+    cu_env_plan_add(plan, CU_ENV_STEP_SET, "CUENV_VERSION", cu_version_text(toolkit->version).text);
     for (size_t i = 0; i < G_N_ELEMENTS(root_variables); i++)
-        cu_env_plan_add(plan, CU_STEP_SET, root_variables[i], plan->root);
+        cu_env_plan_add(plan, CU_ENV_STEP_SET, root_variables[i], plan->root);
     /* One Rust crate reads roots here, and its successor library folders. */
-    add_in_root(plan, CU_STEP_SET, "CUDA_LIBRARY_PATH", "@:@/lib64");
+    add_in_root(plan, CU_ENV_STEP_SET, "CUDA_LIBRARY_PATH", "@:@/lib64");
     for (size_t i = 0; i < G_N_ELEMENTS(overrides); i++)
-        cu_env_plan_add(plan, CU_STEP_UNSET, overrides[i], "");
+        cu_env_plan_add(plan, CU_ENV_STEP_UNSET, overrides[i], "");
     add_compilers(plan, context, toolkit);
     CU_EACH (const CuExtraVariable *, variable, context->settings->variables)
         if (spec_covers(context, variable->spec, toolkit))
-            cu_env_plan_add(plan, CU_STEP_SET, variable->name, variable->value);
+            cu_env_plan_add(plan, CU_ENV_STEP_SET, variable->name, variable->value);
     add_search_paths(plan, toolkit);
     add_libraries(plan, context->settings);
     add_warnings(plan, context, toolkit);

@@ -3,27 +3,27 @@
 
 #include "core/toolkit/toolkit.h"
 
-/* The variables that a CU_STEP_LIBRARIES may change. */
+/* The variables that a CU_ENV_STEP_LIBRARIES may change. */
 #define CU_LIBRARY_VARIABLES "LD_LIBRARY_PATH:LD_RUN_PATH:LDFLAGS:NVCC_APPEND_FLAGS"
 /* gcc, clang and nvcc all take this spelling, and makefiles hand LDFLAGS to each. */
 #define CU_RUN_PATH_FLAG "-Xlinker -rpath="
 
 typedef enum {
-    CU_STEP_SET,
-    CU_STEP_UNSET,
-    CU_STEP_PREPEND,
+    CU_ENV_STEP_SET,
+    CU_ENV_STEP_UNSET,
+    CU_ENV_STEP_PREPEND,
     /* Decides on LD_LIBRARY_PATH as it is carried out. Its value is the library folder. Its name is the
        library_path setting, then "+run-path" to set LD_RUN_PATH where the variable is left off, then "+flags"
        if the folder's name is plain enough for LDFLAGS too. */
-    CU_STEP_LIBRARIES,
-    CU_STEP_KINDS,
-} CuStepKind;
+    CU_ENV_STEP_LIBRARIES,
+    CU_ENV_STEP_KINDS,
+} CuEnvStepKind;
 
 typedef struct {
-    CuStepKind kind;
+    CuEnvStepKind kind;
     char *name;
     char *value;
-} CuStep;
+} CuEnvStep;
 
 typedef struct {
     char *id;
@@ -44,13 +44,13 @@ void cu_env_plan_free(CuEnvPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuEnvPlan, cu_env_plan_free)
 
 /* Adds a step, in place of an earlier one for the same name. */
-void cu_env_plan_add(CuEnvPlan *plan, CuStepKind kind, const char *name, const char *value);
+void cu_env_plan_add(CuEnvPlan *plan, CuEnvStepKind kind, const char *name, const char *value);
 /* The variables that the plan may change, separated by colons. */
 char *cu_env_plan_names(const CuEnvPlan *plan);
 /* Its step that decides on LD_LIBRARY_PATH, if that has to be decided again as the user moves. Else NULL. */
-const CuStep *cu_env_plan_watched_step(const CuEnvPlan *plan);
+const CuEnvStep *cu_env_plan_watched_step(const CuEnvPlan *plan);
 
-const char *cu_step_verb(CuStepKind kind);
+const char *cu_step_verb(CuEnvStepKind kind);
 /* What separates the entries of a variable that cuenv adds to, or '\0' for one that it sets whole. */
 char cu_variable_separator(const char *name);
 /* Whether NAME can be a variable's in every shell. */

@@ -70,7 +70,7 @@ static void write_words(const CuShell *shell, GString *script, const char *verb,
 }
 
 void cu_shell_write_apply(const CuShell *shell, GString *script, const CuContext *context,
-                          const CuEnvPlan *plan, const CuStep *refreshed) {
+                          const CuEnvPlan *plan, const CuEnvStep *refreshed) {
     g_autofree char *path = cu_context_program(context);
     g_autofree char *program = shell->quote(path);
     g_string_append_printf(script, "%s apply -- %s", program, shell->names[0]);
@@ -80,22 +80,24 @@ void cu_shell_write_apply(const CuShell *shell, GString *script, const CuContext
     }
     if (plan->root)
         write_words(shell, script, "check", plan->root, plan->source);
-    CU_EACH (const CuStep *, step, plan->steps)
+    CU_EACH (const CuEnvStep *, step, plan->steps)
         write_words(shell, script, cu_step_verb(step->kind), step->name, step->value);
 }
 
 GStrv cu_shell_apply(const CuContext *context, const char *const *words, GError **error) {
     g_autoptr(CuEnvPlan) plan = cu_env_plan_new();
     for (; words[0] && words[1] && words[2]; words += 3) {
-        CuStepKind kind = 0;
-        while (kind < CU_STEP_KINDS && !g_str_equal(words[0], cu_step_verb(kind)))
+        CuEnvStepKind kind = 0;
+        while (kind < CU_ENV_STEP_KINDS && !g_str_equal(words[0], cu_step_verb(kind)))
             kind++;
         if (g_str_equal(words[0], "refresh") && g_path_is_absolute(words[2]))
-            return cu_env_refresh(context, &(CuStep){CU_STEP_LIBRARIES, (char *)words[1], (char *)words[2]});
+            return cu_env_refresh(context,
+                                  &(CuEnvStep){CU_ENV_STEP_LIBRARIES, (char *)words[1], (char *)words[2]});
         if (g_str_equal(words[0], "check")) {
             if (!cu_root_check(context, words[1], words[2], error))
                 return NULL;
-        } else if (kind == CU_STEP_LIBRARIES || (kind < CU_STEP_KINDS && cu_variable_is_valid(words[1]))) {
+        } else if (kind == CU_ENV_STEP_LIBRARIES ||
+                   (kind < CU_ENV_STEP_KINDS && cu_variable_is_valid(words[1]))) {
             cu_env_plan_add(plan, kind, words[1], words[2]);
         } else {
             break;

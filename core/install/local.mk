@@ -4,14 +4,14 @@ libcore_a_SOURCES += \
     core/install/available.h \
     core/install/catalog.c \
     core/install/catalog.h \
-    core/install/choice.c \
-    core/install/choice.h \
+    core/install/component_choice.c \
+    core/install/component_choice.h \
     core/install/conda/client.c \
     core/install/conda/client.h \
     core/install/lock.c \
     core/install/lock.h \
-    core/install/own.c \
-    core/install/own.h \
+    core/install/managed.c \
+    core/install/managed.h \
     core/install/plan.c \
     core/install/plan.h \
     core/install/request.c \
@@ -60,8 +60,8 @@ libinstaller_a_SOURCES = \
     core/install/nvidia/site.h \
     core/install/parallel.c \
     core/install/parallel.h \
-    core/install/pick.c \
-    core/install/pick.h \
+    core/install/release_choice.c \
+    core/install/release_choice.h \
     core/install/pipeline.c \
     core/install/pipeline.h \
     core/install/planner.c \
@@ -103,8 +103,8 @@ librender_a_SOURCES += \
 
 bin_cuenv_SOURCES += \
     tui/cli/commands/install/available.c \
-    tui/cli/commands/install/drive.c \
-    tui/cli/commands/install/drive.h \
+    tui/cli/commands/install/progress.c \
+    tui/cli/commands/install/progress.h \
     tui/cli/commands/install/group.c \
     tui/cli/commands/install/install.c \
     tui/cli/commands/install/order.c \

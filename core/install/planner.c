@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/install/conda/index.h"
 #include "core/install/lock.h"
-#include "core/install/pick.h"
+#include "core/install/release_choice.h"
 #include "core/install/store/installed.h"
 #include "core/toolkit/driver.h"
 

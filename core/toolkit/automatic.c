@@ -3,9 +3,9 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/toolkit/driver.h"
-#include "core/toolkit/host.h"
+#include "core/toolkit/host_compiler.h"
 #include "core/toolkit/python.h"
-#include "core/toolkit/resolve.h"
+#include "core/toolkit/spec.h"
 
 typedef struct {
     const CuContext *context;

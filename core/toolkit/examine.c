@@ -3,8 +3,8 @@
 #include "core/base/files.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/toolkit/component_probe.h"
 #include "core/toolkit/examined_cache.h"
-#include "core/toolkit/part.h"
 #include "core/toolkit/releases.h"
 
 #include <string.h>

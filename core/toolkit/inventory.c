@@ -2,9 +2,9 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/toolkit/component_probe.h"
 #include "core/toolkit/examine.h"
 #include "core/toolkit/layout.h"
-#include "core/toolkit/part.h"
 #include "core/toolkit/places.h"
 
 #include <errno.h>
@@ -79,10 +79,10 @@ static CuToolkit *toolkit_at(CuInventory *inventory, const char *path, CuPlaceKi
     return toolkit_at_root(inventory, root, 0);
 }
 
-static bool add_place(const char *path, CuReach reach, CuPlaceKind kind, void *inventory) {
+static bool add_place(const char *path, CuTrust trust, CuPlaceKind kind, void *inventory) {
     CuToolkit *toolkit = toolkit_at(inventory, path, kind);
     if (toolkit)
-        toolkit->reach = MAX(toolkit->reach, reach);
+        toolkit->trust = MAX(toolkit->trust, trust);
     return toolkit != NULL;
 }
 
@@ -91,7 +91,7 @@ CuInventory *cu_inventory_load(const CuContext *context) {
     cu_places_visit(context, add_place, inventory);
     /* One that was selected by its path is listed too, but is trusted no more for that. */
     g_autofree char *selected = cu_path(context->data_dir, CU_SELECTED_LINK, "toolkit");
-    add_place(selected, CU_REACH_LOCAL, CU_PLACE_POSSIBLE, inventory);
+    add_place(selected, CU_TRUST_LOCAL, CU_PLACE_POSSIBLE, inventory);
     return inventory;
 }
 
@@ -116,7 +116,7 @@ typedef struct {
     GPtrArray *found;
 } Opening;
 
-static bool collect_place(const char *path, CuReach reach G_GNUC_UNUSED, CuPlaceKind kind, void *data) {
+static bool collect_place(const char *path, CuTrust trust G_GNUC_UNUSED, CuPlaceKind kind, void *data) {
     const Opening *opening = data;
     CuToolkit *toolkit = toolkit_at(opening->inventory, path, kind);
     if (toolkit && !g_ptr_array_find(opening->found, toolkit, NULL))
@@ -126,7 +126,7 @@ static bool collect_place(const char *path, CuReach reach G_GNUC_UNUSED, CuPlace
 
 GPtrArray *cu_inventory_open(CuInventory *inventory, const char *path) {
     Opening opening = {inventory, g_ptr_array_new()};
-    cu_places_visit_named(path, CU_REACH_LOCAL, collect_place, &opening);
+    cu_places_visit_named(path, CU_TRUST_LOCAL, collect_place, &opening);
     return opening.found;
 }
 

@@ -49,7 +49,7 @@ json_t *cu_toolkit_json(const CuMachine *machine, const CuToolkit *toolkit) {
                      cu_json_version(toolkit->version), "origin", cu_origin_name(toolkit->origin), "root",
                      cu_json_text(toolkit->root), "active", toolkit == machine->active, "selected",
                      toolkit == machine->selected, "can_compile", toolkit->can_compile, "local",
-                     toolkit->reach == CU_REACH_LOCAL, "runs",
+                     toolkit->trust == CU_TRUST_LOCAL, "runs",
                      cu_json_text(fitness.runs ? cu_runs_name(fitness.runs) : NULL), "runs_reason",
                      cu_json_text(fitness.reason), "architectures", cu_json_text(architectures), "gcc_max",
                      number_json(toolkit->gcc_max), "clang_max", number_json(toolkit->clang_max),

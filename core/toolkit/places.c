@@ -4,7 +4,7 @@
 #include "core/base/platform.h"
 #include "core/base/text.h"
 #include "core/link/ldcache.h"
-#include "core/toolkit/part.h"
+#include "core/toolkit/component_probe.h"
 #include "core/toolkit/python.h"
 
 #include <string.h>
@@ -54,22 +54,22 @@ typedef struct {
     void *data;
 } Tour;
 
-static void visit_matches(const Tour *tour, const char *base, const char *pattern, CuReach reach,
+static void visit_matches(const Tour *tour, const char *base, const char *pattern, CuTrust trust,
                           CuPlaceKind kind) {
     g_autoptr(GPtrArray) paths = cu_folder_glob(base, pattern);
     CU_EACH (const char *, path, paths)
-        tour->visit(path, reach, kind, tour->data);
+        tour->visit(path, trust, kind, tour->data);
 }
 
 /* A relative entry leads wherever the current folder does. */
-static CuReach reach_of(const char *entry) {
-    return g_path_is_absolute(entry) ? CU_REACH_FOUND : CU_REACH_LOCAL;
+static CuTrust trust_of(const char *entry) {
+    return g_path_is_absolute(entry) ? CU_TRUST_FOUND : CU_TRUST_LOCAL;
 }
 
-static void visit_folder_of(const Tour *tour, const char *real_file, CuReach reach) {
+static void visit_folder_of(const Tour *tour, const char *real_file, CuTrust trust) {
     g_autofree char *folder = real_file ? g_path_get_dirname(real_file) : NULL;
     if (folder)
-        tour->visit(folder, reach, CU_PLACE_POSSIBLE, tour->data);
+        tour->visit(folder, trust, CU_PLACE_POSSIBLE, tour->data);
 }
 
 static void visit_compiler(const Tour *tour, const char *entry) {
@@ -80,11 +80,11 @@ static void visit_compiler(const Tour *tour, const char *entry) {
     /* A merged Nix toolkit is made of links, and its nvcc's own package has nothing else. */
     if (real_folder && strstr(real_folder, "/nix/store/") &&
         cu_folder_has(real_folder, "../include/cuda_runtime_api.h")) {
-        tour->visit(real_folder, reach_of(entry), CU_PLACE_POSSIBLE, tour->data);
+        tour->visit(real_folder, trust_of(entry), CU_PLACE_POSSIBLE, tour->data);
         return;
     }
     g_autofree char *program = cu_program_follow(entry);
-    visit_folder_of(tour, program, reach_of(entry));
+    visit_folder_of(tour, program, trust_of(entry));
 }
 
 static GStrv entries_of(const CuContext *context, const char *variable) {
@@ -104,24 +104,24 @@ static void visit_environment(const Tour *tour) {
     for (size_t i = 0; i < G_N_ELEMENTS(folder_variables); i++) {
         g_auto(GStrv) entries = entries_of(tour->context, folder_variables[i]);
         for (char **entry = entries; *entry; entry++)
-            tour->visit(*entry, reach_of(*entry), CU_PLACE_POSSIBLE, tour->data);
+            tour->visit(*entry, trust_of(*entry), CU_PLACE_POSSIBLE, tour->data);
     }
 }
 
-static void visit_runtimes(const Tour *tour, const GPtrArray *libraries, CuReach reach) {
+static void visit_runtimes(const Tour *tour, const GPtrArray *libraries, CuTrust trust) {
     CU_EACH (const char *, library, libraries) {
         g_autofree char *real = cu_path_real(library);
-        visit_folder_of(tour, real, reach);
+        visit_folder_of(tour, real, trust);
     }
 }
 
 static void visit_loader(const Tour *tour) {
     g_autoptr(GPtrArray) cached = cu_ldcache_lookup(tour->context, "libcudart.so.*");
-    visit_runtimes(tour, cached, CU_REACH_FOUND);
+    visit_runtimes(tour, cached, CU_TRUST_FOUND);
     g_auto(GStrv) entries = entries_of(tour->context, "LD_LIBRARY_PATH");
     for (char **entry = entries; *entry; entry++) {
         g_autoptr(GPtrArray) runtimes = cu_folder_glob(**entry ? *entry : ".", "libcudart.so.*");
-        visit_runtimes(tour, runtimes, reach_of(*entry));
+        visit_runtimes(tour, runtimes, trust_of(*entry));
     }
 }
 
@@ -132,7 +132,7 @@ static void visit_usual_places(const Tour *tour) {
         if (*name == '/' || *name == '~')
             base = *name == '/' ? tour->context->sysroot : tour->context->home;
         if (base)
-            visit_matches(tour, base, usual_places[i].pattern, reach_of(base), usual_places[i].kind);
+            visit_matches(tour, base, usual_places[i].pattern, trust_of(base), usual_places[i].kind);
     }
 }
 
@@ -142,39 +142,39 @@ static void visit_environments(const Tour *tour) {
     g_auto(GStrv) lines = g_strsplit_set(text ? text : "", "\r\n", -1);
     for (char **line = lines; *line; line++)
         if (g_path_is_absolute(g_strstrip(*line)))
-            tour->visit(*line, CU_REACH_FOUND, CU_PLACE_POSSIBLE, tour->data);
+            tour->visit(*line, CU_TRUST_FOUND, CU_PLACE_POSSIBLE, tour->data);
     g_autofree char *pixi = cu_path_find_upwards(tour->context->cwd, ".pixi/envs", cu_is_folder);
     if (pixi)
-        visit_matches(tour, pixi, "*", CU_REACH_LOCAL, CU_PLACE_POSSIBLE);
+        visit_matches(tour, pixi, "*", CU_TRUST_LOCAL, CU_PLACE_POSSIBLE);
     g_autoptr(GPtrArray) sites = cu_python_sites(tour->context);
     CU_EACH (const CuSite *, site, sites)
-        visit_matches(tour, site->path, WHEELS, site->reach, CU_PLACE_POSSIBLE);
+        visit_matches(tour, site->path, WHEELS, site->trust, CU_PLACE_POSSIBLE);
 }
 
-void cu_places_visit_named(const char *path, CuReach reach, CuPlaceVisitor visit, void *data) {
+void cu_places_visit_named(const char *path, CuTrust trust, CuPlaceVisitor visit, void *data) {
     const Tour tour = {NULL, visit, data};
     if (g_str_has_suffix(path, "-packages/nvidia"))
-        visit_matches(&tour, path, "cu[1-9]*", reach, CU_PLACE_POSSIBLE);
-    if (visit(path, reach, CU_PLACE_EXPECTED, data))
+        visit_matches(&tour, path, "cu[1-9]*", trust, CU_PLACE_POSSIBLE);
+    if (visit(path, trust, CU_PLACE_EXPECTED, data))
         return;
-    visit_matches(&tour, path, "*", reach, CU_PLACE_EXPECTED);
+    visit_matches(&tour, path, "*", trust, CU_PLACE_EXPECTED);
     visit_matches(&tour, path,
                   "{envs/*,{,*/,Linux_*/*/}" HPC_SDK_TREE ",nvidia/cu[1-9]*,{,*/}" CU_SITE_PATTERN "/" WHEELS
                   "}",
-                  reach, CU_PLACE_POSSIBLE);
+                  trust, CU_PLACE_POSSIBLE);
 }
 
 void cu_places_visit(const CuContext *context, CuPlaceVisitor visit, void *data) {
     const Tour tour = {context, visit, data};
     CU_EACH (const char *, store, context->settings->stores)
-        visit_matches(&tour, store, "*", CU_REACH_NAMED, CU_PLACE_POSSIBLE);
+        visit_matches(&tour, store, "*", CU_TRUST_NAMED, CU_PLACE_POSSIBLE);
     CU_EACH (const char *, path, context->settings->search_paths)
-        cu_places_visit_named(path, CU_REACH_NAMED, visit, data);
+        cu_places_visit_named(path, CU_TRUST_NAMED, visit, data);
     g_auto(GStrv) named = entries_of(context, "CUENV_SEARCH_PATH");
     for (char **entry = named; *entry; entry++) {
         g_autofree char *path = cu_context_expand(context, *entry);
         if (**entry)
-            cu_places_visit_named(path, CU_REACH_NAMED, visit, data);
+            cu_places_visit_named(path, CU_TRUST_NAMED, visit, data);
     }
     visit_usual_places(&tour);
     visit_environments(&tour);

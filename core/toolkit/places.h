@@ -9,9 +9,9 @@ typedef enum {
 } CuPlaceKind;
 
 /* Looks at one folder. Gives whether it is, or is part of, a toolkit. */
-typedef bool (*CuPlaceVisitor)(const char *path, CuReach reach, CuPlaceKind kind, void *data);
+typedef bool (*CuPlaceVisitor)(const char *path, CuTrust trust, CuPlaceKind kind, void *data);
 
 /* Visits every place that the settings, the environment and the usual installers point to. */
 void cu_places_visit(const CuContext *context, CuPlaceVisitor visit, void *data);
 /* Visits a folder that the user named: a toolkit, or a folder or Python environment that holds some. */
-void cu_places_visit_named(const char *path, CuReach reach, CuPlaceVisitor visit, void *data);
+void cu_places_visit_named(const char *path, CuTrust trust, CuPlaceVisitor visit, void *data);

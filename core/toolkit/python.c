@@ -12,13 +12,13 @@ static void free_site(void *data) {
     g_free(data);
 }
 
-static void add_prefix(GPtrArray *sites, const char *prefix, const char *why, CuReach reach) {
+static void add_prefix(GPtrArray *sites, const char *prefix, const char *why, CuTrust trust) {
     if (!prefix)
         return;
     g_autoptr(GPtrArray) paths = cu_folder_glob(prefix, CU_SITE_PATTERN);
     CU_EACH (const char *, path, paths) {
         CuSite *site = g_new(CuSite, 1);
-        *site = (CuSite){g_strdup(path), why, reach};
+        *site = (CuSite){g_strdup(path), why, trust};
         g_ptr_array_add(sites, site);
     }
 }
@@ -34,7 +34,7 @@ static void add_interpreter(GPtrArray *sites, const CuContext *context) {
         return;
     g_autofree char *prefix = g_canonicalize_filename("../..", python);
     g_autofree char *local = cu_context_system_path(context, "/usr/local");
-    add_prefix(sites, is_system_prefix(prefix) ? local : prefix, "python3 on PATH", CU_REACH_FOUND);
+    add_prefix(sites, is_system_prefix(prefix) ? local : prefix, "python3 on PATH", CU_TRUST_FOUND);
 }
 
 /* The env scripts look in the same places: see _cuenv_has_wheels. */
@@ -43,10 +43,10 @@ GPtrArray *cu_python_sites(const CuContext *context) {
     g_autofree char *nearest = cu_path_find_upwards(context->cwd, ".venv", cu_is_folder);
     g_autofree char *local = cu_path(context->home, ".local");
     const char *user_base = cu_context_get(context, "PYTHONUSERBASE");
-    add_prefix(sites, cu_context_get(context, "VIRTUAL_ENV"), "VIRTUAL_ENV", CU_REACH_FOUND);
-    add_prefix(sites, cu_context_get(context, "CONDA_PREFIX"), "CONDA_PREFIX", CU_REACH_FOUND);
-    add_prefix(sites, nearest, "the nearest .venv", CU_REACH_LOCAL);
-    add_prefix(sites, user_base ? user_base : local, "the user's site", CU_REACH_FOUND);
+    add_prefix(sites, cu_context_get(context, "VIRTUAL_ENV"), "VIRTUAL_ENV", CU_TRUST_FOUND);
+    add_prefix(sites, cu_context_get(context, "CONDA_PREFIX"), "CONDA_PREFIX", CU_TRUST_FOUND);
+    add_prefix(sites, nearest, "the nearest .venv", CU_TRUST_LOCAL);
+    add_prefix(sites, user_base ? user_base : local, "the user's site", CU_TRUST_FOUND);
     add_interpreter(sites, context);
     return sites;
 }
@@ -70,7 +70,7 @@ bool cu_python_program_has_wheels(const CuContext *context, const char *command)
     g_autoptr(GPtrArray) sites = g_ptr_array_new_with_free_func(free_site);
     /* The system's own are covered by cu_python_has_wheels, and its lib folder is slow to search. */
     if (prefix && !is_system_prefix(prefix))
-        add_prefix(sites, prefix, command, CU_REACH_FOUND);
+        add_prefix(sites, prefix, command, CU_TRUST_FOUND);
     return cu_python_find(sites, "nvidia") != NULL;
 }
 

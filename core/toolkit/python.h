@@ -11,7 +11,7 @@
 typedef struct {
     char *path;
     const char *why; /* such as "VIRTUAL_ENV" */
-    CuReach reach;
+    CuTrust trust;
 } CuSite;
 
 /* CuSite for each site-packages folder, the one that `python` or `uv run` would use first. */

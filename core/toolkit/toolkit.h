@@ -26,10 +26,10 @@ typedef enum {
 
 /* How a toolkit came to be listed, from the least trusted to the most. */
 typedef enum {
-    CU_REACH_LOCAL, /* only through the current folder */
-    CU_REACH_FOUND,
-    CU_REACH_NAMED, /* by the user */
-} CuReach;
+    CU_TRUST_LOCAL, /* only through the current folder */
+    CU_TRUST_FOUND,
+    CU_TRUST_NAMED, /* by the user */
+} CuTrust;
 
 typedef enum {
     CU_FOLDER_BIN,
@@ -73,7 +73,7 @@ typedef struct {
     char *id;
     char *root;
     CuOrigin origin;
-    CuReach reach;
+    CuTrust trust;
     GPtrArray *folders[CU_FOLDER_KINDS]; /* CuFolder, in order of rank */
     char *site_packages;                 /* for wheels */
     GPtrArray *problems;                 /* sentences on what is broken */

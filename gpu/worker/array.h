@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "gpu/case.h"
 #include "gpu/worker/library.h"
+#include "gpu/workload.h"
 
 typedef struct {
     void *data;

@@ -1,7 +1,7 @@
 /* Where the entries of a square sparse matrix are. Any row can be had without storing the others. */
 #pragma once
 
-#include "gpu/case.h"
+#include "gpu/workload.h"
 
 enum {
     CU_MATRIX_SLICE = 512, /* rows in a slice of the sliced ELL format; a matrix has whole slices */

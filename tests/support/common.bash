@@ -54,5 +54,5 @@ listed() {
     cuenv list --json | jq -r --arg root "$1" ".toolkits[] | select(.root == \$root) | $2"
 }
 
-# The prefix of clang, modules or torch, installed on first use.
+# The prefix of a program that tests/real/tools knows, installed on first use.
 real_tool() { HOME=$REAL_HOME PATH=$PATH:/usr/local/bin "$TESTS/real/tools" "$1"; }

@@ -1,16 +1,16 @@
-#include "gpu/case.h"
 #include "gpu/figure.h"
 #include "gpu/worker/matrix.h"
+#include "gpu/workload.h"
 
 #include "tests/unit/check.h"
 
 enum { SEED = 5, ROUNDS = 500 };
 
 TEST(every_case_has_a_name_of_its_own_that_leads_back_to_it) {
-    CuSelection all;
+    CuCaseSet all;
     for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++)
-        assert_true(cu_selection_parse(&all, knob, "all", NULL));
-    g_autoptr(GArray) cases = cu_selection_cases(&all);
+        assert_true(cu_case_set_parse(&all, knob, "all", NULL));
+    g_autoptr(GArray) cases = cu_case_set_cases(&all);
     assert_int_equal(cases->len, 2 * (2 * 6 + 3 * 15 + 2 + 2));
     CuCase parsed;
     for (guint i = 0; i < cases->len; i++) {
@@ -23,24 +23,24 @@ TEST(every_case_has_a_name_of_its_own_that_leads_back_to_it) {
         assert_false(cu_case_parse(wrong[i], &parsed));
 }
 
-static CuSelection parse_options(const char *options) {
+static CuCaseSet parse_options(const char *options) {
     g_auto(GStrv) words = g_strsplit(options, " --", -1);
-    CuSelection selection = cu_selection_default();
+    CuCaseSet selection = cu_case_set_default();
     for (char **word = words; *word; word++)
         for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++)
             if (g_str_has_prefix(*word, cu_knob_name(knob)))
-                assert_true(cu_selection_parse(&selection, knob, strchr(*word, ' ') + 1, NULL));
+                assert_true(cu_case_set_parse(&selection, knob, strchr(*word, ' ') + 1, NULL));
     return selection;
 }
 
 TEST(the_options_of_a_selection_give_that_selection) {
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     for (int round = 0; round < ROUNDS; round++) {
-        CuSelection selection;
+        CuCaseSet selection;
         for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++)
             selection.chosen[knob] = (guint32)g_rand_int_range(random, 1, 1 << cu_knob_count(knob));
-        g_autofree char *options = cu_selection_options(&selection);
-        const CuSelection parsed = parse_options(options);
+        g_autofree char *options = cu_case_set_options(&selection);
+        const CuCaseSet parsed = parse_options(options);
         assert_memory_equal(&parsed, &selection, sizeof parsed);
     }
 }

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/env/pin.h"
-#include "core/toolkit/resolve.h"
+#include "core/toolkit/spec.h"
 #include "tui/cli/output.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/resolve/usage.h"
 #include "core/toolkit/comparison.h"
-#include "core/toolkit/usage.h"
 #include "tui/render/table.h"
 #include "tui/render/toolkits.h"
 

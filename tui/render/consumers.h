@@ -1,7 +1,7 @@
 /* Which toolkit each tool would take, as text. */
 #pragma once
 
-#include "core/env/consumers.h"
+#include "core/resolve/consumers.h"
 #include "tui/render/page.h"
 
 /* A line of titles and one for each. WITH_REASONS adds a column that may wrap. */

@@ -72,7 +72,7 @@ static void render_state(CuPage *page, const CuMachine *machine, const CuToolkit
         cu_strings_add(state, "%s active in this shell", cu_sign(CU_SIGN_ACTIVE));
     if (toolkit == machine->selected)
         cu_strings_add(state, "%s selected for new shells", cu_sign(CU_SIGN_SELECTED));
-    if (toolkit->reach == CU_REACH_LOCAL)
+    if (toolkit->trust == CU_TRUST_LOCAL)
         cu_strings_add(state, "matched only by id or path until `cuenv add`");
     g_autofree char *joined = cu_strings_join(state, ", ");
     cu_page_label(page, "state");

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/env/selection.h"
-#include "core/toolkit/resolve.h"
+#include "core/toolkit/spec.h"
 
 CuApp *cu_app_new(CuContext *context) {
     CuApp *app = g_new0(CuApp, 1);

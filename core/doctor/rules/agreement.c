@@ -1,19 +1,19 @@
 /* Tools that take different toolkits, and projects that ask for another release. */
 #include "core/doctor/rules/rules.h"
 
-#include "core/env/consumers.h"
 #include "core/link/search.h"
+#include "core/resolve/consumers.h"
+#include "core/resolve/usage.h"
 #include "core/toolkit/python.h"
-#include "core/toolkit/usage.h"
 
 #include <string.h>
 
-static void report_torch(CuCase *c, CuReached nvcc, CuVersion wanted, bool foreign) {
+static void report_torch(CuDiagnosis *c, CuReached nvcc, CuVersion wanted, bool foreign) {
     const CuReleaseRange major = {{{wanted.part[0], 0}, 2}, {{wanted.part[0], 99}, 2}};
     const CuReleaseRange exact = {wanted, wanted};
     CuFinding *finding =
         cu_report(c, TOOLKITS_DISAGREE, "PyTorch was built with %s, and refuses to build extensions with %s.",
-                  cu_case_release_text(c, wanted), cu_case_release_text(c, nvcc.release));
+                  cu_diagnosis_release_text(c, wanted), cu_diagnosis_release_text(c, nvcc.release));
     finding->unconfirmed = foreign;
     cu_evidence_reached(c, finding, "the toolkit that PyTorch takes", nvcc);
     const CuToolkit *toolkit = cu_provider_choose(c, NULL, wanted, cu_probe_release, &exact).toolkit;
@@ -21,23 +21,23 @@ static void report_torch(CuCase *c, CuReached nvcc, CuVersion wanted, bool forei
                   toolkit ?: cu_provider_choose(c, NULL, wanted, cu_probe_release, &major).toolkit, wanted);
 }
 
-static CuReached reached_by(CuCase *c, const GPtrArray *consumers, const char *name) {
+static CuReached reached_by(CuDiagnosis *c, const GPtrArray *consumers, const char *name) {
     CU_EACH (const CuConsumer *, consumer, consumers)
         if (g_str_equal(consumer->name, name) && consumer->toolkit)
-            return (CuReached){cu_case_keep(c, g_strdup(consumer->path)),
-                               cu_case_keep(c, g_strdup(consumer->reason)),
+            return (CuReached){cu_diagnosis_keep(c, g_strdup(consumer->path)),
+                               cu_diagnosis_keep(c, g_strdup(consumer->reason)),
                                cu_version_series(consumer->toolkit->version), !consumer->fixed};
     return (CuReached){0};
 }
 
-static CuVersion torch_release(CuCase *c) {
+static CuVersion torch_release(CuDiagnosis *c) {
     g_autoptr(GPtrArray) sites = cu_python_sites(c->context);
     const CuSite *site = cu_python_find(sites, "torch");
     return site ? cu_python_torch_cuda(site) : (CuVersion){0};
 }
 
-static void explain_torch(CuCase *c, const CuSymptom *symptom) {
-    g_autoptr(GPtrArray) consumers = cu_consumers_predict(cu_case_inventory(c));
+static void explain_torch(CuDiagnosis *c, const CuSymptom *symptom) {
+    g_autoptr(GPtrArray) consumers = cu_consumers_predict(cu_diagnosis_inventory(c));
     const CuVersion found = cu_version_parse(symptom->name);
     const CuReached here = reached_by(c, consumers, "pytorch");
     const bool same = here.path && !cu_releases_differ(found, here.release);
@@ -46,14 +46,15 @@ static void explain_torch(CuCase *c, const CuSymptom *symptom) {
                  !same || !found.count);
 }
 
-static void explain_addon(CuCase *c, const CuSymptom *symptom) {
+static void explain_addon(CuDiagnosis *c, const CuSymptom *symptom) {
     const CuVersion torch = cu_version_parse(symptom->name);
     const CuVersion here = torch_release(c);
-    const char *package = cu_case_keep(c, g_ascii_strdown(symptom->file, -1));
+    const char *package = cu_diagnosis_keep(c, g_ascii_strdown(symptom->file, -1));
     CuFinding *finding =
         cu_report(c, TOOLKITS_DISAGREE, "PyTorch was built with CUDA %s, and %s with CUDA %s.", CU_V(torch),
                   package, symptom->detail);
-    finding->unconfirmed = !here.count || cu_releases_differ(here, torch) || cu_case_is_foreign(c, symptom);
+    finding->unconfirmed =
+        !here.count || cu_releases_differ(here, torch) || cu_diagnosis_is_foreign(c, symptom);
     cu_evidence(finding, "the log says: %s", symptom->message);
     if (g_str_equal(package, "torchvision") || g_str_equal(package, "torchaudio"))
         cu_fix_say(finding,
@@ -65,7 +66,7 @@ static void explain_addon(CuCase *c, const CuSymptom *symptom) {
                    package, CU_V(torch));
 }
 
-static void explain_old_copy(CuCase *c, const CuSymptom *symptom) {
+static void explain_old_copy(CuDiagnosis *c, const CuSymptom *symptom) {
     CuFinding *finding = cu_report(c, LIBRARY_SHADOWED, "JAX loaded version %s of %s, and needs %s or later.",
                                    symptom->name, symptom->file, symptom->detail);
     finding->unconfirmed = true;
@@ -75,7 +76,7 @@ static void explain_old_copy(CuCase *c, const CuSymptom *symptom) {
         "Try without the variable, and if that does not help, update the wheels:\nunset LD_LIBRARY_PATH");
 }
 
-void cu_explain_releases(CuCase *c) {
+void cu_explain_releases(CuDiagnosis *c) {
     const CuSymptom *symptom = cu_log_first(c->log, CU_SYMPTOM_OLD_RELEASE);
     if (cu_log_first(c->log, CU_SYMPTOM_TORCH_RELEASE))
         explain_torch(c, cu_log_first(c->log, CU_SYMPTOM_TORCH_RELEASE));
@@ -86,10 +87,10 @@ void cu_explain_releases(CuCase *c) {
     if (!symptom)
         return;
     const CuReleaseRange wanted = {.first = cu_version_series(cu_version_parse(symptom->detail))};
-    CuFinding *finding =
-        cu_report(c, TOOLKITS_DISAGREE, "The project needs CUDA %s or later, and %s.", symptom->detail,
-                  symptom->name[0] ? cu_case_text(c, "CMake found %s", symptom->name) : "found an older one");
-    finding->unconfirmed = cu_case_is_foreign(c, symptom);
+    CuFinding *finding = cu_report(
+        c, TOOLKITS_DISAGREE, "The project needs CUDA %s or later, and %s.", symptom->detail,
+        symptom->name[0] ? cu_diagnosis_text(c, "CMake found %s", symptom->name) : "found an older one");
+    finding->unconfirmed = cu_diagnosis_is_foreign(c, symptom);
     const CuReached nvcc = cu_reach_nvcc(c, symptom);
     finding->unconfirmed |= !symptom->name[0] && (!nvcc.path || cu_release_range_has(wanted, nvcc.release));
     cu_evidence_reached(c, finding, "nvcc", nvcc);
@@ -105,7 +106,7 @@ static bool picks_compiler(const CuConsumer *consumer) {
             g_strv_contains(cu_root_variables, consumer->reason));
 }
 
-static void check_consumers(CuCase *c, const GPtrArray *consumers) {
+static void check_consumers(CuDiagnosis *c, const GPtrArray *consumers) {
     const CuConsumer *shell = consumers->pdata[0];
     CuFinding *finding = NULL;
     CU_EACH (const CuConsumer *, consumer, consumers) {
@@ -114,12 +115,12 @@ static void check_consumers(CuCase *c, const GPtrArray *consumers) {
             continue;
         if (!finding) {
             finding = cu_report(c, TOOLKITS_DISAGREE, "The shell's nvcc is of %s, but %s would take %s.",
-                                cu_case_release_text(c, shell->toolkit->version), consumer->title,
-                                cu_case_release_text(c, consumer->toolkit->version));
-            cu_evidence(finding, "shell: %s; %s", cu_case_describe(c, shell->path), shell->reason);
+                                cu_diagnosis_release_text(c, shell->toolkit->version), consumer->title,
+                                cu_diagnosis_release_text(c, consumer->toolkit->version));
+            cu_evidence(finding, "shell: %s; %s", cu_diagnosis_describe(c, shell->path), shell->reason);
             cu_fix_select(c, finding, shell->toolkit, true);
         }
-        cu_evidence(finding, "%s: %s; %s", consumer->title, cu_case_describe(c, consumer->path),
+        cu_evidence(finding, "%s: %s; %s", consumer->title, cu_diagnosis_describe(c, consumer->path),
                     consumer->reason);
         cu_evidence_origin(c, finding, consumer->reason, NULL);
     }
@@ -131,7 +132,7 @@ static bool is_from_variable(const CuUsedFile *file) {
 
 /* Only a mismatch that a variable brings about is the user's to mend. A newer library of one soname is
  * allowed. */
-static bool report_use(CuCase *c, const CuUse *use) {
+static bool report_use(CuDiagnosis *c, const CuUse *use) {
     const CuUsedFile *header = &use->files[CU_STAGE_COMPILE];
     for (CuStage stage = CU_STAGE_LINK;
          use->status == CU_STATUS_MISMATCH && header->toolkit && stage < CU_STAGE_COUNT; stage++) {
@@ -145,31 +146,32 @@ static bool report_use(CuCase *c, const CuUse *use) {
         CuFinding *finding = cu_findings_add(
             c->findings, loads ? CU_CODE_LIBRARY_SHADOWED : CU_CODE_HEADER_LIBRARY_MISMATCH, c->severity,
             "For %s the compiler takes the header of %s, but the %s takes the library of %s.",
-            cu_component(use->id)->title, cu_case_release_text(c, header->toolkit->version),
-            cu_stage_name(stage), cu_case_release_text(c, library->toolkit->version));
-        cu_evidence(finding, "header: %s, through %s", cu_case_describe(c, header->path), header->rule);
-        cu_evidence(finding, "library: %s, through %s", cu_case_describe(c, library->path), library->rule);
+            cu_component(use->id)->title, cu_diagnosis_release_text(c, header->toolkit->version),
+            cu_stage_name(stage), cu_diagnosis_release_text(c, library->toolkit->version));
+        cu_evidence(finding, "header: %s, through %s", cu_diagnosis_describe(c, header->path), header->rule);
+        cu_evidence(finding, "library: %s, through %s", cu_diagnosis_describe(c, library->path),
+                    library->rule);
         cu_evidence_origin(c, finding, is_from_variable(library) ? library->rule : header->rule, NULL);
-        const CuToolkit *toolkit = cu_case_active(c) ?: header->toolkit;
+        const CuToolkit *toolkit = cu_diagnosis_active(c) ?: header->toolkit;
         cu_fix_select(c, finding, toolkit, toolkit->parts[use->id].status == CU_STATUS_OK);
         return true;
     }
     return false;
 }
 
-static void check_usage(CuCase *c) {
+static void check_usage(CuDiagnosis *c) {
     for (CuCompiler compiler = 0; compiler < CU_COMPILER_COUNT; compiler++) {
-        g_autoptr(GPtrArray) uses = cu_usage_survey(cu_case_inventory(c), compiler);
+        g_autoptr(GPtrArray) uses = cu_usage_survey(cu_diagnosis_inventory(c), compiler);
         CU_EACH (const CuUse *, use, uses) {
-            const CuToolkit *active = cu_case_active(c);
+            const CuToolkit *active = cu_diagnosis_active(c);
             if ((!active || active->parts[use->id].header_path) && report_use(c, use))
                 return;
         }
     }
 }
 
-void cu_check_agreement(CuCase *c) {
-    g_autoptr(GPtrArray) consumers = cu_consumers_predict(cu_case_inventory(c));
+void cu_check_agreement(CuDiagnosis *c) {
+    g_autoptr(GPtrArray) consumers = cu_consumers_predict(cu_diagnosis_inventory(c));
     const CuReached for_torch = reached_by(c, consumers, "pytorch");
     const CuVersion torch = torch_release(c);
     check_consumers(c, consumers);

@@ -23,7 +23,7 @@ typedef struct {
 } Targets;
 
 /* It has to compile for the command's other architectures too. */
-static const char *probe_targets(CuCase *c, const CuToolkit *toolkit, const void *data) {
+static const char *probe_targets(CuDiagnosis *c, const CuToolkit *toolkit, const void *data) {
     const Targets *targets = data;
     const CuSeries *series = cu_series_find(toolkit->version);
     for (guint i = 0; series && targets->command && i < targets->command->architectures->len; i++)
@@ -32,7 +32,7 @@ static const char *probe_targets(CuCase *c, const CuToolkit *toolkit, const void
     return cu_probe_release(c, toolkit, &targets->range);
 }
 
-static void explain_refused(CuCase *c, const CuSymptom *symptom) {
+static void explain_refused(CuDiagnosis *c, const CuSymptom *symptom) {
     const CuImage image = parse_arch(symptom->name);
     const CuReached nvcc = cu_reach_nvcc(c, symptom);
     const Targets targets = {cu_arch_releases(image.arch, image.suffix), symptom->command};
@@ -45,11 +45,11 @@ static void explain_refused(CuCase *c, const CuSymptom *symptom) {
         !range.first.count
             ? cu_report(c, ARCH_UNSUPPORTED, "The compiler does not know the architecture of %s.", target)
             : cu_report(c, ARCH_UNSUPPORTED, "%s needs %s, and the compiler is %s.", target,
-                        cu_case_keep(c, cu_release_range_text(range)),
-                        explained ? cu_case_text(c, "of CUDA %s", CU_V(nvcc.release))
+                        cu_diagnosis_keep(c, cu_release_range_text(range)),
+                        explained ? cu_diagnosis_text(c, "of CUDA %s", CU_V(nvcc.release))
                         : dropped ? "newer"
                                   : "older");
-    finding->unconfirmed = !explained || !nvcc.path || cu_case_is_foreign(c, symptom);
+    finding->unconfirmed = !explained || !nvcc.path || cu_diagnosis_is_foreign(c, symptom);
     if (explained)
         cu_evidence_reached(c, finding, "nvcc", nvcc);
     const CuToolkit *toolkit = cu_provider_choose(c, NULL, nvcc.release, probe_targets, &targets).toolkit;
@@ -61,10 +61,10 @@ static void explain_refused(CuCase *c, const CuSymptom *symptom) {
                range.first.count ? "Or take" : "Take", target);
 }
 
-static bool may_target_below(CuCase *c, const CuSymptom *symptom, guint arch) {
+static bool may_target_below(CuDiagnosis *c, const CuSymptom *symptom, guint arch) {
     const CuInvocation *command = symptom->command;
     /* CUDA 13 targets nothing below sm_75. */
-    if (arch <= 75 && !cu_case_is_foreign(c, symptom) && cu_reach_nvcc(c, symptom).release.part[0] >= 13)
+    if (arch <= 75 && !cu_diagnosis_is_foreign(c, symptom) && cu_reach_nvcc(c, symptom).release.part[0] >= 13)
         return false;
     for (guint i = 0; command && i < command->architectures->len; i++)
         if (g_array_index(command->architectures, guint, i) < arch)
@@ -72,7 +72,7 @@ static bool may_target_below(CuCase *c, const CuSymptom *symptom, guint arch) {
     return !command || !command->architectures->len;
 }
 
-static void explain_too_low(CuCase *c, const CuSymptom *symptom) {
+static void explain_too_low(CuDiagnosis *c, const CuSymptom *symptom) {
     guint needed = 0;
     const char *name = symptom->name;
     CU_EACH (const CuSymptom *, each, c->log->symptoms[CU_SYMPTOM_ARCH_TOO_LOW]) {
@@ -87,7 +87,7 @@ static void explain_too_low(CuCase *c, const CuSymptom *symptom) {
     CuFinding *finding =
         cu_report(c, ARCH_UNSUPPORTED,
                   "The code uses a feature of %s, and is being compiled for an older architecture.", name);
-    finding->unconfirmed = cu_case_is_foreign(c, symptom);
+    finding->unconfirmed = cu_diagnosis_is_foreign(c, symptom);
     if (from_ptxas)
         cu_evidence(finding, "ptxas: %s %s", symptom->detail, symptom->message);
     else
@@ -96,24 +96,24 @@ static void explain_too_low(CuCase *c, const CuSymptom *symptom) {
         cu_fix_say(finding, "Take the architectures below %s off the build's list.", name);
         return;
     }
-    cu_fix_flag(finding, cu_case_text(c, "-arch=%s", name));
+    cu_fix_flag(finding, cu_diagnosis_text(c, "-arch=%s", name));
     cu_fix_say_flags(c, finding, "nvcc's command");
 }
 
-static void explain_ptx(CuCase *c, const CuSymptom *symptom) {
+static void explain_ptx(CuDiagnosis *c, const CuSymptom *symptom) {
     const CuReleaseRange needed = {.first = cu_ptx_release(cu_version_parse(symptom->name))};
     const CuVersion has = cu_ptx_release(cu_version_parse(symptom->detail));
     const char *set = cu_context_get(c->context, "TRITON_PTXAS_PATH");
-    const char *ptxas = set ? set : cu_case_keep(c, cu_context_find_program(c->context, "ptxas"));
-    const CuVersion release = cu_case_release(c, ptxas);
+    const char *ptxas = set ? set : cu_diagnosis_keep(c, cu_context_find_program(c->context, "ptxas"));
+    const CuVersion release = cu_diagnosis_release(c, ptxas);
     /* One version of PTX can serve two releases. */
     const bool is_it =
         release.count && has.count && release.part[0] == has.part[0] && release.part[1] - has.part[1] <= 1;
     CuFinding *finding =
         cu_report(c, PTX_TOO_NEW, "The code is PTX %s, of %s, and the ptxas of %s reads only up to %s.",
-                  symptom->name, cu_case_release_text(c, needed.first),
-                  cu_case_release_text(c, is_it ? release : has), symptom->detail);
-    finding->unconfirmed = !is_it || cu_case_is_foreign(c, symptom);
+                  symptom->name, cu_diagnosis_release_text(c, needed.first),
+                  cu_diagnosis_release_text(c, is_it ? release : has), symptom->detail);
+    finding->unconfirmed = !is_it || cu_diagnosis_is_foreign(c, symptom);
     const CuReached reached =
         is_it ? (CuReached){ptxas, set ? "TRITON_PTXAS_PATH names it" : "the first on PATH", release, true}
               : (CuReached){0};
@@ -122,10 +122,10 @@ static void explain_ptx(CuCase *c, const CuSymptom *symptom) {
                   cu_provider_choose(c, NULL, needed.first, cu_probe_release, &needed).toolkit, needed.first);
 }
 
-static void explain_too_high(CuCase *c, const CuSymptom *symptom) {
+static void explain_too_high(CuDiagnosis *c, const CuSymptom *symptom) {
     CuFinding *finding =
         cu_report(c, ARCH_UNSUPPORTED, "%s does not exist on sm_70 and later.", symptom->name);
-    finding->unconfirmed = cu_case_is_foreign(c, symptom);
+    finding->unconfirmed = cu_diagnosis_is_foreign(c, symptom);
     cu_evidence(finding, "nvcc: %s", symptom->message);
     cu_fix_say(
         finding,
@@ -133,17 +133,17 @@ static void explain_too_high(CuCase *c, const CuSymptom *symptom) {
         symptom->name);
 }
 
-static void explain_no_arch(CuCase *c, const CuSymptom *symptom) {
+static void explain_no_arch(CuDiagnosis *c, const CuSymptom *symptom) {
     CuFinding *finding =
         cu_report(c, ARCH_UNSUPPORTED, "The build asks the GPU for its architecture, and sees no GPU.");
-    finding->unconfirmed = cu_case_is_foreign(c, symptom) || cu_case_driver(c)->gpus->len;
+    finding->unconfirmed = cu_diagnosis_is_foreign(c, symptom) || cu_diagnosis_driver(c)->gpus->len;
     cu_evidence(finding, "the log says: %s", symptom->message);
     cu_fix_say(finding, "Name the architectures that it is to run on, for example:\n%s",
                g_str_equal(symptom->name, "torch") ? "export TORCH_CUDA_ARCH_LIST='8.0;9.0'"
                                                    : "cmake -B build -DCMAKE_CUDA_ARCHITECTURES='80;90'");
 }
 
-void cu_explain_architectures(CuCase *c) {
+void cu_explain_architectures(CuDiagnosis *c) {
     if (cu_log_first(c->log, CU_SYMPTOM_ARCH))
         explain_refused(c, cu_log_first(c->log, CU_SYMPTOM_ARCH));
     else if (cu_log_first(c->log, CU_SYMPTOM_PTX))
@@ -157,7 +157,7 @@ void cu_explain_architectures(CuCase *c) {
 }
 
 /* BUILT_WITH may be unknown. Where that release can target the GPU, only a flag is missing. */
-static void fix_by_rebuilding(CuCase *c, CuFinding *finding, guint arch, CuVersion built_with) {
+static void fix_by_rebuilding(CuDiagnosis *c, CuFinding *finding, guint arch, CuVersion built_with) {
     const CuReleaseRange range = cu_arch_releases(arch, '\0');
     if (!range.first.count) {
         cu_fix_say(finding,
@@ -167,15 +167,15 @@ static void fix_by_rebuilding(CuCase *c, CuFinding *finding, guint arch, CuVersi
     const char *release =
         cu_release_range_has(range, built_with)
             ? ""
-            : cu_case_text(c, ", which needs %s", cu_case_keep(c, cu_release_range_text(range)));
+            : cu_diagnosis_text(c, ", which needs %s", cu_diagnosis_keep(c, cu_release_range_text(range)));
     cu_fix_say(finding, "Build it again for this architecture%s:\n-gencode arch=compute_%u,code=sm_%u",
                release, arch, arch);
     cu_fix_say(finding, "For CMake and PyTorch extensions:\nexport CUDAARCHS=%u TORCH_CUDA_ARCH_LIST=%u.%u",
                arch, arch / 10, arch % 10);
 }
 
-bool cu_report_gpu_code(CuCase *c, const char *path, const CuGpuCode *code) {
-    const CuDriver *driver = code->images->len ? cu_case_driver(c) : NULL;
+bool cu_report_gpu_code(CuDiagnosis *c, const char *path, const CuGpuCode *code) {
+    const CuDriver *driver = code->images->len ? cu_diagnosis_driver(c) : NULL;
     for (guint i = 0; driver && i < driver->gpus->len; i++) {
         const CuGpu *gpu = driver->gpus->pdata[i];
         const CuVersion reads = cu_series_of_driver(driver->version);
@@ -193,7 +193,7 @@ bool cu_report_gpu_code(CuCase *c, const char *path, const CuGpuCode *code) {
                     : cu_report(c, NO_KERNEL_IMAGE, "%s has no code that runs on this GPU, which is sm_%u.",
                                 cu_path_name(path), gpu->arch);
         g_autoptr(GPtrArray) names = cu_gpu_code_names(code);
-        cu_evidence(finding, "%s has %s", path, cu_case_keep(c, cu_strings_join(names, ", ")));
+        cu_evidence(finding, "%s has %s", path, cu_diagnosis_keep(c, cu_strings_join(names, ", ")));
         cu_evidence(finding, "GPU: %s, sm_%u", gpu->name ? gpu->name : gpu->bus, gpu->arch);
         fix_by_rebuilding(c, finding, gpu->arch, code->release.count ? code->release : written);
         return true;
@@ -201,18 +201,18 @@ bool cu_report_gpu_code(CuCase *c, const char *path, const CuGpuCode *code) {
     return false;
 }
 
-static bool report_binary(CuCase *c, const CuBinary *binary) {
+static bool report_binary(CuDiagnosis *c, const CuBinary *binary) {
     g_autoptr(CuGpuCode) code = binary ? cu_gpu_code_read(binary, NULL) : NULL;
     return code && cu_report_gpu_code(c, binary->path, code);
 }
 
 /* Where the log names no program, one in the folder that would fail this way is a guess, and no more. */
-static bool report_guess(CuCase *c, CuCode code) {
-    g_autoptr(GPtrArray) programs = cu_case_programs(c);
+static bool report_guess(CuDiagnosis *c, CuCode code) {
+    g_autoptr(GPtrArray) programs = cu_diagnosis_programs(c);
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     CuFinding *guess = NULL;
     CU_EACH (const char *, program, programs) {
-        if (!report_binary(c, cu_case_binary(c, program)))
+        if (!report_binary(c, cu_diagnosis_binary(c, program)))
             continue;
         CuFinding *finding = c->findings->pdata[c->findings->len - 1];
         if (finding->code == code && !guess) {
@@ -228,27 +228,27 @@ static bool report_guess(CuCase *c, CuCode code) {
     guess->unconfirmed = true;
     cu_evidence(guess, "the log names no program, so this one is a guess from the current folder");
     if (others->len)
-        cu_evidence(guess, "%s would fail the same way", cu_case_list(c, others));
+        cu_evidence(guess, "%s would fail the same way", cu_diagnosis_list(c, others));
     return true;
 }
 
-static bool explain_from_files(CuCase *c, const CuSymptom *symptom, bool is_ptx) {
-    if (symptom->detail[0] || cu_culprit_is_python(symptom) || cu_case_is_foreign(c, symptom) ||
-        !cu_case_driver(c)->gpus->len)
+static bool explain_from_files(CuDiagnosis *c, const CuSymptom *symptom, bool is_ptx) {
+    if (symptom->detail[0] || cu_culprit_is_python(symptom) || cu_diagnosis_is_foreign(c, symptom) ||
+        !cu_diagnosis_driver(c)->gpus->len)
         return false;
     const CuBinary *named = cu_culprit_named(c, symptom);
     return named ? report_binary(c, named)
                  : report_guess(c, is_ptx ? CU_CODE_PTX_TOO_NEW : CU_CODE_NO_KERNEL_IMAGE);
 }
 
-static void explain_from_text(CuCase *c, const CuSymptom *symptom, bool is_ptx) {
-    const CuDriver *driver = cu_case_driver(c);
+static void explain_from_text(CuDiagnosis *c, const CuSymptom *symptom, bool is_ptx) {
+    const CuDriver *driver = cu_diagnosis_driver(c);
     const CuSymptom *stated = cu_log_first(c->log, CU_CLUE_GPU);
-    const bool here = !cu_case_is_foreign(c, symptom) && driver->gpus->len;
+    const bool here = !cu_diagnosis_is_foreign(c, symptom) && driver->gpus->len;
     const guint arch = stated ? parse_arch(stated->name).arch
                        : here ? ((const CuGpu *)driver->gpus->pdata[0])->arch
                               : 0;
-    const char *gpu = arch ? cu_case_text(c, "the GPU (sm_%u)", arch) : "the GPU";
+    const char *gpu = arch ? cu_diagnosis_text(c, "the GPU (sm_%u)", arch) : "the GPU";
     const bool is_python = cu_culprit_is_python(symptom);
     const char *who = is_python ? "A Python package or extension" : "The program";
     CuFinding *finding =
@@ -268,17 +268,17 @@ static void explain_from_text(CuCase *c, const CuSymptom *symptom, bool is_ptx) 
                             "# If it has it, an extension is at fault.");
     if (symptom->detail[0])
         cu_fix_say(finding, "Install a PyTorch built with %s.",
-                   cu_case_keep(c, cu_release_range_text(cu_arch_releases(arch, '\0'))));
+                   cu_diagnosis_keep(c, cu_release_range_text(cu_arch_releases(arch, '\0'))));
     else
         fix_by_rebuilding(c, finding, arch, (CuVersion){0});
     if (is_ptx)
         cu_fix_say(finding, "Or update the driver.");
 }
 
-void cu_explain_gpu_code(CuCase *c) {
+void cu_explain_gpu_code(CuDiagnosis *c) {
     CU_EACH (const CuSymptom *, symptom, c->log->symptoms[CU_SYMPTOM_STATUS]) {
         const bool is_ptx = g_str_equal(symptom->name, "222");
-        if ((!is_ptx && !g_str_equal(symptom->name, "209")) || cu_case_has(c, CU_CODE_PTX_TOO_NEW))
+        if ((!is_ptx && !g_str_equal(symptom->name, "209")) || cu_diagnosis_has(c, CU_CODE_PTX_TOO_NEW))
             continue;
         if (!explain_from_files(c, symptom, is_ptx))
             explain_from_text(c, symptom, is_ptx);

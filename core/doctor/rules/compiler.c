@@ -1,14 +1,14 @@
 /* nvcc against its headers, the host compiler and the C library. */
 #include "core/doctor/rules/rules.h"
 
-#include "core/toolkit/host.h"
+#include "core/toolkit/host_compiler.h"
 #include "core/toolkit/releases.h"
 
 #include <string.h>
 
 enum { MATH_HEADER_BYTES = 256 * 1024 };
 
-static const char *probe_accepts_gcc(CuCase *c, const CuToolkit *toolkit, const void *major) {
+static const char *probe_accepts_gcc(CuDiagnosis *c, const CuToolkit *toolkit, const void *major) {
     return toolkit->gcc_max >= *(const guint *)major ? cu_probe_compiler(c, toolkit, NULL) : NULL;
 }
 
@@ -21,10 +21,10 @@ static CuVersion first_to_accept_gcc(guint major) {
 }
 
 /* For a build that names its own compiler, when the default one is fine. */
-static const char *find_accepted_gcc(CuCase *c, guint newest) {
+static const char *find_accepted_gcc(CuDiagnosis *c, guint newest) {
     for (guint major = newest; major >= 5; major--) {
         const char *path =
-            cu_case_keep(c, cu_context_find_program(c->context, cu_case_text(c, "g++-%u", major)));
+            cu_diagnosis_keep(c, cu_context_find_program(c->context, cu_diagnosis_text(c, "g++-%u", major)));
         if (path)
             return path;
     }
@@ -33,17 +33,18 @@ static const char *find_accepted_gcc(CuCase *c, guint newest) {
 
 /* A compiler that a log names is not run, so only its real name can tell its version:
  * x86_64-linux-gnu-g++-14. */
-static guint major_in_name(CuCase *c, const char *compiler) {
-    const char *path =
-        strchr(compiler, '/') ? compiler : cu_case_keep(c, cu_context_find_program(c->context, compiler));
-    const char *real = path ? cu_case_keep(c, cu_path_real(path)) : NULL;
+static guint major_in_name(CuDiagnosis *c, const char *compiler) {
+    const char *path = strchr(compiler, '/')
+                           ? compiler
+                           : cu_diagnosis_keep(c, cu_context_find_program(c->context, compiler));
+    const char *real = path ? cu_diagnosis_keep(c, cu_path_real(path)) : NULL;
     const char *dash = strrchr(cu_path_name(real ? real : compiler), '-');
     return dash && !strstr(compiler, "clang") ? cu_version_parse(dash + 1).part[0] : 0;
 }
 
-static void fix_host_compiler(CuCase *c, CuFinding *finding, const CuSymptom *symptom, CuReached nvcc,
+static void fix_host_compiler(CuDiagnosis *c, CuFinding *finding, const CuSymptom *symptom, CuReached nvcc,
                               guint newest) {
-    const CuToolkit *toolkit = finding->unconfirmed ? NULL : cu_case_owner(c, nvcc.path);
+    const CuToolkit *toolkit = finding->unconfirmed ? NULL : cu_diagnosis_owner(c, nvcc.path);
     g_auto(CuHostCompiler) host =
         toolkit ? cu_host_compiler_choose(c->context, toolkit) : (CuHostCompiler){0};
     const char *accepted = host.replacement ? host.replacement
@@ -56,7 +57,7 @@ static void fix_host_compiler(CuCase *c, CuFinding *finding, const CuSymptom *sy
     if (host.too_new)
         cu_evidence(finding, "the gcc on PATH is version %u", host.default_major);
     if (accepted && symptom) {
-        cu_fix_flag(finding, cu_case_text(c, "-ccbin=%s", accepted));
+        cu_fix_flag(finding, cu_diagnosis_text(c, "-ccbin=%s", accepted));
         cu_fix_say_flags(c, finding, "nvcc's command (for CMake, set CUDAHOSTCXX; for PyTorch, CC)");
     }
     const CuToolkit *newer =
@@ -74,9 +75,9 @@ static void fix_host_compiler(CuCase *c, CuFinding *finding, const CuSymptom *sy
         cu_fix_install(c, finding, first_to_accept_gcc(major), NULL);
 }
 
-static void report_host_compiler(CuCase *c, const CuSymptom *symptom, const char *compiler) {
+static void report_host_compiler(CuDiagnosis *c, const CuSymptom *symptom, const char *compiler) {
     const CuReached nvcc = cu_reach_nvcc(c, symptom);
-    const CuToolkit *toolkit = cu_case_owner(c, nvcc.path);
+    const CuToolkit *toolkit = cu_diagnosis_owner(c, nvcc.path);
     const CuSeries *series = cu_series_find(nvcc.release);
     const bool is_gcc = g_str_equal(compiler, "gcc");
     const guint stated = is_gcc ? (guint)g_ascii_strtoull(symptom->detail, NULL, 10) : 0;
@@ -85,12 +86,12 @@ static void report_host_compiler(CuCase *c, const CuSymptom *symptom, const char
     const bool refused = symptom->kind == CU_SYMPTOM_HOST_COMPILER;
     CuFinding *finding =
         cu_report(c, HOST_COMPILER_UNSUPPORTED, "The host compiler is a %s too new for the nvcc of %s%s.",
-                  compiler, cu_case_release_text(c, nvcc.release),
+                  compiler, cu_diagnosis_release_text(c, nvcc.release),
                   !refused ? ", which cannot read its headers"
-                  : newest ? cu_case_text(c, ", which accepts up to %s %u", compiler, newest)
+                  : newest ? cu_diagnosis_text(c, ", which accepts up to %s %u", compiler, newest)
                            : "");
     finding->unconfirmed =
-        !toolkit || cu_case_is_foreign(c, symptom) || (stated && stated != toolkit->gcc_max);
+        !toolkit || cu_diagnosis_is_foreign(c, symptom) || (stated && stated != toolkit->gcc_max);
     cu_evidence_reached(c, finding, "nvcc", nvcc);
     if (!refused)
         cu_evidence(finding, "it fails in %s%s", symptom->file, symptom->message);
@@ -101,12 +102,12 @@ static void report_host_compiler(CuCase *c, const CuSymptom *symptom, const char
 }
 
 /* glibc 2.41 and 2.42 declare sinpi, cospi and rsqrt, which CUDA's headers up to 13.0 declare otherwise. */
-static void report_libc(CuCase *c, CuReached nvcc, const char *header, bool foreign) {
+static void report_libc(CuDiagnosis *c, CuReached nvcc, const char *header, bool foreign) {
     const CuReleaseRange mended = {.first = cu_version_parse("13.1")};
     CuFinding *finding = cu_report(
         c, LIBC_UNSUPPORTED,
         "This glibc declares math functions such as cospi and rsqrt otherwise than the headers of %s do.",
-        cu_case_release_text(c, nvcc.release));
+        cu_diagnosis_release_text(c, nvcc.release));
     finding->unconfirmed = foreign;
     cu_evidence(finding, "glibc's header: %s", header);
     cu_evidence_reached(c, finding, "nvcc", nvcc);
@@ -114,8 +115,8 @@ static void report_libc(CuCase *c, CuReached nvcc, const char *header, bool fore
                   cu_provider_choose(c, NULL, mended.first, cu_probe_release, &mended).toolkit, mended.first);
 }
 
-static void report_mixed_headers(CuCase *c, CuReached nvcc, CuReached headers, bool foreign) {
-    const CuToolkit *own = cu_case_owner(c, nvcc.path);
+static void report_mixed_headers(CuDiagnosis *c, CuReached nvcc, CuReached headers, bool foreign) {
+    const CuToolkit *own = cu_diagnosis_owner(c, nvcc.path);
     const CuReleaseRange same = {headers.release, headers.release};
     CuFinding *finding =
         headers.release.count && nvcc.release.count
@@ -128,7 +129,7 @@ static void report_mixed_headers(CuCase *c, CuReached nvcc, CuReached headers, b
     cu_evidence_reached(c, finding, "nvcc", nvcc);
     cu_evidence_reached(c, finding, "headers", headers);
     /* Headers that the build names itself stay, so the compiler has to come to them. */
-    const bool blended = own && own == cu_case_owner(c, headers.path);
+    const bool blended = own && own == cu_diagnosis_owner(c, headers.path);
     const CuToolkit *toolkit =
         headers.follows_selection && !blended
             ? own
@@ -138,10 +139,10 @@ static void report_mixed_headers(CuCase *c, CuReached nvcc, CuReached headers, b
     cu_fix_switch(c, finding, nvcc, toolkit, headers.release);
     if (headers.path && !headers.follows_selection)
         cu_fix_say(finding, "Or take %s off the include path: nvcc finds its own headers.",
-                   cu_case_quote(c, cu_case_parent(c, headers.path)));
+                   cu_diagnosis_quote(c, cu_diagnosis_parent(c, headers.path)));
 }
 
-static bool explain_mixed_headers(CuCase *c, const CuSymptom *symptom) {
+static bool explain_mixed_headers(CuDiagnosis *c, const CuSymptom *symptom) {
     const CuInvocation *command = cu_reach_command(c, symptom);
     const CuReached nvcc = cu_reach_nvcc(c, symptom);
     const bool refused = symptom->kind == CU_SYMPTOM_HEADERS_REFUSED;
@@ -152,7 +153,7 @@ static bool explain_mixed_headers(CuCase *c, const CuSymptom *symptom) {
         const bool is_guess = i > 0 && !g_str_has_prefix(headers.why, CU_NAMED_IN_LOG);
         if (cu_releases_differ(headers.release, nvcc.release) &&
             (!is_guess || (refused && !strstr(headers.why, "default folder")))) {
-            report_mixed_headers(c, nvcc, headers, cu_case_is_foreign(c, symptom));
+            report_mixed_headers(c, nvcc, headers, cu_diagnosis_is_foreign(c, symptom));
             return true;
         }
     }
@@ -161,7 +162,7 @@ static bool explain_mixed_headers(CuCase *c, const CuSymptom *symptom) {
     return refused;
 }
 
-static bool explain_system_header(CuCase *c, const CuSymptom *symptom) {
+static bool explain_system_header(CuDiagnosis *c, const CuSymptom *symptom) {
     const char *file = symptom->file;
     const bool is_math = (strstr(file, "mathcalls") || strstr(file, "math_functions")) &&
                          strstr(symptom->message, "exception specification");
@@ -173,7 +174,7 @@ static bool explain_system_header(CuCase *c, const CuSymptom *symptom) {
     const bool is_nvcc_bug =
         g_str_has_suffix(file, "std_function.h") && strstr(symptom->message, "parameter packs");
     if (is_math)
-        report_libc(c, cu_reach_nvcc(c, symptom), file, cu_case_is_foreign(c, symptom));
+        report_libc(c, cu_reach_nvcc(c, symptom), file, cu_diagnosis_is_foreign(c, symptom));
     else if (is_new_type && !cu_is_cuda_header(cu_path_name(file)) &&
              (cu_reach_nvcc(c, symptom).release.count || strstr(symptom->message, "is undefined") ||
               is_nvcc_bug))
@@ -183,27 +184,27 @@ static bool explain_system_header(CuCase *c, const CuSymptom *symptom) {
     return true;
 }
 
-static void explain_old_libc(CuCase *c, const CuSymptom *symptom) {
+static void explain_old_libc(CuDiagnosis *c, const CuSymptom *symptom) {
     CuFinding *finding =
         cu_report(c, LIBC_UNSUPPORTED, "%s needs glibc %s, which is newer than this system's.",
                   cu_path_name(symptom->file), symptom->detail);
-    finding->unconfirmed = cu_case_is_foreign(c, symptom);
-    cu_evidence(finding, "library: %s", cu_case_describe(c, symptom->file));
+    finding->unconfirmed = cu_diagnosis_is_foreign(c, symptom);
+    cu_evidence(finding, "library: %s", cu_diagnosis_describe(c, symptom->file));
     cu_fix_say(finding, "Use an older CUDA release, or a newer system or container image.");
 }
 
-static void explain_dialect(CuCase *c, const CuSymptom *symptom) {
+static void explain_dialect(CuDiagnosis *c, const CuSymptom *symptom) {
     const guint year = cu_version_parse(symptom->name).part[0];
     CuFinding *finding = cu_report(
         c, API_NOT_IN_TOOLKIT,
         "This release's Thrust, CUB and libcu++ need C++%u, and the build uses an older standard.", year);
-    finding->unconfirmed = cu_case_is_foreign(c, symptom);
+    finding->unconfirmed = cu_diagnosis_is_foreign(c, symptom);
     cu_evidence(finding, "the headers say: %s", symptom->message);
-    cu_fix_flag(finding, cu_case_text(c, "-std=c++%u", year));
+    cu_fix_flag(finding, cu_diagnosis_text(c, "-std=c++%u", year));
     cu_fix_say_flags(c, finding, "the command (for CMake, set CMAKE_CUDA_STANDARD)");
 }
 
-void cu_explain_compiler(CuCase *c) {
+void cu_explain_compiler(CuDiagnosis *c) {
     const CuSymptom *host = cu_log_first(c->log, CU_SYMPTOM_HOST_COMPILER);
     const CuSymptom *mixed =
         cu_log_first(c->log, CU_SYMPTOM_HEADERS_REFUSED) ?: cu_log_first(c->log, CU_SYMPTOM_ERROR_IN_HEADER);
@@ -222,7 +223,7 @@ void cu_explain_compiler(CuCase *c) {
             return;
 }
 
-static void check_libc(CuCase *c, CuReached nvcc, const CuToolkit *toolkit) {
+static void check_libc(CuDiagnosis *c, CuReached nvcc, const CuToolkit *toolkit) {
     g_autoptr(GPtrArray) headers =
         cu_folder_glob(c->context->sysroot, "usr/include/{,*-linux-gnu/}bits/mathcalls.h");
     g_autofree char *system = headers->len ? cu_file_read_head(headers->pdata[0], MATH_HEADER_BYTES) : NULL;
@@ -237,11 +238,11 @@ static void check_libc(CuCase *c, CuReached nvcc, const CuToolkit *toolkit) {
         report_libc(c, nvcc, headers->pdata[0], false);
 }
 
-void cu_check_compiler(CuCase *c) {
-    const CuToolkit *toolkit = cu_case_active(c);
+void cu_check_compiler(CuDiagnosis *c) {
+    const CuToolkit *toolkit = cu_diagnosis_active(c);
     if (!toolkit || !toolkit->can_compile)
         return;
-    const CuReached nvcc = {toolkit->nvcc, "this shell's", cu_case_release(c, toolkit->nvcc), true};
+    const CuReached nvcc = {toolkit->nvcc, "this shell's", cu_diagnosis_release(c, toolkit->nvcc), true};
     const CuPart *part = &toolkit->parts[CU_NVCC];
     if (cu_releases_differ(part->header, part->library))
         report_mixed_headers(

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const char *probe_all_linkable(CuCase *c, const CuToolkit *toolkit, const void *names) {
+static const char *probe_all_linkable(CuDiagnosis *c, const CuToolkit *toolkit, const void *names) {
     const char *path = NULL;
     CU_EACH (const char *, name, (const GPtrArray *)names)
         if (!(path = cu_probe_linkable(c, toolkit, name)))
@@ -11,7 +11,7 @@ static const char *probe_all_linkable(CuCase *c, const CuToolkit *toolkit, const
     return path;
 }
 
-static void add_searched_folders(CuCase *c, CuFinding *finding, const CuInvocation *command) {
+static void add_searched_folders(CuDiagnosis *c, CuFinding *finding, const CuInvocation *command) {
     enum { MOST_SHOWN = 4 };
     for (guint i = 0; command && i < MIN(command->library_folders->len, MOST_SHOWN); i++) {
         const char *folder = command->library_folders->pdata[i];
@@ -24,14 +24,14 @@ static void add_searched_folders(CuCase *c, CuFinding *finding, const CuInvocati
 }
 
 /* -L helps only where the library has the name that -l asks for. A standard root adds that name. */
-static void fix_search(CuCase *c, CuFinding *finding, const CuSymptom *symptom, const GPtrArray *names,
+static void fix_search(CuDiagnosis *c, CuFinding *finding, const CuSymptom *symptom, const GPtrArray *names,
                        const CuToolkit *toolkit) {
     bool plain = true;
     CU_EACH (const char *, name, names) {
         const char *path = cu_probe_linkable(c, toolkit, name);
-        cu_evidence(finding, "it is here: %s", cu_case_describe(c, path));
+        cu_evidence(finding, "it is here: %s", cu_diagnosis_describe(c, path));
         plain &= name[0] == ':' || !g_str_has_prefix(cu_link_flag(c, path), "-l:");
-        cu_fix_flag(finding, cu_case_text(c, "-L%s", cu_case_parent(c, path)));
+        cu_fix_flag(finding, cu_diagnosis_text(c, "-L%s", cu_diagnosis_parent(c, path)));
     }
     const bool by_meson =
         g_str_has_prefix(symptom->message, "find requested") || g_str_has_prefix(symptom->message, "ERROR");
@@ -44,14 +44,14 @@ static void fix_search(CuCase *c, CuFinding *finding, const CuSymptom *symptom, 
     cu_fix_select(c, finding, toolkit, !(symptom->command && symptom->command->is_bare_linker));
 }
 
-static void explain_unfound(CuCase *c, const CuSymptom *symptom) {
+static void explain_unfound(CuDiagnosis *c, const CuSymptom *symptom) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GPtrArray) flags = cu_strings_new();
     CU_EACH (const CuSymptom *, each, c->log->symptoms[CU_SYMPTOM_NO_LIBRARY]) {
         g_ptr_array_add(names, each->name);
         cu_strings_add(flags, "-l%s", each->name);
     }
-    const bool foreign = cu_case_is_foreign(c, symptom);
+    const bool foreign = cu_diagnosis_is_foreign(c, symptom);
     const CuToolkit *used = foreign ? NULL : cu_reach_toolkit(c, symptom);
     const CuVersion release = used ? cu_version_series(used->version) : (CuVersion){0};
     const CuToolkit *toolkit =
@@ -59,13 +59,13 @@ static void explain_unfound(CuCase *c, const CuSymptom *symptom) {
     const bool elsewhere = used && toolkit && cu_releases_differ(release, toolkit->version);
     CuFinding *finding =
         elsewhere ? cu_report(c, LIBRARY_NOT_FOUND, "The install in use, of CUDA %s, has no library for %s.",
-                              CU_V(release), cu_case_list(c, flags))
+                              CU_V(release), cu_diagnosis_list(c, flags))
         : toolkit || foreign
             ? cu_report(c, LIBRARY_NOT_FOUND,
                         "The linker does not look in the folder that has the library for %s.",
-                        cu_case_list(c, flags))
+                        cu_diagnosis_list(c, flags))
             : cu_report(c, LIBRARY_NOT_FOUND, "No CUDA install here has the library for %s.",
-                        cu_case_list(c, flags));
+                        cu_diagnosis_list(c, flags));
     finding->unconfirmed = foreign;
     if (!foreign)
         add_searched_folders(c, finding, symptom->command);
@@ -78,17 +78,17 @@ static void explain_unfound(CuCase *c, const CuSymptom *symptom) {
         cu_fix_say(finding, "libnvToolsExt left in CUDA 12.9. Include nvtx3/nvToolsExt.h, which needs no "
                             "library, and drop the flag.");
     else if (elsewhere || (!toolkit && !foreign))
-        cu_fix_install(c, finding, release, cu_case_keep(c, cu_library_stem(symptom->name)));
+        cu_fix_install(c, finding, release, cu_diagnosis_keep(c, cu_library_stem(symptom->name)));
 }
 
-static void explain_indirect(CuCase *c, const CuSymptom *symptom) {
-    const bool foreign = cu_case_is_foreign(c, symptom);
+static void explain_indirect(CuDiagnosis *c, const CuSymptom *symptom) {
+    const bool foreign = cu_diagnosis_is_foreign(c, symptom);
     const CuInvocation *command = cu_reach_command(c, symptom);
-    const char *user = cu_case_locate(c, symptom, symptom->file);
+    const char *user = cu_diagnosis_locate(c, symptom, symptom->file);
     const bool is_driver = cu_is_driver_library(symptom->name);
-    const CuToolkit *near = foreign ? NULL : cu_case_owner(c, user) ?: cu_reach_toolkit(c, symptom);
+    const CuToolkit *near = foreign ? NULL : cu_diagnosis_owner(c, user) ?: cu_reach_toolkit(c, symptom);
     const CuProvider provider = foreign ? (CuProvider){0}
-                                        : cu_provider_choose(c, near, cu_case_release(c, user),
+                                        : cu_provider_choose(c, near, cu_diagnosis_release(c, user),
                                                              is_driver ? cu_probe_linkable : cu_probe_file,
                                                              is_driver ? "cuda" : symptom->name);
     CuFinding *finding = cu_findings_add(
@@ -97,26 +97,27 @@ static void explain_indirect(CuCase *c, const CuSymptom *symptom) {
         "%s needs %s, which is not on the link line, and the linker does not search -L folders for it.",
         cu_path_name(user), symptom->name);
     finding->unconfirmed = foreign;
-    cu_evidence(finding, "needed by %s", cu_case_describe(c, user));
+    cu_evidence(finding, "needed by %s", cu_diagnosis_describe(c, user));
     if (!provider.toolkit) {
         cu_fix_say(finding, "Add -Wl,-rpath-link with the folder that has %s.",
-                   cu_case_quote(c, symptom->name));
+                   cu_diagnosis_quote(c, symptom->name));
         cu_fix_install(c, finding, cu_soname_releases(symptom->name).last,
-                       cu_case_keep(c, cu_library_stem(symptom->name)));
+                       cu_diagnosis_keep(c, cu_library_stem(symptom->name)));
         return;
     }
-    cu_evidence(finding, "it is here: %s", cu_case_describe(c, provider.path));
+    cu_evidence(finding, "it is here: %s", cu_diagnosis_describe(c, provider.path));
     CU_EACH (const CuSymptom *, each, c->log->symptoms[CU_SYMPTOM_INDIRECT]) {
         const char *path = each == symptom ? provider.path : cu_probe_file(c, provider.toolkit, each->name);
         if (path)
             cu_fix_link(c, finding, command, path);
         if (path)
-            cu_fix_linker_flag(finding, command, cu_case_text(c, "-rpath-link=%s", cu_case_parent(c, path)));
+            cu_fix_linker_flag(finding, command,
+                               cu_diagnosis_text(c, "-rpath-link=%s", cu_diagnosis_parent(c, path)));
     }
     cu_fix_say_flags(c, finding, "the end of the link command");
 }
 
-void cu_explain_link_search(CuCase *c) {
+void cu_explain_link_search(CuDiagnosis *c) {
     if (cu_log_first(c->log, CU_SYMPTOM_NO_LIBRARY) && !c->findings->len)
         explain_unfound(c, cu_log_first(c->log, CU_SYMPTOM_NO_LIBRARY));
     /* Alone, the linker's note about it is only a warning. */

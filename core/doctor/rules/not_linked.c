@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-bool cu_is_cuda_symbol(CuCase *c, const char *name) {
+bool cu_is_cuda_symbol(CuDiagnosis *c, const char *name) {
     const CuFamily *family = cu_family_of_name(name);
-    return family && (!family->sampled || cu_history_find(cu_case_history(c), name) ||
+    return family && (!family->sampled || cu_history_find(cu_diagnosis_history(c), name) ||
                       cu_provider_choose(c, NULL, (CuVersion){0}, cu_probe_symbol, name).toolkit);
 }
 
@@ -23,25 +23,26 @@ static void fix_for_apple(CuFinding *finding) {
 }
 
 /* The flags for one symbol, from the toolkit that the link already uses if that has it. */
-static bool add_library(CuCase *c, CuFinding *finding, const char *symbol, const CuToolkit *used,
+static bool add_library(CuDiagnosis *c, CuFinding *finding, const char *symbol, const CuToolkit *used,
                         const CuInvocation *command) {
-    const char *flag = cu_case_text(c, "-l%s", cu_family_of_name(symbol)->library);
+    const char *flag = cu_diagnosis_text(c, "-l%s", cu_family_of_name(symbol)->library);
     const char *found = command ? cu_reach_input(c, command, flag) : NULL;
-    const bool is_given = found && cu_strings_contain(command->library_folders, cu_case_parent(c, found)) &&
-                          cu_case_defines(c, found, symbol);
+    const bool is_given = found &&
+                          cu_strings_contain(command->library_folders, cu_diagnosis_parent(c, found)) &&
+                          cu_diagnosis_defines(c, found, symbol);
     const char *path =
         is_given ? found
                  : cu_provider_choose(c, used, used ? used->version : (CuVersion){0}, cu_probe_symbol, symbol)
                        .path;
     if (path && !cu_strings_contain(finding->fix_flags, cu_link_flag(c, path)) &&
         !cu_strings_contain(finding->fix_flags, path)) {
-        cu_evidence(finding, "%s is defined in %s", symbol, cu_case_describe(c, path));
+        cu_evidence(finding, "%s is defined in %s", symbol, cu_diagnosis_describe(c, path));
         cu_fix_link(c, finding, command, path);
     }
     return path != NULL;
 }
 
-static void say_for_cmake(CuCase *c, CuFinding *finding, const GPtrArray *libraries) {
+static void say_for_cmake(CuDiagnosis *c, CuFinding *finding, const GPtrArray *libraries) {
     g_autoptr(GString) targets = g_string_new(NULL);
     CU_EACH (const char *, library, libraries)
         g_string_append_printf(targets, " CUDA::%s",
@@ -52,18 +53,19 @@ static void say_for_cmake(CuCase *c, CuFinding *finding, const GPtrArray *librar
                    targets->str);
 }
 
-void cu_report_not_linked(CuCase *c, const GPtrArray *symbols, const char *user, const CuSymptom *symptom) {
+void cu_report_not_linked(CuDiagnosis *c, const GPtrArray *symbols, const char *user,
+                          const CuSymptom *symptom) {
     g_autoptr(GPtrArray) libraries = g_ptr_array_new();
     CU_EACH (const char *, symbol, symbols)
-        add_once(libraries, cu_case_text(c, "lib%s", cu_family_of_name(symbol)->library));
-    const bool foreign = symptom && cu_case_is_foreign(c, symptom);
+        add_once(libraries, cu_diagnosis_text(c, "lib%s", cu_family_of_name(symbol)->library));
+    const bool foreign = symptom && cu_diagnosis_is_foreign(c, symptom);
     const CuInvocation *command =
         symptom && symptom->kind == CU_SYMPTOM_UNDEFINED ? cu_reach_command(c, symptom) : NULL;
-    const CuToolkit *used = foreign ? NULL : symptom ? cu_reach_toolkit(c, symptom) : cu_case_active(c);
-    CuFinding *finding =
-        cu_report(c, LIBRARY_NOT_LINKED, "%s uses %s, but %s not linked.",
-                  user ? cu_path_name(user) : "The code", cu_case_list(c, symbols),
-                  cu_case_text(c, libraries->len > 1 ? "%s are" : "%s is", cu_case_list(c, libraries)));
+    const CuToolkit *used = foreign ? NULL : symptom ? cu_reach_toolkit(c, symptom) : cu_diagnosis_active(c);
+    CuFinding *finding = cu_report(
+        c, LIBRARY_NOT_LINKED, "%s uses %s, but %s not linked.", user ? cu_path_name(user) : "The code",
+        cu_diagnosis_list(c, symbols),
+        cu_diagnosis_text(c, libraries->len > 1 ? "%s are" : "%s is", cu_diagnosis_list(c, libraries)));
     finding->unconfirmed = foreign;
     if (user && strchr(user, '/'))
         cu_evidence(finding, "used by %s", user);
@@ -74,13 +76,14 @@ void cu_report_not_linked(CuCase *c, const GPtrArray *symbols, const char *user,
     if (absent)
         g_ptr_array_set_size(finding->fix_flags, 0);
     for (guint i = 0; (foreign || absent) && i < libraries->len; i++)
-        cu_fix_flag(finding, cu_case_text(c, "-l%s", (const char *)libraries->pdata[i] + strlen("lib")));
+        cu_fix_flag(finding, cu_diagnosis_text(c, "-l%s", (const char *)libraries->pdata[i] + strlen("lib")));
     if (cu_log_first(c->log, CU_CLUE_APPLE) && cu_strings_contain(libraries, "libcuda"))
         fix_for_apple(finding);
     else
-        cu_fix_say_flags(c, finding,
-                         cu_case_text(c, "the end of the command that links %s",
-                                      user && strstr(user, ".so") && !command ? cu_path_name(user) : "it"));
+        cu_fix_say_flags(
+            c, finding,
+            cu_diagnosis_text(c, "the end of the command that links %s",
+                              user && strstr(user, ".so") && !command ? cu_path_name(user) : "it"));
     say_for_cmake(c, finding, libraries);
     if (absent)
         cu_fix_install(c, finding, used ? cu_version_series(used->version) : (CuVersion){0}, absent);

@@ -7,44 +7,45 @@
 
 enum { MOST_EXTENSIONS = 20 };
 
-static void report_gone(CuCase *c, const CuRemembered *entry) {
+static void report_gone(CuDiagnosis *c, const CuRemembered *entry) {
     CuFinding *finding =
         cu_report(c, STALE_BUILD, "The build folder remembers %s, which no longer exists.", entry->path);
     cu_evidence(finding, "%s names it", entry->record);
-    if (cu_case_active(c))
-        cu_evidence(finding, "this shell has %s", cu_case_describe(c, cu_case_active(c)->root));
+    if (cu_diagnosis_active(c))
+        cu_evidence(finding, "this shell has %s", cu_diagnosis_describe(c, cu_diagnosis_active(c)->root));
     cu_fix_say(finding, "Make the build forget it, then configure again:\n%s",
                cu_build_reset_command(c, entry->record));
 }
 
-static void report_other(CuCase *c, const CuRemembered *entry, const CuToolkit *active) {
-    CuFinding *finding = cu_report(
-        c, STALE_BUILD,
-        "The build folder was configured with %s, and keeps to it although this shell has %s.",
-        cu_case_release_text(c, cu_case_release(c, entry->path)), cu_case_release_text(c, active->version));
-    cu_evidence(finding, "%s names %s", entry->record, cu_case_describe(c, entry->path));
-    cu_evidence(finding, "this shell has %s", cu_case_describe(c, active->root));
+static void report_other(CuDiagnosis *c, const CuRemembered *entry, const CuToolkit *active) {
+    CuFinding *finding =
+        cu_report(c, STALE_BUILD,
+                  "The build folder was configured with %s, and keeps to it although this shell has %s.",
+                  cu_diagnosis_release_text(c, cu_diagnosis_release(c, entry->path)),
+                  cu_diagnosis_release_text(c, active->version));
+    cu_evidence(finding, "%s names %s", entry->record, cu_diagnosis_describe(c, entry->path));
+    cu_evidence(finding, "this shell has %s", cu_diagnosis_describe(c, active->root));
     cu_fix_say(finding, "Make the build forget it, then configure again:\n%s",
                cu_build_reset_command(c, entry->record));
 }
 
 /* Wheels are another install than the compiler's by design. */
-static bool is_of_other_toolkit(CuCase *c, const char *path, const CuToolkit *active) {
-    const CuToolkit *owner = active && !strstr(path, "-packages/") ? cu_case_owner(c, path) : NULL;
+static bool is_of_other_toolkit(CuDiagnosis *c, const char *path, const CuToolkit *active) {
+    const CuToolkit *owner = active && !strstr(path, "-packages/") ? cu_diagnosis_owner(c, path) : NULL;
     return owner && !g_str_equal(path, "/usr/include") && !g_str_equal(path, "/usr/local/include") &&
            cu_releases_differ(owner->version, active->version);
 }
 
-static bool check_records(CuCase *c) {
+static bool check_records(CuDiagnosis *c) {
     g_autoptr(GArray) remembered = cu_build_remembered(c, c->folder);
     for (guint i = 0; i < remembered->len; i++) {
         const CuRemembered *entry = &g_array_index(remembered, CuRemembered, i);
         const bool gone = !g_file_test(entry->path, G_FILE_TEST_EXISTS) &&
-                          !cu_path_is_inside(entry->path, cu_case_parent(c, entry->record));
+                          !cu_path_is_inside(entry->path, cu_diagnosis_parent(c, entry->record));
         if (gone)
             report_gone(c, entry);
-        else if (is_of_other_toolkit(c, entry->path, cu_case_active(c)))
-            report_other(c, entry, cu_case_active(c));
+        else if (is_of_other_toolkit(c, entry->path, cu_diagnosis_active(c)))
+            report_other(c, entry, cu_diagnosis_active(c));
         else
             continue;
         return true;
@@ -52,8 +53,8 @@ static bool check_records(CuCase *c) {
     return false;
 }
 
-static CuVersion release_of_extension(CuCase *c, const char *path) {
-    const CuBinary *binary = cu_case_binary(c, path);
+static CuVersion release_of_extension(CuDiagnosis *c, const char *path) {
+    const CuBinary *binary = cu_diagnosis_binary(c, path);
     g_autoptr(CuGpuCode) code = binary ? cu_gpu_code_read(binary, NULL) : NULL;
     for (guint i = 0; code && !code->release.count && i < binary->needed->len; i++)
         if (g_str_has_prefix(binary->needed->pdata[i], "libcudart.so."))
@@ -62,9 +63,9 @@ static CuVersion release_of_extension(CuCase *c, const char *path) {
 }
 
 /* setuptools builds again only what is older than its source, so a switch leaves these as they were. */
-static void check_extensions(CuCase *c) {
+static void check_extensions(CuDiagnosis *c) {
     g_autoptr(GPtrArray) built = cu_folder_glob(c->folder, "build/{lib.*,lib.*/*,temp.*,temp.*/*}/*.{so,o}");
-    const CuToolkit *active = built->len ? cu_case_active(c) : NULL;
+    const CuToolkit *active = built->len ? cu_diagnosis_active(c) : NULL;
     for (guint i = 0; active && i < MIN(built->len, MOST_EXTENSIONS); i++) {
         const CuVersion release = release_of_extension(c, built->pdata[i]);
         if (!cu_releases_differ(release, active->version))
@@ -72,28 +73,28 @@ static void check_extensions(CuCase *c) {
         CuFinding *finding = cu_report(
             c, STALE_BUILD,
             "build/ holds code built with %s, which setuptools will reuse although this shell has %s.",
-            cu_case_release_text(c, release), cu_case_release_text(c, active->version));
+            cu_diagnosis_release_text(c, release), cu_diagnosis_release_text(c, active->version));
         cu_evidence(finding, "%s was built with CUDA %s", (char *)built->pdata[i], CU_V(release));
-        const char *folder = cu_case_quote(c, c->folder);
+        const char *folder = cu_diagnosis_quote(c, c->folder);
         cu_fix_say(finding, "Delete what was built, then build again:\nrm -rf %s/build %s/*.egg-info", folder,
                    folder);
         return;
     }
 }
 
-void cu_check_build(CuCase *c) {
+void cu_check_build(CuDiagnosis *c) {
     if (!check_records(c))
         check_extensions(c);
 }
 
-static void explain_newer_object(CuCase *c, const CuSymptom *symptom) {
+static void explain_newer_object(CuDiagnosis *c, const CuSymptom *symptom) {
     const CuReached nvcc = cu_reach_nvcc(c, symptom);
-    const CuVersion built = release_of_extension(c, cu_case_locate(c, symptom, symptom->file));
+    const CuVersion built = release_of_extension(c, cu_diagnosis_locate(c, symptom, symptom->file));
     const char *object = symptom->file[0] ? symptom->file : "An object";
     CuFinding *finding =
         cu_report(c, STALE_BUILD, "%s was compiled with another release than the %s that links it.", object,
-                  cu_case_release_text(c, nvcc.release));
-    finding->unconfirmed = cu_case_is_foreign(c, symptom);
+                  cu_diagnosis_release_text(c, nvcc.release));
+    finding->unconfirmed = cu_diagnosis_is_foreign(c, symptom);
     cu_evidence(finding, "nvlink: %s", symptom->message);
     cu_evidence_reached(c, finding, "nvcc", nvcc);
     cu_fix_say(finding,
@@ -108,7 +109,7 @@ static void explain_newer_object(CuCase *c, const CuSymptom *symptom) {
         cu_fix_select(c, finding, toolkit, nvcc.follows_selection);
 }
 
-static bool was_missed(CuCase *c, const char *path) {
+static bool was_missed(CuDiagnosis *c, const char *path) {
     CU_EACH (const CuSymptom *, symptom, c->log->symptoms[CU_SYMPTOM_NO_PATH])
         if (cu_path_is_inside(symptom->name, path))
             return true;
@@ -116,7 +117,7 @@ static bool was_missed(CuCase *c, const char *path) {
            cu_log_first(c->log, CU_SYMPTOM_NO_LIBRARY);
 }
 
-void cu_explain_stale_build(CuCase *c) {
+void cu_explain_stale_build(CuDiagnosis *c) {
     if (cu_log_first(c->log, CU_SYMPTOM_NEWER_OBJECT))
         explain_newer_object(c, cu_log_first(c->log, CU_SYMPTOM_NEWER_OBJECT));
     const CuSymptom *named = cu_log_last(c->log, CU_CLUE_FOLDER);
@@ -125,7 +126,7 @@ void cu_explain_stale_build(CuCase *c) {
     if (!cu_log_first(c->log, CU_SYMPTOM_NO_PATH) && !(by_build_tool && was_missed(c, "")))
         return;
     g_autoptr(GArray) remembered =
-        cu_build_remembered(c, cu_build_cache(c) ? cu_case_parent(c, cu_build_cache(c))
+        cu_build_remembered(c, cu_build_cache(c) ? cu_diagnosis_parent(c, cu_build_cache(c))
                                : named           ? named->name
                                                  : c->folder);
     for (guint i = 0; i < remembered->len; i++) {

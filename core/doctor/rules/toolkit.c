@@ -4,16 +4,16 @@
 #include <string.h>
 
 /* The toolkit that a malformed value was meant to name. */
-static const CuToolkit *meant_by(CuCase *c, const char *value) {
+static const CuToolkit *meant_by(CuDiagnosis *c, const char *value) {
     g_auto(GStrv) parts = g_strsplit_set(value, ":;\"'\r", -1);
     const CuToolkit *toolkit = NULL;
     for (char **part = parts; *part && !toolkit; part++)
         if (*g_strstrip(*part))
-            toolkit = cu_case_owner(c, cu_case_keep(c, cu_context_expand(c->context, *part)));
+            toolkit = cu_diagnosis_owner(c, cu_diagnosis_keep(c, cu_context_expand(c->context, *part)));
     return toolkit;
 }
 
-static const char *fault_of_value(CuCase *c, const char *value, bool is_root) {
+static const char *fault_of_value(CuDiagnosis *c, const char *value, bool is_root) {
     if (!g_file_test(value, G_FILE_TEST_EXISTS))
         return strchr(value, ':')         ? "is written like a list, with a colon, but must be one path"
                : value[0] == '~'          ? "starts with a ~ that the shell did not expand"
@@ -25,15 +25,15 @@ static const char *fault_of_value(CuCase *c, const char *value, bool is_root) {
     if (!cu_is_folder(value))
         return "names a file, not a toolkit's folder";
     static const char *const inner[] = {"bin", "include", "lib", "lib64", NULL};
-    const char *plain = cu_case_keep(c, g_canonicalize_filename(value, c->context->cwd));
+    const char *plain = cu_diagnosis_keep(c, g_canonicalize_filename(value, c->context->cwd));
     if (g_strv_contains(inner, cu_path_name(plain)) && !cu_folder_has(value, "bin/nvcc"))
         return "names a folder inside a toolkit, not its root";
-    return cu_case_owner(c, value) || cu_folder_has(value, "bin/nvcc")
+    return cu_diagnosis_owner(c, value) || cu_folder_has(value, "bin/nvcc")
                ? NULL
                : "names a folder that holds no CUDA toolkit";
 }
 
-static void offer_compiler(CuCase *c, CuFinding *finding, const CuToolkit *preferred, CuVersion near,
+static void offer_compiler(CuDiagnosis *c, CuFinding *finding, const CuToolkit *preferred, CuVersion near,
                            bool ends_it) {
     const CuProvider provider = finding->unconfirmed
                                     ? (CuProvider){0}
@@ -44,19 +44,19 @@ static void offer_compiler(CuCase *c, CuFinding *finding, const CuToolkit *prefe
         cu_fix_install(c, finding, near, NULL);
 }
 
-static bool report_value(CuCase *c, const char *name, const char *fault) {
+static bool report_value(CuDiagnosis *c, const char *name, const char *fault) {
     const char *value = cu_context_get(c->context, name);
     if (!fault)
         return false;
     CuFinding *finding = cu_report(c, BAD_VARIABLE, "%s %s.", name, fault);
     cu_evidence(finding, "%s=%s", name, value);
     cu_evidence_origin(c, finding, name, NULL);
-    offer_compiler(c, finding, meant_by(c, value), cu_case_release(c, value), true);
+    offer_compiler(c, finding, meant_by(c, value), cu_diagnosis_release(c, value), true);
     cu_fix_say(finding, "Then correct or delete the line that sets %s.", name);
     return true;
 }
 
-static bool check_values(CuCase *c) {
+static bool check_values(CuDiagnosis *c) {
     static const char *const programs[] = {"CUDACXX", "PYTORCH_NVCC", "CUDA_NVCC_EXECUTABLE",
                                            "TRITON_PTXAS_PATH"};
     g_autoptr(GPtrArray) reported = g_ptr_array_new();
@@ -77,14 +77,14 @@ static bool check_values(CuCase *c) {
 }
 
 /* conda's activation of nvcc leaves its -ccbin behind when the environment is left or deleted. */
-static void check_host_variables(CuCase *c) {
+static void check_host_variables(CuDiagnosis *c) {
     static const char *const names[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN",
                                         "CUDAHOSTCXX"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         const char *value = cu_context_get(c->context, names[i]);
         const bool holds_flags = value && g_str_has_suffix(names[i], "FLAGS");
         g_autoptr(CuInvocation) command =
-            holds_flags ? cu_invocation_parse(cu_case_text(c, "nvcc any.cu %s", value), c->context->cwd)
+            holds_flags ? cu_invocation_parse(cu_diagnosis_text(c, "nvcc any.cu %s", value), c->context->cwd)
                         : NULL;
         const char *compiler = command ? command->host_compiler : holds_flags ? NULL : value;
         if (!compiler || compiler[0] != '/' || g_file_test(compiler, G_FILE_TEST_EXISTS))
@@ -97,21 +97,22 @@ static void check_host_variables(CuCase *c) {
     }
 }
 
-static bool check_sudo(CuCase *c, const CuSymptom *symptom) {
+static bool check_sudo(CuDiagnosis *c, const CuSymptom *symptom) {
     if (!cu_log_first(c->log, CU_CLUE_SUDO) && !cu_context_get(c->context, "SUDO_USER"))
         return false;
     CuFinding *finding = cu_report(
         c, BAD_VARIABLE, "sudo resets PATH and drops CUDA_HOME, so the command finds no CUDA toolkit.");
-    finding->unconfirmed = cu_case_is_foreign(c, symptom);
-    if (cu_case_active(c))
-        cu_evidence(finding, "without sudo, this shell has %s", cu_case_describe(c, cu_case_active(c)->root));
+    finding->unconfirmed = cu_diagnosis_is_foreign(c, symptom);
+    if (cu_diagnosis_active(c))
+        cu_evidence(finding, "without sudo, this shell has %s",
+                    cu_diagnosis_describe(c, cu_diagnosis_active(c)->root));
     cu_fix_say(finding, "Build without sudo, or pass the variables through it:\nsudo env \"PATH=$PATH\" "
                         "\"CUDA_HOME=$CUDA_HOME\" COMMAND");
     return true;
 }
 
 /* The path is absent although the variable that it came from is well formed: the layout is not NVIDIA's. */
-static void report_absent_path(CuCase *c, const CuSymptom *symptom) {
+static void report_absent_path(CuDiagnosis *c, const CuSymptom *symptom) {
     const char *path = symptom->name;
     const char *name = cu_path_name(path);
     const bool from_empty = g_str_has_prefix(path, "/bin/") || g_str_has_prefix(path, "/lib64/");
@@ -123,31 +124,32 @@ static void report_absent_path(CuCase *c, const CuSymptom *symptom) {
     CuFinding *finding =
         cu_findings_add(c->findings, code, c->severity, "The build expects %s, which does not exist%s.", path,
                         from_empty ? ": CUDA_HOME, or a variable like it, is not set" : "");
-    finding->unconfirmed = cu_case_is_foreign(c, symptom);
+    finding->unconfirmed = cu_diagnosis_is_foreign(c, symptom);
     const char *home = cu_context_get(c->context, "CUDA_HOME");
     if (follows && home)
-        cu_evidence(finding, "CUDA_HOME is %s", cu_case_describe(c, home));
+        cu_evidence(finding, "CUDA_HOME is %s", cu_diagnosis_describe(c, home));
     else if (!follows)
         cu_evidence(finding, "neither CUDA_HOME nor PATH leads to %s, so the build names it itself",
-                    cu_case_describe(c, path));
-    const CuProvider provider = is_library && !finding->unconfirmed
-                                    ? cu_provider_choose(c, NULL, cu_case_release(c, path), cu_probe_linkable,
-                                                         cu_case_keep(c, cu_library_stem(name)))
-                                    : (CuProvider){0};
+                    cu_diagnosis_describe(c, path));
+    const CuProvider provider =
+        is_library && !finding->unconfirmed
+            ? cu_provider_choose(c, NULL, cu_diagnosis_release(c, path), cu_probe_linkable,
+                                 cu_diagnosis_keep(c, cu_library_stem(name)))
+            : (CuProvider){0};
     if (provider.toolkit) {
-        cu_evidence(finding, "it is here: %s", cu_case_describe(c, provider.path));
+        cu_evidence(finding, "it is here: %s", cu_diagnosis_describe(c, provider.path));
         cu_fix_select(c, finding, provider.toolkit, follows && g_str_has_suffix(name, ".so"));
     } else {
-        offer_compiler(c, finding, NULL, cu_case_release(c, path), follows && g_str_equal(name, "nvcc"));
+        offer_compiler(c, finding, NULL, cu_diagnosis_release(c, path), follows && g_str_equal(name, "nvcc"));
     }
     if (!follows)
         cu_fix_say(finding, "Make the build take CUDA from $CUDA_HOME.");
 }
 
-static void report_unreached(CuCase *c, const CuSymptom *symptom) {
-    const CuToolkit *active = cu_case_active(c);
-    const bool foreign = cu_case_is_foreign(c, symptom);
-    const char *nvcc = foreign ? NULL : cu_case_keep(c, cu_context_find_program(c->context, "nvcc"));
+static void report_unreached(CuDiagnosis *c, const CuSymptom *symptom) {
+    const CuToolkit *active = cu_diagnosis_active(c);
+    const bool foreign = cu_diagnosis_is_foreign(c, symptom);
+    const char *nvcc = foreign ? NULL : cu_diagnosis_keep(c, cu_context_find_program(c->context, "nvcc"));
     const bool wants_tool = !g_str_equal(symptom->name, "toolkit");
     CuFinding *finding =
         !nvcc
@@ -160,11 +162,12 @@ static void report_unreached(CuCase *c, const CuSymptom *symptom) {
                         "like set to a root in NVIDIA's layout.");
     finding->unconfirmed = foreign;
     if (nvcc)
-        cu_evidence(finding, "the first nvcc on PATH is %s", cu_case_describe(c, nvcc));
+        cu_evidence(finding, "the first nvcc on PATH is %s", cu_diagnosis_describe(c, nvcc));
     else if (!foreign)
         cu_evidence(finding, "PATH=%s", cu_context_get(c->context, "PATH") ?: "");
     if (active && !active->can_compile && !foreign)
-        cu_evidence(finding, "%s has libraries only, and cannot compile", cu_case_describe(c, active->root));
+        cu_evidence(finding, "%s has libraries only, and cannot compile",
+                    cu_diagnosis_describe(c, active->root));
     const bool has_tool =
         !wants_tool ||
         g_strv_contains((const char *const[]){"nvcc", "ptxas", "nvlink", "fatbinary", NULL}, symptom->name);
@@ -172,12 +175,12 @@ static void report_unreached(CuCase *c, const CuSymptom *symptom) {
 }
 
 /* nvcc finds its parts from its own path, and does not resolve a link to itself. */
-static bool check_linked_nvcc(CuCase *c, const CuSymptom *symptom) {
+static bool check_linked_nvcc(CuDiagnosis *c, const CuSymptom *symptom) {
     const CuReached nvcc = cu_reach_nvcc(c, symptom);
-    const CuToolkit *toolkit = cu_case_owner(c, nvcc.path);
+    const CuToolkit *toolkit = cu_diagnosis_owner(c, nvcc.path);
     if (!toolkit || !cu_is_same_file(nvcc.path, toolkit->nvcc) ||
-        !cu_is_file(cu_case_text(c, "%s.profile", toolkit->nvcc)) ||
-        cu_is_file(cu_case_text(c, "%s.profile", nvcc.path)))
+        !cu_is_file(cu_diagnosis_text(c, "%s.profile", toolkit->nvcc)) ||
+        cu_is_file(cu_diagnosis_text(c, "%s.profile", nvcc.path)))
         return false;
     CuFinding *finding = cu_findings_add(
         c->findings, symptom->kind == CU_SYMPTOM_NO_HEADER ? CU_CODE_HEADER_NOT_FOUND : CU_CODE_BAD_VARIABLE,
@@ -190,13 +193,13 @@ static bool check_linked_nvcc(CuCase *c, const CuSymptom *symptom) {
     return true;
 }
 
-static void report_lost_part(CuCase *c, const CuSymptom *symptom) {
+static void report_lost_part(CuDiagnosis *c, const CuSymptom *symptom) {
     const CuReached nvcc = cu_reach_nvcc(c, symptom);
     cu_report_damaged(c, nvcc.path ? nvcc.path : symptom->name,
-                      cu_case_text(c, "nvcc cannot find its own %s", cu_path_name(symptom->name)));
+                      cu_diagnosis_text(c, "nvcc cannot find its own %s", cu_path_name(symptom->name)));
 }
 
-void cu_explain_missing_toolkit(CuCase *c) {
+void cu_explain_missing_toolkit(CuDiagnosis *c) {
     if (cu_log_first(c->log, CU_SYMPTOM_NO_HOST))
         check_host_variables(c);
     const CuSymptom *symptom =
@@ -208,7 +211,7 @@ void cu_explain_missing_toolkit(CuCase *c) {
         return;
     const bool is_part = g_str_has_suffix(any->name, "cicc") || g_str_has_suffix(any->name, "cudafe++") ||
                          g_str_has_suffix(any->name, "link.stub");
-    if (!cu_case_is_foreign(c, any) &&
+    if (!cu_diagnosis_is_foreign(c, any) &&
         (check_values(c) ||
          ((is_part || g_str_equal(any->name, "cuda_runtime.h")) && check_linked_nvcc(c, any))))
         return;
@@ -222,24 +225,25 @@ void cu_explain_missing_toolkit(CuCase *c) {
         report_unreached(c, symptom);
 }
 
-static const char *probe_libdevice(CuCase *c, const CuToolkit *toolkit, const void *unused G_GNUC_UNUSED) {
-    return cu_case_keep(c, cu_toolkit_find(toolkit, CU_FOLDER_LIBDEVICE, "libdevice.10.bc"));
+static const char *probe_libdevice(CuDiagnosis *c, const CuToolkit *toolkit,
+                                   const void *unused G_GNUC_UNUSED) {
+    return cu_diagnosis_keep(c, cu_toolkit_find(toolkit, CU_FOLDER_LIBDEVICE, "libdevice.10.bc"));
 }
 
-void cu_explain_libdevice(CuCase *c) {
+void cu_explain_libdevice(CuDiagnosis *c) {
     const CuSymptom *symptom = cu_log_first(c->log, CU_SYMPTOM_NO_LIBDEVICE);
     if (!symptom || c->findings->len)
         return;
     CuFinding *finding = cu_report(c, LIBRARY_NOT_FOUND,
                                    "The compiler looks for libdevice under nvvm/libdevice of a toolkit's "
                                    "root, and was given no such root.");
-    finding->unconfirmed = cu_case_is_foreign(c, symptom);
+    finding->unconfirmed = cu_diagnosis_is_foreign(c, symptom);
     const CuProvider provider = finding->unconfirmed
                                     ? (CuProvider){0}
                                     : cu_provider_choose(c, NULL, (CuVersion){0}, probe_libdevice, NULL);
     const bool for_clang = g_str_has_prefix(symptom->message, "find libdevice for");
     if (provider.toolkit) {
-        cu_evidence(finding, "it is here: %s", cu_case_describe(c, provider.path));
+        cu_evidence(finding, "it is here: %s", cu_diagnosis_describe(c, provider.path));
         cu_fix_select(c, finding, provider.toolkit, for_clang && provider.toolkit->can_compile);
     } else {
         cu_fix_install(c, finding, (CuVersion){0}, NULL);
@@ -248,23 +252,23 @@ void cu_explain_libdevice(CuCase *c) {
         cu_fix_say(finding, "Then tell XLA:\nexport XLA_FLAGS=--xla_gpu_cuda_data_dir=\"$CUDA_HOME\"");
 }
 
-static void check_list(CuCase *c, const char *variable) {
+static void check_list(CuDiagnosis *c, const char *variable) {
     g_autoptr(GPtrArray) folders = cu_context_folders(c->context, variable);
     CU_EACH (const char *, folder, folders) {
         /* NVIDIA's container images name folders that only a GPU host fills, so those are not CUDA's own. */
-        if (cu_is_folder(folder) || !cu_case_release(c, folder).count ||
-            cu_is_folder(cu_case_parent(c, folder)))
+        if (cu_is_folder(folder) || !cu_diagnosis_release(c, folder).count ||
+            cu_is_folder(cu_diagnosis_parent(c, folder)))
             continue;
         CuFinding *finding =
             cu_report(c, BAD_VARIABLE, "%s names a toolkit that is no longer there.", variable);
         cu_evidence(finding, "%s does not exist", folder);
-        cu_evidence_origin(c, finding, variable, cu_path_name(cu_case_parent(c, folder)));
-        cu_fix_say(finding, "Delete %s from the line that sets %s.", cu_case_quote(c, folder), variable);
+        cu_evidence_origin(c, finding, variable, cu_path_name(cu_diagnosis_parent(c, folder)));
+        cu_fix_say(finding, "Delete %s from the line that sets %s.", cu_diagnosis_quote(c, folder), variable);
         return;
     }
 }
 
-void cu_check_variables(CuCase *c) {
+void cu_check_variables(CuDiagnosis *c) {
     check_host_variables(c);
     if (check_values(c))
         return;

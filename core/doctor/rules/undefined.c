@@ -25,7 +25,7 @@ typedef struct {
 } Group;
 
 /* The input of the link that stands for a symbol's library, or NULL. nvcc adds the runtime by itself. */
-static const char *find_linked(CuCase *c, const CuInvocation *command, const char *library) {
+static const char *find_linked(CuDiagnosis *c, const CuInvocation *command, const char *library) {
     const char *found = NULL;
     CU_EACH (const char *, input, command->inputs) {
         g_autofree char *stem = cu_library_stem(input);
@@ -38,9 +38,9 @@ static const char *find_linked(CuCase *c, const CuInvocation *command, const cha
 }
 
 /* With no link line to read: had the library been left out, its lasting names would be missing too. */
-static bool lacks_only_changed_names(CuCase *c, const CuFamily *family) {
+static bool lacks_only_changed_names(CuDiagnosis *c, const CuFamily *family) {
     CU_EACH (const CuSymptom *, symptom, c->log->symptoms[CU_SYMPTOM_UNDEFINED]) {
-        const CuLifetime *lifetime = cu_history_find(cu_case_history(c), symptom->name);
+        const CuLifetime *lifetime = cu_history_find(cu_diagnosis_history(c), symptom->name);
         if (cu_family_of_name(symptom->name) == family &&
             !(cu_lifetime_is_bounded(lifetime) && (lifetime->after.count || lifetime->first.part[0] >= 12)))
             return false;
@@ -48,22 +48,22 @@ static bool lacks_only_changed_names(CuCase *c, const CuFamily *family) {
     return true;
 }
 
-static Cause classify_without_line(CuCase *c, const CuSymptom *symptom, const CuFamily *family,
+static Cause classify_without_line(CuDiagnosis *c, const CuSymptom *symptom, const CuFamily *family,
                                    const char **library) {
     if (!lacks_only_changed_names(c, family))
         return CAUSE_NOT_LINKED;
-    const CuToolkit *toolkit = cu_case_is_foreign(c, symptom) ? NULL : cu_reach_toolkit(c, symptom);
+    const CuToolkit *toolkit = cu_diagnosis_is_foreign(c, symptom) ? NULL : cu_reach_toolkit(c, symptom);
     const char *own = toolkit ? cu_probe_linkable(c, toolkit, family->library) : NULL;
-    const char *file = cu_case_text(c, "lib%s.so", family->library);
+    const char *file = cu_diagnosis_text(c, "lib%s.so", family->library);
     const char *by_default =
-        toolkit ? cu_case_keep(c, cu_search_variable(c->context, "LIBRARY_PATH", file).path) : NULL;
-    *library = own && !cu_case_defines(c, own, symptom->name)                 ? own
-               : by_default && !cu_case_defines(c, by_default, symptom->name) ? by_default
-                                                                              : NULL;
+        toolkit ? cu_diagnosis_keep(c, cu_search_variable(c->context, "LIBRARY_PATH", file).path) : NULL;
+    *library = own && !cu_diagnosis_defines(c, own, symptom->name)                 ? own
+               : by_default && !cu_diagnosis_defines(c, by_default, symptom->name) ? by_default
+                                                                                   : NULL;
     return CAUSE_OTHER_RELEASE;
 }
 
-static Cause classify(CuCase *c, const CuSymptom *symptom, const char **library) {
+static Cause classify(CuDiagnosis *c, const CuSymptom *symptom, const char **library) {
     const char *name = symptom->name;
     const CuFamily *family = cu_family_of_name(name);
     if (g_str_has_prefix(name, "__cudaRegisterLinkedBinary") || g_str_has_prefix(name, "__fatbinwrap_"))
@@ -78,11 +78,11 @@ static Cause classify(CuCase *c, const CuSymptom *symptom, const char **library)
     *library = find_linked(c, command, family->library);
     if (!*library)
         return CAUSE_NOT_LINKED;
-    if (!cu_case_binary(c, *library) || cu_case_is_foreign(c, symptom))
+    if (!cu_diagnosis_binary(c, *library) || cu_diagnosis_is_foreign(c, symptom))
         return lacks_only_changed_names(c, family) ? CAUSE_OTHER_RELEASE : CAUSE_ORDER;
-    if (cu_case_defines(c, *library, name))
+    if (cu_diagnosis_defines(c, *library, name))
         return CAUSE_ORDER;
-    const CuToolkit *owner = cu_case_owner(c, *library);
+    const CuToolkit *owner = cu_diagnosis_owner(c, *library);
     const char *sibling = owner ? cu_probe_symbol(c, owner, name) : NULL;
     return sibling && cu_component_of_library(cu_path_name(sibling)) !=
                           cu_component_of_library(cu_path_name(*library))
@@ -91,19 +91,20 @@ static Cause classify(CuCase *c, const CuSymptom *symptom, const char **library)
 }
 
 /* Linkers name the source or a temporary object, so the inputs themselves are asked. */
-static const char *find_user(CuCase *c, const CuSymptom *symptom) {
+static const char *find_user(CuDiagnosis *c, const CuSymptom *symptom) {
     const CuInvocation *command = symptom->command;
     if (symptom->file[0] && !(g_str_has_suffix(symptom->file, ".o") && cu_path_is_temporary(symptom->file)))
         return symptom->file;
     for (guint i = 0; command && i < MIN(command->inputs->len, MOST_INPUTS_OPENED); i++) {
-        const CuBinary *binary = cu_case_binary(c, cu_reach_input(c, command, command->inputs->pdata[i]));
+        const CuBinary *binary =
+            cu_diagnosis_binary(c, cu_reach_input(c, command, command->inputs->pdata[i]));
         if (binary && cu_binary_uses(binary, symptom->name))
             return binary->path;
     }
     return NULL;
 }
 
-static void report_order(CuCase *c, const Group *group) {
+static void report_order(CuDiagnosis *c, const Group *group) {
     const char *user = find_user(c, group->first);
     g_autoptr(GPtrArray) flags = g_ptr_array_new();
     CU_EACH (const char *, library, group->libraries)
@@ -111,23 +112,23 @@ static void report_order(CuCase *c, const Group *group) {
     CuFinding *finding =
         cu_report(c, LINK_ORDER,
                   "%s stands on the link line before %s, which needs it, and the linker does not look back.",
-                  cu_case_list(c, flags), user ? cu_path_name(user) : "the code");
+                  cu_diagnosis_list(c, flags), user ? cu_path_name(user) : "the code");
     finding->unconfirmed =
-        cu_case_is_foreign(c, group->first) || !cu_case_binary(c, group->libraries->pdata[0]);
-    cu_evidence(finding, "undefined: %s", cu_case_list(c, group->symbols));
+        cu_diagnosis_is_foreign(c, group->first) || !cu_diagnosis_binary(c, group->libraries->pdata[0]);
+    cu_evidence(finding, "undefined: %s", cu_diagnosis_list(c, group->symbols));
     CU_EACH (const char *, library, group->libraries) {
-        if (finding->unconfirmed || !cu_case_binary(c, library)) {
+        if (finding->unconfirmed || !cu_diagnosis_binary(c, library)) {
             cu_fix_flag(finding, library[0] == '-' ? library : cu_link_flag(c, library));
             continue;
         }
-        cu_evidence(finding, "defined in %s", cu_case_describe(c, library));
+        cu_evidence(finding, "defined in %s", cu_diagnosis_describe(c, library));
         cu_fix_link(c, finding, group->first->command, library);
     }
     cu_fix_say_flags(c, finding, "the end of the link command");
 }
 
-static CuReached find_headers(CuCase *c, const CuSymptom *symptom, const char *user) {
-    const CuLifetime *lifetime = cu_history_find(cu_case_history(c), symptom->name);
+static CuReached find_headers(CuDiagnosis *c, const CuSymptom *symptom, const char *user) {
+    const CuLifetime *lifetime = cu_history_find(cu_diagnosis_history(c), symptom->name);
     const bool of_library = lifetime && !g_str_has_prefix(cu_family_of_name(symptom->name)->library, "cuda");
     const bool built_here =
         symptom->compile && symptom->compile != symptom->command && !strstr(user ? user : "", ".so");
@@ -138,7 +139,7 @@ static CuReached find_headers(CuCase *c, const CuSymptom *symptom, const char *u
     return copies->len ? g_array_index(copies, CuReached, 0) : (CuReached){0};
 }
 
-static const char *probe_symbols(CuCase *c, const CuToolkit *toolkit, const void *symbols) {
+static const char *probe_symbols(CuDiagnosis *c, const CuToolkit *toolkit, const void *symbols) {
     const char *path = NULL;
     CU_EACH (const char *, symbol, (const GPtrArray *)symbols)
         if (!(path = cu_probe_symbol(c, toolkit, symbol)))
@@ -146,21 +147,21 @@ static const char *probe_symbols(CuCase *c, const CuToolkit *toolkit, const void
     return path;
 }
 
-static void fix_other_release(CuCase *c, CuFinding *finding, const Group *group, CuReached headers,
+static void fix_other_release(CuDiagnosis *c, CuFinding *finding, const Group *group, CuReached headers,
                               const char *library) {
-    const CuLifetime *lifetime = cu_history_find(cu_case_history(c), group->first->name);
-    const CuVersion linked = cu_case_release(c, library);
+    const CuLifetime *lifetime = cu_history_find(cu_diagnosis_history(c), group->first->name);
+    const CuVersion linked = cu_diagnosis_release(c, library);
     const CuProvider provider = finding->unconfirmed
                                     ? (CuProvider){0}
-                                    : cu_provider_choose(c, cu_case_owner(c, headers.path),
+                                    : cu_provider_choose(c, cu_diagnosis_owner(c, headers.path),
                                                          headers.release.count ? headers.release : linked,
                                                          probe_symbols, group->symbols);
     const CuInvocation *command = group->first->command;
     const bool named = command && library &&
-                       (cu_strings_contain(command->library_folders, cu_case_parent(c, library)) ||
+                       (cu_strings_contain(command->library_folders, cu_diagnosis_parent(c, library)) ||
                         cu_invocation_reads(command, library));
     if (provider.toolkit)
-        cu_evidence(finding, "it is defined in %s", cu_case_describe(c, provider.path));
+        cu_evidence(finding, "it is defined in %s", cu_diagnosis_describe(c, provider.path));
     cu_fix_switch(
         c, finding,
         (CuReached){.path = library, .follows_selection = !named || cu_path_follows_selection(c, library)},
@@ -172,18 +173,18 @@ static void fix_other_release(CuCase *c, CuFinding *finding, const Group *group,
         cu_fix_say(finding, "Or compile everything again with the headers of CUDA %s.", CU_V(linked));
 }
 
-static void report_other_release(CuCase *c, const Group *group) {
+static void report_other_release(CuDiagnosis *c, const Group *group) {
     const CuSymptom *symptom = group->first;
     const char *library = group->libraries->len && ((const char *)group->libraries->pdata[0])[0] != '-'
                               ? group->libraries->pdata[0]
                               : NULL;
     const char *user = find_user(c, symptom);
-    const CuLifetime *lifetime = cu_history_find(cu_case_history(c), symptom->name);
-    const CuVersion linked = cu_case_release(c, library);
+    const CuLifetime *lifetime = cu_history_find(cu_diagnosis_history(c), symptom->name);
+    const CuVersion linked = cu_diagnosis_release(c, library);
     CuReached headers = find_headers(c, symptom, user);
     const bool declared =
         headers.path && cu_is_file(headers.path)
-            ? cu_folder_declares(c, cu_case_parent(c, headers.path), symptom->name) || !lifetime
+            ? cu_folder_declares(c, cu_diagnosis_parent(c, headers.path), symptom->name) || !lifetime
             : headers.release.count && !cu_lifetime_excludes(lifetime, headers.release);
     const bool same = headers.release.count && !declared;
     const bool leftover = same && !symptom->compile && cu_log_first(c->log, CU_CLUE_MAKE);
@@ -191,22 +192,23 @@ static void report_other_release(CuCase *c, const Group *group) {
                         : same && symptom->compile ? CU_CODE_API_NOT_IN_TOOLKIT
                                                    : CU_CODE_HEADER_LIBRARY_MISMATCH;
     const char *who = user ? cu_path_name(user) : "The code";
-    const char *lacks =
-        linked.count ? cu_case_text(c, "the library of CUDA %s, which lacks %s", CU_V(linked), symptom->name)
-                     : cu_case_text(c, "a library that lacks %s", symptom->name);
+    const char *lacks = linked.count ? cu_diagnosis_text(c, "the library of CUDA %s, which lacks %s",
+                                                         CU_V(linked), symptom->name)
+                                     : cu_diagnosis_text(c, "a library that lacks %s", symptom->name);
     headers = declared ? headers : (CuReached){0};
     CuFinding *finding =
         code == CU_CODE_API_NOT_IN_TOOLKIT
             ? cu_report(c, API_NOT_IN_TOOLKIT, "%s is linked with %s.", who, lacks)
             : cu_findings_add(c->findings, code, c->severity,
                               "%s was compiled with the headers of %s, but is linked with %s.", who,
-                              declared ? cu_case_release_text(c, headers.release) : "another release", lacks);
-    finding->unconfirmed = !cu_case_binary(c, library) || cu_case_is_foreign(c, symptom);
+                              declared ? cu_diagnosis_release_text(c, headers.release) : "another release",
+                              lacks);
+    finding->unconfirmed = !cu_diagnosis_binary(c, library) || cu_diagnosis_is_foreign(c, symptom);
     if (cu_lifetime_is_bounded(lifetime))
-        cu_evidence(finding, "%s %s", symptom->name, cu_case_keep(c, cu_lifetime_describe(lifetime)));
+        cu_evidence(finding, "%s %s", symptom->name, cu_diagnosis_keep(c, cu_lifetime_describe(lifetime)));
     cu_evidence_reached(c, finding, "headers", headers);
     if (library)
-        cu_evidence(finding, "library: %s", cu_case_describe(c, library));
+        cu_evidence(finding, "library: %s", cu_diagnosis_describe(c, library));
     if (leftover)
         cu_fix_say(finding,
                    "The object is left from an earlier build. Delete it and build again:\nmake clean");
@@ -216,51 +218,51 @@ static void report_other_release(CuCase *c, const Group *group) {
 
 /* The device link has run, and the object that it made refers to the runtime for kernels that launch kernels.
  */
-static bool report_device_runtime(CuCase *c, const Group *group) {
+static bool report_device_runtime(CuDiagnosis *c, const Group *group) {
     CU_EACH (const char *, symbol, group->symbols)
         if (!g_str_has_prefix(symbol, "__fatbinwrap_") || !strstr(symbol, "cuda_device_runtime"))
             return false;
     CuFinding *finding = cu_report(
         c, LIBRARY_NOT_LINKED, "The device code uses the device runtime, but libcudadevrt is not linked.");
-    finding->unconfirmed = cu_case_is_foreign(c, group->first);
-    cu_evidence(finding, "undefined: %s", cu_case_list(c, group->symbols));
+    finding->unconfirmed = cu_diagnosis_is_foreign(c, group->first);
+    cu_evidence(finding, "undefined: %s", cu_diagnosis_list(c, group->symbols));
     cu_fix_flag(finding, "-lcudadevrt");
     cu_fix_say_flags(c, finding, "the end of the command that links it");
     return true;
 }
 
-static void report_device_link(CuCase *c, const Group *group) {
+static void report_device_link(CuDiagnosis *c, const Group *group) {
     if (report_device_runtime(c, group))
         return;
     CuFinding *finding =
         cu_report(c, LIBRARY_NOT_LINKED,
                   "Objects with relocatable device code are linked without nvcc's device link step.");
-    finding->unconfirmed = cu_case_is_foreign(c, group->first);
-    cu_evidence(finding, "undefined: %s", cu_case_list(c, group->symbols));
+    finding->unconfirmed = cu_diagnosis_is_foreign(c, group->first);
+    cu_evidence(finding, "undefined: %s", cu_diagnosis_list(c, group->symbols));
     cu_fix_say(finding, "Link with nvcc, or add -lcudadevrt and the object that this makes:\nnvcc -dlink "
                         "OBJECTS -o device_link.o");
     cu_fix_say(finding,
                "In CMake, set CUDA_SEPARABLE_COMPILATION and CUDA_RESOLVE_DEVICE_SYMBOLS on the target.");
 }
 
-static void report_system_library(CuCase *c, const Group *group) {
+static void report_system_library(CuDiagnosis *c, const Group *group) {
     CuFinding *finding =
         cu_report(c, LIBRARY_NOT_LINKED, "%s needs the system's dl, rt and pthread libraries after it.",
                   cu_path_name(group->first->file));
-    finding->unconfirmed = cu_case_is_foreign(c, group->first);
-    cu_evidence(finding, "undefined: %s", cu_case_list(c, group->symbols));
+    finding->unconfirmed = cu_diagnosis_is_foreign(c, group->first);
+    cu_evidence(finding, "undefined: %s", cu_diagnosis_list(c, group->symbols));
     cu_fix_flag(finding, "-ldl");
     cu_fix_flag(finding, "-lrt");
     cu_fix_flag(finding, "-lpthread");
     cu_fix_say_flags(c, finding, "the end of the link command");
 }
 
-static void report_not_linked(CuCase *c, const Group *group) {
+static void report_not_linked(CuDiagnosis *c, const Group *group) {
     cu_report_not_linked(c, group->symbols, find_user(c, group->first), group->first);
 }
 
 /* A link can have both an absent library and an early one, and only the two sets of flags together end it. */
-static void share_flags(CuCase *c, guint from) {
+static void share_flags(CuDiagnosis *c, guint from) {
     if (c->findings->len != from + 2)
         return;
     CuFinding *first = c->findings->pdata[from];
@@ -269,18 +271,18 @@ static void share_flags(CuCase *c, guint from) {
         g_ptr_array_extend(first->fix_flags, second->fix_flags, (GCopyFunc)(void (*)(void))g_strdup, NULL);
 }
 
-static bool is_explained(CuCase *c, const CuSymptom *symptom) {
+static bool is_explained(CuDiagnosis *c, const CuSymptom *symptom) {
     CU_EACH (const CuSymptom *, other, c->log->symptoms[CU_SYMPTOM_INDIRECT])
         if (g_str_equal(cu_path_name(other->file), cu_path_name(symptom->file)))
             return true;
     CU_EACH (const CuSymptom *, other, c->log->symptoms[CU_SYMPTOM_UNDECLARED])
         if (g_str_equal(other->name, symptom->name))
-            return cu_case_has(c, CU_CODE_API_NOT_IN_TOOLKIT);
+            return cu_diagnosis_has(c, CU_CODE_API_NOT_IN_TOOLKIT);
     return false;
 }
 
-void cu_explain_undefined(CuCase *c) {
-    static void (*const reports[CAUSE_COUNT])(CuCase *, const Group *) = {
+void cu_explain_undefined(CuDiagnosis *c) {
+    static void (*const reports[CAUSE_COUNT])(CuDiagnosis *, const Group *) = {
         NULL,         report_other_release, report_not_linked,
         report_order, report_device_link,   report_system_library};
     Group groups[CAUSE_COUNT];

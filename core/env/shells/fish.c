@@ -11,7 +11,7 @@ static char *quote(const char *text) {
 }
 
 static void write_plan(GString *script, const CuContext *context, const CuEnvPlan *plan) {
-    const CuStep *watched = cu_env_plan_watched_step(plan);
+    const CuEnvStep *watched = cu_env_plan_watched_step(plan);
     cu_shell_write_apply(&cu_shell_fish, script, context, plan, NULL);
     g_string_append(script, " | source\ntest $pipestatus[1] = 0; and begin\nfunctions -e _cuenv_refresh\n");
     if (watched) {

@@ -28,7 +28,7 @@ static const char watch[] =
 
 /* PATTERN, with the name as %1$s and the quoted value as %2$s, for each step of the KINDS in the mask. */
 static void write_each(GString *script, const CuEnvPlan *plan, guint kinds, const char *pattern) {
-    CU_EACH (const CuStep *, step, plan->steps) {
+    CU_EACH (const CuEnvStep *, step, plan->steps) {
         g_autofree char *value = kinds & (1U << step->kind) ? cu_text_quote(step->value) : NULL;
         if (value)
             g_string_append_printf(script, pattern, step->name, value);
@@ -36,7 +36,7 @@ static void write_each(GString *script, const CuEnvPlan *plan, guint kinds, cons
 }
 
 static void write_whole_variables(GString *script, const CuEnvPlan *plan) {
-    const guint both = 1U << CU_STEP_SET | 1U << CU_STEP_UNSET;
+    const guint both = 1U << CU_ENV_STEP_SET | 1U << CU_ENV_STEP_UNSET;
     g_string_append(script, "    # Remember the user's own values.\n    [ \"");
     write_each(script, plan, both, "${%1$s+x$%1$s},");
     g_string_append(script, "\" = \"");
@@ -44,16 +44,16 @@ static void write_whole_variables(GString *script, const CuEnvPlan *plan) {
     g_string_append(script, "\" ] ||\n        for _entry in");
     write_each(script, plan, both, " %1$s");
     g_string_append(script, "; do _cuenv_recall $_entry || _cuenv_keep; done\n    export");
-    write_each(script, plan, 1U << CU_STEP_SET, " \\\n        %1$s=%2$s");
+    write_each(script, plan, 1U << CU_ENV_STEP_SET, " \\\n        %1$s=%2$s");
     g_string_append(script, "\n    export");
-    write_each(script, plan, 1U << CU_STEP_SET, " \"_CUENV_%1$s_NOW=x$%1$s\"");
+    write_each(script, plan, 1U << CU_ENV_STEP_SET, " \"_CUENV_%1$s_NOW=x$%1$s\"");
     g_string_append(script, "\n    unset");
-    write_each(script, plan, 1U << CU_STEP_UNSET, " %1$s _CUENV_%1$s_NOW");
+    write_each(script, plan, 1U << CU_ENV_STEP_UNSET, " %1$s _CUENV_%1$s_NOW");
     g_string_append_c(script, '\n');
 }
 
 static void write_switch(GString *script, const CuEnvPlan *plan) {
-    const CuStep *watched = cu_env_plan_watched_step(plan);
+    const CuEnvStep *watched = cu_env_plan_watched_step(plan);
     g_autofree char *names = cu_env_plan_names(plan);
     g_string_append_printf(script,
                            "_cuenv_switch() {\n    _kept=%s\n"
@@ -61,8 +61,8 @@ static void write_switch(GString *script, const CuEnvPlan *plan) {
                            "&& export \"_CUENV_NAMES=$1\"; }\n",
                            names);
     write_whole_variables(script, plan);
-    write_each(script, plan, 1U << CU_STEP_PREPEND, "    _cuenv_prepend %1$s %2$s\n");
-    write_each(script, plan, 1U << CU_STEP_LIBRARIES,
+    write_each(script, plan, 1U << CU_ENV_STEP_PREPEND, "    _cuenv_prepend %1$s %2$s\n");
+    write_each(script, plan, 1U << CU_ENV_STEP_LIBRARIES,
                "    _cuenv_mode=%1$s _cuenv_folder=%2$s\n    _cuenv_libraries \"$_cuenv_mode\" "
                "\"$_cuenv_folder\"\n");
     g_autofree char *bin = cu_path(plan->root, "bin");

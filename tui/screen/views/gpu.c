@@ -2,7 +2,7 @@
 #include "tui/screen/views/gpu.h"
 
 #include "core/base/text.h"
-#include "core/toolkit/resolve.h"
+#include "core/toolkit/spec.h"
 #include "tui/render/bench.h"
 
 /* How long NVML's utilisation can still be our own. */
@@ -18,7 +18,7 @@ const CuToolkit *cu_panel_toolkit(const CuPanel *panel) {
             return choices[i];
     /* One that only the current folder leads to is not loaded unless it is chosen. */
     CU_EACH (const CuToolkit *, toolkit, all)
-        if (toolkit->reach != CU_REACH_LOCAL)
+        if (toolkit->trust != CU_TRUST_LOCAL)
             return toolkit;
     return NULL;
 }
@@ -89,7 +89,7 @@ static GPtrArray *contestants(const CuPanel *panel, bool live) {
 
 static void say_command(const CuPanel *panel, bool live, const char *warning) {
     g_autoptr(GPtrArray) toolkits = contestants(panel, live);
-    g_autofree char *options = cu_selection_options(&panel->selection);
+    g_autofree char *options = cu_case_set_options(&panel->selection);
     g_autoptr(GString) command = g_string_new("cuenv bench");
     CU_EACH (const CuToolkit *, toolkit, toolkits) {
         g_autofree char *spec = cu_inventory_spec(panel->app->machine->inventory, toolkit);
@@ -163,7 +163,7 @@ static void take_selection(CuPanel *panel) {
 
 #define KNOB_ACTION(name, knob, steps)                                                                       \
     static void name(CuApp *app G_GNUC_UNUSED, void *state) {                                                \
-        cu_selection_turn(&((CuPanel *)state)->selection, knob, steps);                                      \
+        cu_case_set_turn(&((CuPanel *)state)->selection, knob, steps);                                       \
         take_selection(state);                                                                               \
     }
 KNOB_ACTION(larger, CU_KNOB_SIZE, 1)
@@ -263,7 +263,7 @@ static const CuAction actions[] = {
 static void enter(CuApp *app, void *state) {
     CuPanel *panel = state;
     if (!panel->app)
-        panel->selection = cu_selection_default();
+        panel->selection = cu_case_set_default();
     panel->app = app;
     panel->monitor = cu_monitor_start(app->context, app->machine->driver);
     watch_children(panel);

@@ -8,8 +8,8 @@
 
 typedef struct {
     CuApp *app;
-    CuSelection selection; /* one case of each library */
-    char *toolkit;         /* the id of the one chosen here, or NULL */
+    CuCaseSet selection; /* one case of each library */
+    char *toolkit;       /* the id of the one chosen here, or NULL */
     guint gpu;
     bool shows_details;
     CuMonitor *monitor; /* while the view is shown */

@@ -78,7 +78,7 @@ static void draw_gpu(const CuPanel *panel, const CuPanelBox *box) {
 }
 
 static CuCase case_of(const CuPanel *panel, CuComponentId library) {
-    g_autoptr(GArray) cases = cu_selection_cases(&panel->selection);
+    g_autoptr(GArray) cases = cu_case_set_cases(&panel->selection);
     guint index = 0;
     while (cu_case_facts(g_array_index(cases, CuCase, index))->library != library)
         index++;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/install/available.h"
-#include "core/install/choice.h"
+#include "core/install/component_choice.h"
 #include "core/install/task.h"
 #include "tui/screen/app.h"
 

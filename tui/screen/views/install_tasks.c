@@ -1,5 +1,5 @@
 /* The Install view's tasks, which run while the rest of the screen stays usable. */
-#include "core/install/own.h"
+#include "core/install/managed.h"
 #include "tui/render/install.h"
 #include "tui/screen/views/install.h"
 

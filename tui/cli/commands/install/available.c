@@ -1,4 +1,4 @@
-#include "tui/cli/commands/install/drive.h"
+#include "tui/cli/commands/install/progress.h"
 #include "tui/cli/output.h"
 #include "tui/render/install.h"
 

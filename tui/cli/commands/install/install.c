@@ -3,8 +3,8 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/install/lock.h"
-#include "core/install/own.h"
-#include "tui/cli/commands/install/drive.h"
+#include "core/install/managed.h"
+#include "tui/cli/commands/install/progress.h"
 #include "tui/cli/output.h"
 
 static void print_plan(const CuCall *call, const CuInstallPlan *plan) {

@@ -2,9 +2,9 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/env/pin.h"
-#include "core/install/own.h"
-#include "core/toolkit/resolve.h"
-#include "tui/cli/commands/install/drive.h"
+#include "core/install/managed.h"
+#include "core/toolkit/spec.h"
+#include "tui/cli/commands/install/progress.h"
 #include "tui/cli/output.h"
 
 #include <string.h>

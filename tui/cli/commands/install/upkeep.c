@@ -1,8 +1,8 @@
 /* verify, remove and cache. */
 #include "core/base/text.h"
 #include "core/install/lock.h"
-#include "core/install/own.h"
-#include "tui/cli/commands/install/drive.h"
+#include "core/install/managed.h"
+#include "tui/cli/commands/install/progress.h"
 #include "tui/cli/output.h"
 #include "tui/render/install.h"
 #include "tui/render/table.h"

@@ -1,7 +1,7 @@
 #include "tui/render/compare.h"
 
 #include "core/base/text.h"
-#include "core/toolkit/resolve.h"
+#include "core/toolkit/spec.h"
 #include "tui/cli/output.h"
 #include "tui/render/toolkits.h"
 

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/toolkit/examine.h"
-#include "gpu/kept.h"
+#include "gpu/kept_results.h"
 #include "tui/cli/commands/measure/report.h"
 #include "tui/cli/output.h"
 
@@ -24,15 +24,15 @@ static bool read_number(const CuCall *call, const char *name, guint64 least, gui
                    (guint)most, text);
 }
 
-static bool read_selection(const CuCall *call, CuSelection *selection, GError **error) {
-    *selection = cu_selection_default();
+static bool read_selection(const CuCall *call, CuCaseSet *selection, GError **error) {
+    *selection = cu_case_set_default();
     for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++) {
         const char *names = cu_call_option(call, cu_knob_name(knob));
         if ((names || cu_call_has(call, "all")) &&
-            !cu_selection_parse(selection, knob, names ? names : "all", error))
+            !cu_case_set_parse(selection, knob, names ? names : "all", error))
             return false;
     }
-    g_autoptr(GArray) cases = cu_selection_cases(selection);
+    g_autoptr(GArray) cases = cu_case_set_cases(selection);
     guint knobs = 1U << CU_KNOB_WORKLOAD;
     for (guint i = 0; i < cases->len; i++)
         knobs |= cu_case_facts(g_array_index(cases, CuCase, i))->knobs;
@@ -42,8 +42,8 @@ static bool read_selection(const CuCall *call, CuSelection *selection, GError **
     return true;
 }
 
-static bool check_live(const CuCall *call, const CuSelection *selection, GError **error) {
-    g_autoptr(GArray) cases = cu_selection_cases(selection);
+static bool check_live(const CuCall *call, const CuCaseSet *selection, GError **error) {
+    g_autoptr(GArray) cases = cu_case_set_cases(selection);
     if (call->arguments->len > 1)
         return cu_fail(error, "a live stream is of one toolkit");
     for (guint i = 1; i < cases->len; i++)

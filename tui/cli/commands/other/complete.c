@@ -7,7 +7,7 @@
 static void add_specs(CuCall *call, GPtrArray *choices, const char *start) {
     g_autoptr(CuInventory) inventory = cu_inventory_load_examined(call->context);
     CU_EACH (const CuToolkit *, toolkit, inventory->toolkits) {
-        if (toolkit->version.count && toolkit->reach != CU_REACH_LOCAL)
+        if (toolkit->version.count && toolkit->trust != CU_TRUST_LOCAL)
             cu_strings_add(choices, "%s", cu_version_text(cu_version_series(toolkit->version)).text);
         /* Whole versions and ids only once they are begun, to keep the first list short. */
         if (toolkit->version.count > 2 && strchr(start, '.') != strrchr(start, '.'))

@@ -15,7 +15,7 @@ static GPtrArray *choose_toolkits(CuCall *call, GError **error) {
     }
     CU_EACH (CuToolkit *, toolkit, cu_call_inventory(call)->toolkits) {
         cu_toolkit_examine(call->context, toolkit);
-        if (call->arguments->len == 1 && toolkit->reach != CU_REACH_LOCAL)
+        if (call->arguments->len == 1 && toolkit->trust != CU_TRUST_LOCAL)
             g_ptr_array_add(toolkits, toolkit);
     }
     return g_steal_pointer(&toolkits);

@@ -1,7 +1,7 @@
 #include "core/env/pin.h"
 
 #include "core/base/files.h"
-#include "core/toolkit/resolve.h"
+#include "core/toolkit/spec.h"
 #include "tui/cli/output.h"
 
 static bool choose_version(CuCall *call, CuVersion *version, GError **error) {

@@ -1,11 +1,11 @@
-#include "core/install/own.h"
+#include "core/install/managed.h"
 
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/env/root.h"
 #include "core/env/selection.h"
 #include "core/install/lock.h"
-#include "core/toolkit/resolve.h"
+#include "core/toolkit/spec.h"
 
 #include <unistd.h>
 

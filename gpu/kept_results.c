@@ -1,4 +1,4 @@
-#include "gpu/kept.h"
+#include "gpu/kept_results.h"
 
 #include "core/base/files.h"
 #include "core/base/text.h"

@@ -1,4 +1,4 @@
-#include "core/install/pick.h"
+#include "core/install/release_choice.h"
 
 #include "core/base/text.h"
 #include "core/toolkit/automatic.h"

@@ -1,4 +1,4 @@
-#include "gpu/case.h"
+#include "gpu/workload.h"
 
 #include <string.h>
 
@@ -96,14 +96,14 @@ bool cu_case_parse(const char *name, CuCase *which) {
     return !*word;
 }
 
-CuSelection cu_selection_default(void) {
-    CuSelection selection;
+CuCaseSet cu_case_set_default(void) {
+    CuCaseSet selection;
     for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++)
-        cu_selection_parse(&selection, knob, knobs[knob].usual, NULL);
+        cu_case_set_parse(&selection, knob, knobs[knob].usual, NULL);
     return selection;
 }
 
-bool cu_selection_parse(CuSelection *selection, CuKnob knob, const char *names, GError **error) {
+bool cu_case_set_parse(CuCaseSet *selection, CuKnob knob, const char *names, GError **error) {
     g_auto(GStrv) words = g_strsplit(*names ? names : ",", ",", -1);
     selection->chosen[knob] = 0;
     for (char **word = words; *word; word++) {
@@ -116,13 +116,13 @@ bool cu_selection_parse(CuSelection *selection, CuKnob knob, const char *names, 
     return true;
 }
 
-void cu_selection_turn(CuSelection *selection, CuKnob knob, int steps) {
+void cu_case_set_turn(CuCaseSet *selection, CuKnob knob, int steps) {
     const int count = (int)cu_knob_count(knob);
     selection->chosen[knob] =
         BIT((g_bit_nth_lsf(selection->chosen[knob], -1) + steps % count + count) % count);
 }
 
-static void add_cases(GArray *cases, const CuSelection *selection, CuCase which, CuKnob knob) {
+static void add_cases(GArray *cases, const CuCaseSet *selection, CuCase which, CuKnob knob) {
     if (knob == CU_KNOB_COUNT) {
         g_array_append_val(cases, which);
         return;
@@ -134,14 +134,14 @@ static void add_cases(GArray *cases, const CuSelection *selection, CuCase which,
     }
 }
 
-GArray *cu_selection_cases(const CuSelection *selection) {
+GArray *cu_case_set_cases(const CuCaseSet *selection) {
     GArray *cases = g_array_new(FALSE, FALSE, sizeof(CuCase));
     add_cases(cases, selection, (CuCase){0}, CU_KNOB_WORKLOAD);
     return cases;
 }
 
-char *cu_selection_options(const CuSelection *selection) {
-    const CuSelection usual = cu_selection_default();
+char *cu_case_set_options(const CuCaseSet *selection) {
+    const CuCaseSet usual = cu_case_set_default();
     GString *options = g_string_new(NULL);
     for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++) {
         if (selection->chosen[knob] == usual.chosen[knob])

@@ -1,6 +1,6 @@
-#include "core/doctor/case.h"
+#include "core/doctor/diagnosis.h"
 
-#include "core/toolkit/part.h"
+#include "core/toolkit/component_probe.h"
 
 #include <string.h>
 
@@ -11,20 +11,20 @@ static void free_binary(void *binary) {
         cu_binary_free(binary);
 }
 
-CuCase *cu_case_new(const CuContext *context, CuInventory *inventory, CuSeverity severity) {
-    CuCase *c = g_new(CuCase, 1);
-    *c = (CuCase){.context = context,
-                  .folder = context->cwd,
-                  .log = cu_log_new(),
-                  .findings = cu_findings_new(),
-                  .severity = severity,
-                  .inventory = inventory,
-                  .texts = cu_strings_new(),
-                  .binaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_binary)};
+CuDiagnosis *cu_diagnosis_new(const CuContext *context, CuInventory *inventory, CuSeverity severity) {
+    CuDiagnosis *c = g_new(CuDiagnosis, 1);
+    *c = (CuDiagnosis){.context = context,
+                       .folder = context->cwd,
+                       .log = cu_log_new(),
+                       .findings = cu_findings_new(),
+                       .severity = severity,
+                       .inventory = inventory,
+                       .texts = cu_strings_new(),
+                       .binaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_binary)};
     return c;
 }
 
-void cu_case_free(CuCase *c) {
+void cu_diagnosis_free(CuDiagnosis *c) {
     cu_log_free(c->log);
     g_ptr_array_unref(c->findings);
     g_clear_pointer(&c->own_inventory, cu_inventory_free);
@@ -35,25 +35,25 @@ void cu_case_free(CuCase *c) {
     g_free(c);
 }
 
-CuInventory *cu_case_inventory(CuCase *c) {
+CuInventory *cu_diagnosis_inventory(CuDiagnosis *c) {
     if (!c->inventory)
         c->inventory = c->own_inventory = cu_inventory_load(c->context);
     return c->inventory;
 }
 
-const CuDriver *cu_case_driver(CuCase *c) {
+const CuDriver *cu_diagnosis_driver(CuDiagnosis *c) {
     if (!c->driver)
         c->driver = cu_driver_load(c->context);
     return c->driver;
 }
 
-const CuHistory *cu_case_history(CuCase *c) {
+const CuHistory *cu_diagnosis_history(CuDiagnosis *c) {
     if (!c->history)
         c->history = cu_history_load();
     return c->history;
 }
 
-const CuBinary *cu_case_binary(CuCase *c, const char *path) {
+const CuBinary *cu_diagnosis_binary(CuDiagnosis *c, const char *path) {
     void *known = NULL;
     if (!path || g_hash_table_lookup_extended(c->binaries, path, NULL, &known))
         return known;
@@ -65,44 +65,44 @@ const CuBinary *cu_case_binary(CuCase *c, const char *path) {
     return binary;
 }
 
-bool cu_case_defines(CuCase *c, const char *path, const char *symbol) {
-    const CuBinary *binary = cu_case_binary(c, path);
+bool cu_diagnosis_defines(CuDiagnosis *c, const char *path, const char *symbol) {
+    const CuBinary *binary = cu_diagnosis_binary(c, path);
     return binary && cu_binary_defines(binary, symbol, NULL);
 }
 
-const CuToolkit *cu_case_owner(CuCase *c, const char *path) {
-    return cu_inventory_owner(cu_case_inventory(c), path);
+const CuToolkit *cu_diagnosis_owner(CuDiagnosis *c, const char *path) {
+    return cu_inventory_owner(cu_diagnosis_inventory(c), path);
 }
 
-const CuToolkit *cu_case_active(CuCase *c) {
-    return cu_inventory_active(cu_case_inventory(c));
+const CuToolkit *cu_diagnosis_active(CuDiagnosis *c) {
+    return cu_inventory_active(cu_diagnosis_inventory(c));
 }
 
-const char *cu_case_keep(CuCase *c, char *text) {
+const char *cu_diagnosis_keep(CuDiagnosis *c, char *text) {
     if (text)
         g_ptr_array_add(c->texts, text);
     return text;
 }
 
-const char *cu_case_text(CuCase *c, const char *format, ...) {
+const char *cu_diagnosis_text(CuDiagnosis *c, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return cu_case_keep(c, text);
+    return cu_diagnosis_keep(c, text);
 }
 
 /* A newline in a fix would start another command, even one that only looks quoted. */
-const char *cu_case_quote(CuCase *c, const char *word) {
+const char *cu_diagnosis_quote(CuDiagnosis *c, const char *word) {
     g_autofree char *printable = cu_text_printable(word);
-    return cu_case_keep(c, cu_text_quote(printable));
+    return cu_diagnosis_keep(c, cu_text_quote(printable));
 }
 
-const char *cu_case_parent(CuCase *c, const char *path) {
-    return cu_case_keep(c, g_path_get_dirname(path));
+const char *cu_diagnosis_parent(CuDiagnosis *c, const char *path) {
+    return cu_diagnosis_keep(c, g_path_get_dirname(path));
 }
 
-const char *cu_case_list(CuCase *c, const GPtrArray *names) {
+const char *cu_diagnosis_list(CuDiagnosis *c, const GPtrArray *names) {
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < MIN(names->len, NAMES_SHOWN); i++)
         g_string_append_printf(text, "%s%s",
@@ -112,7 +112,7 @@ const char *cu_case_list(CuCase *c, const GPtrArray *names) {
                                (char *)names->pdata[i]);
     if (names->len > NAMES_SHOWN)
         g_string_append_printf(text, " and %u more", names->len - NAMES_SHOWN);
-    return cu_case_keep(c, g_string_free(text, FALSE));
+    return cu_diagnosis_keep(c, g_string_free(text, FALSE));
 }
 
 static CuVersion release_in_path(const char *path) {
@@ -125,7 +125,7 @@ static CuVersion release_in_path(const char *path) {
     return (CuVersion){0};
 }
 
-CuVersion cu_case_release(CuCase *c, const char *path) {
+CuVersion cu_diagnosis_release(CuDiagnosis *c, const char *path) {
     if (!path)
         return (CuVersion){0};
     /* A prefix can blend releases, so a runtime file's own word outranks its toolkit's. */
@@ -137,15 +137,15 @@ CuVersion cu_case_release(CuCase *c, const char *path) {
     else if (g_str_equal(name, "cuda_runtime_api.h"))
         own = cu_header_version(CU_CUDART, path);
     else if (g_str_equal(name, "nvcc") || g_str_equal(name, "ptxas"))
-        own = cu_program_version(c->context, cu_case_keep(c, cu_program_follow(path)) ?: path);
+        own = cu_program_version(c->context, cu_diagnosis_keep(c, cu_program_follow(path)) ?: path);
     if (own.count >= 2)
         return cu_version_series(own);
-    const CuToolkit *owner = cu_case_owner(c, path);
+    const CuToolkit *owner = cu_diagnosis_owner(c, path);
     return owner && owner->version.count ? cu_version_series(owner->version) : release_in_path(path);
 }
 
-const char *cu_case_release_text(CuCase *c, CuVersion release) {
-    return release.count ? cu_case_text(c, "CUDA %s", CU_V(cu_version_series(release)))
+const char *cu_diagnosis_release_text(CuDiagnosis *c, CuVersion release) {
+    return release.count ? cu_diagnosis_text(c, "CUDA %s", CU_V(cu_version_series(release)))
                          : "an unknown CUDA release";
 }
 
@@ -167,23 +167,23 @@ static char *follow_first_link(const char *path, GString *chain) {
     return NULL;
 }
 
-const char *cu_case_describe(CuCase *c, const char *path) {
+const char *cu_diagnosis_describe(CuDiagnosis *c, const char *path) {
     g_autoptr(GString) chain = g_string_new(NULL);
     const char *step = path;
     for (int i = 0; step && i < MOST_LINKS; i++)
-        step = cu_case_keep(c, follow_first_link(step, chain));
-    const char *program = cu_case_keep(c, cu_is_program(path) ? cu_program_follow(path) : NULL);
+        step = cu_diagnosis_keep(c, follow_first_link(step, chain));
+    const char *program = cu_diagnosis_keep(c, cu_is_program(path) ? cu_program_follow(path) : NULL);
     if (program && !cu_is_same_file(program, path))
         g_string_append_printf(chain, "; a script that runs %s", program);
-    const CuVersion release = cu_case_release(c, path);
+    const CuVersion release = cu_diagnosis_release(c, path);
     if (release.count)
-        g_string_prepend(chain, cu_case_text(c, "; CUDA %s", CU_V(release)));
-    return chain->len ? cu_case_text(c, "%s (%s)", path, chain->str + strlen("; ")) : path;
+        g_string_prepend(chain, cu_diagnosis_text(c, "; CUDA %s", CU_V(release)));
+    return chain->len ? cu_diagnosis_text(c, "%s (%s)", path, chain->str + strlen("; ")) : path;
 }
 
-const char *cu_case_locate(CuCase *c, const CuSymptom *symptom, const char *path) {
+const char *cu_diagnosis_locate(CuDiagnosis *c, const CuSymptom *symptom, const char *path) {
     const char *folder = symptom->command ? symptom->command->folder : symptom->folder;
-    return path[0] == '/' ? path : cu_case_keep(c, cu_path(folder, path));
+    return path[0] == '/' ? path : cu_diagnosis_keep(c, cu_path(folder, path));
 }
 
 bool cu_path_is_temporary(const char *path) {
@@ -197,7 +197,7 @@ static bool is_absent(const char *path) {
     return path[0] == '/' && !cu_is_present(path) && !cu_path_is_temporary(path);
 }
 
-bool cu_case_is_foreign(CuCase *c, const CuSymptom *symptom) {
+bool cu_diagnosis_is_foreign(CuDiagnosis *c, const CuSymptom *symptom) {
     const bool is_about_absence =
         symptom->kind == CU_SYMPTOM_NO_PATH || symptom->kind == CU_SYMPTOM_NO_TOOLKIT;
     static const CuSymptomKind places[] = {CU_CLUE_FOLDER, CU_CLUE_NVCC};
@@ -211,11 +211,11 @@ bool cu_case_is_foreign(CuCase *c, const CuSymptom *symptom) {
     }
     const CuSymptom *site = cu_log_last(c->log, CU_CLUE_SITE);
     const CuSymptom *headers = cu_log_last(c->log, CU_CLUE_HEADERS);
-    return (site && is_absent(cu_case_text(c, "%s-packages", site->name))) ||
+    return (site && is_absent(cu_diagnosis_text(c, "%s-packages", site->name))) ||
            (headers && !is_about_absence && is_absent(headers->file));
 }
 
-GPtrArray *cu_case_programs(CuCase *c) {
+GPtrArray *cu_diagnosis_programs(CuDiagnosis *c) {
     GPtrArray *files = cu_folder_glob(c->folder, "{,build/,bin/}*");
     g_ptr_array_set_size(files, (int)MIN(files->len, MOST_PROGRAMS));
     for (guint i = files->len; i-- > 0;)
@@ -224,7 +224,7 @@ GPtrArray *cu_case_programs(CuCase *c) {
     return files;
 }
 
-bool cu_case_has(const CuCase *c, CuCode code) {
+bool cu_diagnosis_has(const CuDiagnosis *c, CuCode code) {
     CU_EACH (const CuFinding *, finding, c->findings)
         if (finding->code == code)
             return true;

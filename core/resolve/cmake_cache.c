@@ -1,4 +1,4 @@
-#include "core/env/cmake_cache.h"
+#include "core/resolve/cmake_cache.h"
 
 #include "core/base/files.h"
 

@@ -1,9 +1,9 @@
-#include "core/env/consumers.h"
+#include "core/resolve/consumers.h"
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/env/cmake_cache.h"
 #include "core/link/search.h"
+#include "core/resolve/cmake_cache.h"
 #include "core/toolkit/python.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "core/toolkit/resolve.h"
+#include "core/toolkit/spec.h"
 
 #include "core/base/files.h"
 #include "core/base/text.h"
@@ -15,7 +15,7 @@ const char *cu_spec_expand(const CuContext *context, const char *spec) {
 }
 
 static bool is_preferred(const CuToolkit *toolkit) {
-    return toolkit->reach == CU_REACH_NAMED ||
+    return toolkit->trust == CU_TRUST_NAMED ||
            (toolkit->origin != CU_ORIGIN_CONDA && toolkit->origin != CU_ORIGIN_PIP);
 }
 
@@ -44,7 +44,7 @@ static char *name_toolkits(const CuContext *context, const GPtrArray *toolkits, 
         g_autofree char *root = cu_text_printable(brief);
         g_string_append_printf(
             names, "\n  %-8s %-16s %s%s", cu_version_text(toolkit->version).text, toolkit->id, root,
-            toolkit->reach == CU_REACH_LOCAL ? " (by id or path only, until `cuenv add`)" : "");
+            toolkit->trust == CU_TRUST_LOCAL ? " (by id or path only, until `cuenv add`)" : "");
     }
     if (toolkits->len > first + MOST_NAMED)
         g_string_append_printf(names, "\n  and %u more", toolkits->len - first - MOST_NAMED);
@@ -66,7 +66,7 @@ static CuToolkit *choose(const CuContext *context, GPtrArray *matches, GPtrArray
 static GPtrArray *match_version(const CuInventory *inventory, CuVersion version) {
     GPtrArray *matches = g_ptr_array_new();
     CU_EACH (CuToolkit *, toolkit, inventory->toolkits) {
-        if (toolkit->reach == CU_REACH_LOCAL || !toolkit->version.count ||
+        if (toolkit->trust == CU_TRUST_LOCAL || !toolkit->version.count ||
             cu_version_conflicts(toolkit->version, cu_version_series(version)))
             continue;
         cu_toolkit_examine(inventory->context, toolkit);

@@ -1,4 +1,4 @@
-#include "gpu/child.h"
+#include "gpu/worker_process.h"
 
 #include "core/base/files.h"
 

@@ -23,45 +23,45 @@ typedef struct {
     CuHistory *history;
     GHashTable *binaries;
     GPtrArray *texts;
-} CuCase;
+} CuDiagnosis;
 
 /* INVENTORY may be NULL. */
-CuCase *cu_case_new(const CuContext *context, CuInventory *inventory, CuSeverity severity);
-void cu_case_free(CuCase *c);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuCase, cu_case_free)
+CuDiagnosis *cu_diagnosis_new(const CuContext *context, CuInventory *inventory, CuSeverity severity);
+void cu_diagnosis_free(CuDiagnosis *c);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuDiagnosis, cu_diagnosis_free)
 
-CuInventory *cu_case_inventory(CuCase *c);
-const CuDriver *cu_case_driver(CuCase *c);
-const CuHistory *cu_case_history(CuCase *c);
+CuInventory *cu_diagnosis_inventory(CuDiagnosis *c);
+const CuDriver *cu_diagnosis_driver(CuDiagnosis *c);
+const CuHistory *cu_diagnosis_history(CuDiagnosis *c);
 /* NULL if PATH is NULL or cannot be read. */
-const CuBinary *cu_case_binary(CuCase *c, const char *path);
-bool cu_case_defines(CuCase *c, const char *path, const char *symbol);
-const CuToolkit *cu_case_owner(CuCase *c, const char *path);
+const CuBinary *cu_diagnosis_binary(CuDiagnosis *c, const char *path);
+bool cu_diagnosis_defines(CuDiagnosis *c, const char *path, const char *symbol);
+const CuToolkit *cu_diagnosis_owner(CuDiagnosis *c, const char *path);
 /* The toolkit of this shell, or NULL. */
-const CuToolkit *cu_case_active(CuCase *c);
+const CuToolkit *cu_diagnosis_active(CuDiagnosis *c);
 
 /* Every string that the rules' helpers give lasts as long as the case. These make such strings. */
-const char *cu_case_keep(CuCase *c, char *text);
-const char *cu_case_text(CuCase *c, const char *format, ...) G_GNUC_PRINTF(2, 3);
-const char *cu_case_quote(CuCase *c, const char *word);
-const char *cu_case_parent(CuCase *c, const char *path);
+const char *cu_diagnosis_keep(CuDiagnosis *c, char *text);
+const char *cu_diagnosis_text(CuDiagnosis *c, const char *format, ...) G_GNUC_PRINTF(2, 3);
+const char *cu_diagnosis_quote(CuDiagnosis *c, const char *word);
+const char *cu_diagnosis_parent(CuDiagnosis *c, const char *path);
 /* The first few of NAMES, and how many more there are. */
-const char *cu_case_list(CuCase *c, const GPtrArray *names);
+const char *cu_diagnosis_list(CuDiagnosis *c, const GPtrArray *names);
 
 /* The series that a file belongs to: by its toolkit, or else by a version in its path. */
-CuVersion cu_case_release(CuCase *c, const char *path);
+CuVersion cu_diagnosis_release(CuDiagnosis *c, const char *path);
 /* "CUDA 12.6", or "an unknown CUDA release". */
-const char *cu_case_release_text(CuCase *c, CuVersion release);
+const char *cu_diagnosis_release_text(CuDiagnosis *c, CuVersion release);
 /* A path with its release and the chain of links that it leads through. */
-const char *cu_case_describe(CuCase *c, const char *path);
+const char *cu_diagnosis_describe(CuDiagnosis *c, const char *path);
 /* A path from the log, which is relative to where its tool ran. */
-const char *cu_case_locate(CuCase *c, const CuSymptom *symptom, const char *path);
+const char *cu_diagnosis_locate(CuDiagnosis *c, const CuSymptom *symptom, const char *path);
 
 /* Whether the log was written on another machine, so that this shell says nothing about its cause. */
-bool cu_case_is_foreign(CuCase *c, const CuSymptom *symptom);
+bool cu_diagnosis_is_foreign(CuDiagnosis *c, const CuSymptom *symptom);
 /* The programs in the case's folder and its build and bin, for an error that names none. */
-GPtrArray *cu_case_programs(CuCase *c);
-bool cu_case_has(const CuCase *c, CuCode code);
+GPtrArray *cu_diagnosis_programs(CuDiagnosis *c);
+bool cu_diagnosis_has(const CuDiagnosis *c, CuCode code);
 
 #define cu_report(c, code, ...) cu_findings_add((c)->findings, CU_CODE_##code, (c)->severity, __VA_ARGS__)
 #define cu_evidence(finding, ...) cu_strings_add((finding)->evidence, __VA_ARGS__)

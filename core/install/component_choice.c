@@ -1,4 +1,4 @@
-#include "core/install/choice.h"
+#include "core/install/component_choice.h"
 
 #include "core/base/text.h"
 #include "core/install/lock.h"

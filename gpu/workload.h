@@ -36,7 +36,7 @@ typedef struct {
 
 typedef struct {
     guint32 chosen[CU_KNOB_COUNT]; /* a bit for each choice */
-} CuSelection;
+} CuCaseSet;
 
 /* Returned by value, as a CuVersionText is. */
 typedef struct {
@@ -65,12 +65,12 @@ CuLabel cu_case_name(CuCase which);
 bool cu_case_parse(const char *name, CuCase *which);
 
 /* The three default workloads. */
-CuSelection cu_selection_default(void);
+CuCaseSet cu_case_set_default(void);
 /* Sets one knob from "all" or from names separated by commas. */
-bool cu_selection_parse(CuSelection *selection, CuKnob knob, const char *names, GError **error);
+bool cu_case_set_parse(CuCaseSet *selection, CuKnob knob, const char *names, GError **error);
 /* Moves a knob that has one choice on by STEPS, around the ends. */
-void cu_selection_turn(CuSelection *selection, CuKnob knob, int steps);
+void cu_case_set_turn(CuCaseSet *selection, CuKnob knob, int steps);
 /* Every CuCase that it holds. */
-GArray *cu_selection_cases(const CuSelection *selection);
+GArray *cu_case_set_cases(const CuCaseSet *selection);
 /* The options of `cuenv bench` that give it, each after a space. */
-char *cu_selection_options(const CuSelection *selection);
+char *cu_case_set_options(const CuCaseSet *selection);

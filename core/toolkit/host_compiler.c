@@ -1,4 +1,4 @@
-#include "core/toolkit/host.h"
+#include "core/toolkit/host_compiler.h"
 
 #include "core/base/files.h"
 #include "core/base/memo.h"

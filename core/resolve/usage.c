@@ -1,10 +1,10 @@
-#include "core/toolkit/usage.h"
+#include "core/resolve/usage.h"
 
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/link/elf.h"
 #include "core/link/search.h"
-#include "core/toolkit/part.h"
+#include "core/toolkit/component_probe.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "core/toolkit/part.h"
+#include "core/toolkit/component_probe.h"
 
 #include "core/base/files.h"
 #include "core/base/memo.h"

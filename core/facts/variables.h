@@ -1,0 +1,32 @@
+/* The environment variables through which tools find CUDA. variables.tsv explains each field. */
+#pragma once
+
+#include "core/base/text.h"
+
+typedef enum {
+    CU_HOLDS_OTHER,
+    CU_HOLDS_ROOT,
+    CU_HOLDS_INSTALLER_ROOT,
+    CU_HOLDS_FOLDER,
+    CU_HOLDS_PROGRAM,
+    CU_HOLDS_LIST,
+    CU_HOLDS_FLAGS,
+} CuHolds;
+
+typedef enum {
+    CU_ON_SWITCH_KEEP,
+    CU_ON_SWITCH_ROOT,
+    CU_ON_SWITCH_UNSET,
+} CuOnSwitch;
+
+typedef struct {
+    const char *name;
+    CuHolds holds;
+    CuOnSwitch on_switch;
+} CuVariable;
+
+/* Ends with a row that has no name. */
+extern const CuVariable cu_variables[];
+
+/* CU_HOLDS_OTHER for a variable that the table lacks, and for NULL. */
+CuHolds cu_variable_holds(const char *name);
