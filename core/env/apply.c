@@ -2,7 +2,6 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/toolkit/python.h"
 
 #include <string.h>
 
@@ -95,8 +94,8 @@ static char *merge(const char *name, const Change *change) {
     char *merged = replace_run(is, now, was, separator);
     if (merged || separator == ':')
         return merged ? merged : merge_entries(is, now, was);
-    const char *added = g_strrstr(now, CU_RUN_PATH_FLAG);
-    return replace_run(is, added ? added : "", "", separator);
+    const char *added = *was && g_str_has_prefix(now, was) ? now + strlen(was) : now;
+    return replace_run(is, added + (*added == ' '), "", separator);
 }
 
 static void restore(GStrv *env, const char *name) {
@@ -160,24 +159,10 @@ static void prepend(GStrv *env, const char *name, const char *first) {
     change(env, name, *joined ? joined : NULL);
 }
 
-static bool wants_library_path(const CuContext *context, GStrv env, const CuEnvStep *step) {
-    CuContext changed = *context;
-    changed.env = env;
-    return g_str_has_prefix(step->name, "always") ||
-           (g_str_has_prefix(step->name, "auto") && !cu_python_has_wheels(&changed));
-}
-
-static void set_libraries(GStrv *env, const CuEnvStep *step, bool on_path) {
-    static const char *const flags[] = {"LDFLAGS", "NVCC_APPEND_FLAGS"};
-    prepend(env, "LD_LIBRARY_PATH", on_path ? step->value : "");
-    if (!on_path && strstr(step->name, "+run-path"))
-        prepend(env, "LD_RUN_PATH", step->value);
-    for (size_t i = 0; !on_path && strstr(step->name, "+flags") && i < G_N_ELEMENTS(flags); i++) {
-        const char *old = g_environ_getenv(*env, flags[i]);
-        g_autofree char *value =
-            g_strconcat(old ? old : "", old && *old ? " " : "", CU_RUN_PATH_FLAG, step->value, NULL);
-        change(env, flags[i], value);
-    }
+static void append_flags(GStrv *env, const char *name, const char *flags) {
+    const char *old = g_environ_getenv(*env, name);
+    g_autofree char *value = old && *old ? g_strconcat(old, " ", flags, NULL) : g_strdup(flags);
+    change(env, name, value);
 }
 
 /* Deactivating a virtual environment brings back the PATH that it saved, so that has to follow the switch. */
@@ -197,22 +182,12 @@ GStrv cu_env_apply(const CuContext *context, const CuEnvPlan *plan) {
     CU_EACH (const CuEnvStep *, step, plan->steps) {
         if (g_str_equal(step->name, "PATH"))
             follow_in_saved_path(&env, step->value);
-        if (step->kind == CU_ENV_STEP_LIBRARIES)
-            set_libraries(&env, step, wants_library_path(context, env, step));
-        else if (step->kind == CU_ENV_STEP_PREPEND)
+        if (step->kind == CU_ENV_STEP_APPEND_FLAGS)
+            append_flags(&env, step->name, step->value);
+        else if (step->kind == CU_ENV_STEP_PREPEND || step->kind == CU_ENV_STEP_CLEAN)
             prepend(&env, step->name, step->value);
         else
             change(&env, step->name, step->kind == CU_ENV_STEP_SET ? step->value : NULL);
-    }
-    return env;
-}
-
-GStrv cu_env_refresh(const CuContext *context, const CuEnvStep *step) {
-    GStrv env = g_strdupv(context->env);
-    const bool on_path = wants_library_path(context, env, step);
-    if (on_path != has_entry(unmark(cu_context_get(context, "_CUENV_LD_LIBRARY_PATH_NOW")), step->value)) {
-        restore_all(&env, CU_LIBRARY_VARIABLES);
-        set_libraries(&env, step, on_path);
     }
     return env;
 }

@@ -11,8 +11,5 @@
 /* The context's environment with any earlier switch undone and PLAN applied. */
 GStrv cu_env_apply(const CuContext *context, const CuEnvPlan *plan);
 
-/* The context's environment with a plan's library STEP decided again. */
-GStrv cu_env_refresh(const CuContext *context, const CuEnvStep *step);
-
 /* The standard root that a switch made current in this environment, or NULL. */
 const char *cu_env_current_root(const CuContext *context);

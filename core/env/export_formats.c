@@ -33,29 +33,13 @@ static void spell(GString *text, const Spelling *spelling, const char *pattern, 
         g_string_append_printf(text, pattern, name, escaped);
 }
 
-/* These formats are read once and cannot see a Python environment come later, so "auto" keeps off
-   LD_LIBRARY_PATH and records a run path. */
-static void spell_libraries(GString *text, const Spelling *spelling, const CuEnvStep *step) {
-    const bool on_path = g_str_has_prefix(step->name, "always");
-    g_autofree char *flag = g_strconcat(CU_RUN_PATH_FLAG, step->value, NULL);
-    if (on_path || strstr(step->name, "+run-path"))
-        spell(text, spelling, spelling->prepend, on_path ? "LD_LIBRARY_PATH" : "LD_RUN_PATH", step->value);
-    if (on_path || !strstr(step->name, "+flags"))
-        return;
-    spell(text, spelling, spelling->append_flags, "LDFLAGS", flag);
-    spell(text, spelling, spelling->append_flags, "NVCC_APPEND_FLAGS", flag);
-}
-
 static void spell_steps(GString *text, const Spelling *spelling, const CuEnvPlan *plan) {
-    const char *const patterns[] = {[CU_ENV_STEP_SET] = spelling->set,
-                                    [CU_ENV_STEP_UNSET] = spelling->unset,
-                                    [CU_ENV_STEP_PREPEND] = spelling->prepend};
-    CU_EACH (const CuEnvStep *, step, plan->steps) {
-        if (step->kind == CU_ENV_STEP_LIBRARIES)
-            spell_libraries(text, spelling, step);
-        else if (step->kind != CU_ENV_STEP_PREPEND || *step->value)
-            spell(text, spelling, patterns[step->kind], step->name, step->value);
-    }
+    const char *const patterns[CU_ENV_STEP_KINDS] = {[CU_ENV_STEP_SET] = spelling->set,
+                                                     [CU_ENV_STEP_UNSET] = spelling->unset,
+                                                     [CU_ENV_STEP_PREPEND] = spelling->prepend,
+                                                     [CU_ENV_STEP_APPEND_FLAGS] = spelling->append_flags};
+    CU_EACH (const CuEnvStep *, step, plan->steps)
+        spell(text, spelling, patterns[step->kind], step->name, step->value);
 }
 
 static void write_lmod(GString *text, const CuContext *context G_GNUC_UNUSED,
@@ -125,14 +109,7 @@ static void write_cmake(GString *text, const CuContext *context, const CuToolkit
 /* The whole new value of each variable, since GITHUB_ENV can neither add to one nor unset it. */
 static void write_github(GString *text, const CuContext *context, const CuToolkit *toolkit G_GNUC_UNUSED,
                          const CuEnvPlan *plan) {
-    g_autoptr(CuEnvPlan) fixed = cu_env_plan_new();
-    CU_EACH (const CuEnvStep *, step, plan->steps) {
-        const bool is_automatic = step == cu_env_plan_watched_step(plan);
-        g_autofree char *name =
-            is_automatic ? g_strconcat("never", step->name + strlen("auto"), NULL) : g_strdup(step->name);
-        cu_env_plan_add(fixed, step->kind, name, step->value);
-    }
-    g_auto(GStrv) env = cu_env_apply(context, fixed);
+    g_auto(GStrv) env = cu_env_apply(context, plan);
     g_autofree char *joined = cu_env_plan_names(plan);
     g_auto(GStrv) names = g_strsplit(joined, ":", -1);
     for (char **name = names; *name; name++) {

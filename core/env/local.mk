@@ -1,6 +1,8 @@
 libcore_a_SOURCES += \
     core/env/apply.c \
     core/env/apply.h \
+    core/env/build_variables.c \
+    core/env/build_variables.h \
     core/env/export.c \
     core/env/export.h \
     core/env/export_formats.c \
@@ -27,8 +29,5 @@ libcore_a_SOURCES += \
 
 EMBEDDED += \
     core/env/shells/filter.sh \
-    core/env/shells/libraries.sh \
     core/env/shells/restore.sh \
-    core/env/shells/runtime.sh \
-    core/env/shells/unwatch.sh \
-    core/env/shells/watch.sh
+    core/env/shells/runtime.sh

@@ -2,43 +2,29 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/env/build_variables.h"
 #include "core/env/root.h"
-#include "core/env/root_files.h"
+#include "core/facts/variables.h"
 #include "core/toolkit/driver.h"
 #include "core/toolkit/examine.h"
-#include "core/toolkit/host_compiler.h"
 #include "core/toolkit/spec.h"
 
 #include <string.h>
 
-/* Between them: PyTorch, CuPy, Numba, Meson, JAX, CMake's two modules and the Rust crates. */
-static const char *const root_variables[] = {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT",
-                                             "CUDA_TOOLKIT_ROOT_DIR"};
-
-/* Each outranks the root for some tool, so one left from another toolkit would mix the two. */
-static const char *const overrides[] = {
-    "CUDACXX",       "NVCC",          "PYTORCH_NVCC",  "CUDA_NVCC_EXECUTABLE", "CUDA_TOOLKIT_ROOT",
-    "CUDA_BIN_PATH", "CUDA_INC_PATH", "CUDA_LIB_PATH", "CUDARC_CUDA_VERSION",  "TRITON_PTXAS_PATH"};
-
 const char *cu_step_verb(CuEnvStepKind kind) {
-    static const char *const verbs[] = {"set", "unset", "prepend", "libraries"};
+    static const char *const verbs[] = {"set", "unset", "prepend", "append-flags", "clean"};
     return verbs[kind];
 }
 
 char cu_variable_separator(const char *name) {
-    static const char *const lists[] = {"PATH",
-                                        "CPATH",
-                                        "C_INCLUDE_PATH",
-                                        "CPLUS_INCLUDE_PATH",
-                                        "LIBRARY_PATH",
-                                        "PKG_CONFIG_PATH",
-                                        "LD_LIBRARY_PATH",
-                                        "LD_RUN_PATH",
-                                        NULL};
-    static const char *const flags[] = {"LDFLAGS", "NVCC_APPEND_FLAGS", NULL};
-    if (g_strv_contains(lists, name))
+    switch (cu_variable_holds(name)) {
+    case CU_HOLDS_LIST:
         return ':';
-    return g_strv_contains(flags, name) ? ' ' : '\0';
+    case CU_HOLDS_FLAGS:
+        return ' ';
+    default:
+        return '\0';
+    }
 }
 
 bool cu_variable_is_valid(const char *name) {
@@ -82,63 +68,24 @@ void cu_env_plan_add(CuEnvPlan *plan, CuEnvStepKind kind, const char *name, cons
 char *cu_env_plan_names(const CuEnvPlan *plan) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     CU_EACH (const CuEnvStep *, step, plan->steps)
-        g_ptr_array_add(names, step->kind == CU_ENV_STEP_LIBRARIES ? CU_LIBRARY_VARIABLES : step->name);
+        g_ptr_array_add(names, step->name);
     return cu_strings_join(names, ":");
 }
 
-const CuEnvStep *cu_env_plan_watched_step(const CuEnvPlan *plan) {
-    CU_EACH (const CuEnvStep *, step, plan->steps)
-        if (step->kind == CU_ENV_STEP_LIBRARIES && g_str_has_prefix(step->name, "auto"))
-            return step;
-    return NULL;
-}
-
-/* In PATTERN, each @ is the root. */
-static void add_in_root(CuEnvPlan *plan, CuEnvStepKind kind, const char *name, const char *pattern) {
+void cu_env_plan_add_in_root(CuEnvPlan *plan, CuEnvStepKind kind, const char *name, const char *pattern) {
     g_auto(GStrv) pieces = g_strsplit(pattern, "@", -1);
     g_autofree char *value = g_strjoinv(plan->root, pieces);
     cu_env_plan_add(plan, kind, name, value);
 }
 
-static void add_search_paths(CuEnvPlan *plan, const CuToolkit *toolkit) {
-    add_in_root(plan, CU_ENV_STEP_PREPEND, "PATH", "@/bin");
-    /* System folders, so that NVIDIA's headers draw no warnings. CPATH outranks them, and loses other
-     * toolkits. */
-    const char *headers = cu_root_has_cccl_folder(toolkit) ? "@/" CU_ROOT_HEADERS ":@/" CU_ROOT_HEADERS
-                                                             "/cccl"
-                                                           : "@/" CU_ROOT_HEADERS;
-    add_in_root(plan, CU_ENV_STEP_PREPEND, "C_INCLUDE_PATH", headers);
-    add_in_root(plan, CU_ENV_STEP_PREPEND, "CPLUS_INCLUDE_PATH", headers);
-    add_in_root(plan, CU_ENV_STEP_PREPEND, "CPATH", "");
-    add_in_root(plan, CU_ENV_STEP_PREPEND, "LIBRARY_PATH", "@/lib64:@/lib64/stubs");
-    add_in_root(plan, CU_ENV_STEP_PREPEND, "PKG_CONFIG_PATH", "@/lib64/pkgconfig");
-}
-
-static void add_libraries(CuEnvPlan *plan, const CuSettings *settings) {
-    const bool fits_in_flags = cu_text_is_plain(plan->root) && !strchr(plan->root, ',');
-    g_autofree char *mode =
-        g_strconcat(cu_library_path_names[settings->library_path], settings->run_path ? "+run-path" : "",
-                    settings->run_path && fits_in_flags ? "+flags" : "", NULL);
-    add_in_root(plan, CU_ENV_STEP_LIBRARIES, mode, "@/lib64");
-}
-
-static void add_compilers(CuEnvPlan *plan, const CuContext *context, const CuToolkit *toolkit) {
-    if (!toolkit->can_compile) {
-        cu_strings_add(
-            plan->notes,
-            "this toolkit is runtime-only: it runs programs, but has no nvcc with headers to build them");
-        return;
-    }
-    add_in_root(plan, CU_ENV_STEP_SET, "CUDACXX", "@/bin/nvcc");
-    g_auto(CuHostCompiler) host = cu_host_compiler_choose(context, toolkit);
-    if (host.replacement) {
-        cu_env_plan_add(plan, CU_ENV_STEP_SET, "CUDAHOSTCXX", host.replacement);
-        cu_env_plan_add(plan, CU_ENV_STEP_SET, "NVCC_CCBIN", host.replacement);
-        cu_strings_add(plan->notes, "gcc %u is too new for this toolkit, so nvcc will use %s",
-                       host.default_major, host.replacement);
-    } else if (host.too_new) {
-        cu_strings_add(plan->notes, "gcc %u is too new for this toolkit: install g++-%u, then select again",
-                       host.default_major, toolkit->gcc_max);
+static void add_table_steps(CuEnvPlan *plan) {
+    for (const CuVariable *variable = cu_variables; variable->name; variable++) {
+        if (variable->on_switch == CU_ON_SWITCH_ROOT)
+            cu_env_plan_add(plan, CU_ENV_STEP_SET, variable->name, plan->root);
+        else if (variable->on_switch == CU_ON_SWITCH_UNSET)
+            cu_env_plan_add(plan, CU_ENV_STEP_UNSET, variable->name, "");
+        else if (variable->on_switch == CU_ON_SWITCH_CLEAN)
+            cu_env_plan_add(plan, CU_ENV_STEP_CLEAN, variable->name, "");
     }
 }
 
@@ -175,18 +122,15 @@ CuEnvPlan *cu_env_plan_for(const CuContext *context, const CuToolkit *toolkit, c
     plan->source = g_strdup(toolkit->root);
     cu_env_plan_add(plan, CU_ENV_STEP_SET, "CUENV_TOOLKIT", toolkit->id);
     cu_env_plan_add(plan, CU_ENV_STEP_SET, "CUENV_VERSION", cu_version_text(toolkit->version).text);
-    for (size_t i = 0; i < G_N_ELEMENTS(root_variables); i++)
-        cu_env_plan_add(plan, CU_ENV_STEP_SET, root_variables[i], plan->root);
+    add_table_steps(plan);
     /* One Rust crate reads roots here, and its successor library folders. */
-    add_in_root(plan, CU_ENV_STEP_SET, "CUDA_LIBRARY_PATH", "@:@/lib64");
-    for (size_t i = 0; i < G_N_ELEMENTS(overrides); i++)
-        cu_env_plan_add(plan, CU_ENV_STEP_UNSET, overrides[i], "");
-    add_compilers(plan, context, toolkit);
+    cu_env_plan_add_in_root(plan, CU_ENV_STEP_SET, "CUDA_LIBRARY_PATH", "@:@/lib64");
+    cu_build_variables_add(plan, context, toolkit);
+    if (context->settings->library_path == CU_LIBRARY_PATH_ALWAYS)
+        cu_env_plan_add_in_root(plan, CU_ENV_STEP_PREPEND, "LD_LIBRARY_PATH", "@/lib64");
     CU_EACH (const CuExtraVariable *, variable, context->settings->variables)
         if (spec_covers(context, variable->spec, toolkit))
             cu_env_plan_add(plan, CU_ENV_STEP_SET, variable->name, variable->value);
-    add_search_paths(plan, toolkit);
-    add_libraries(plan, context->settings);
     add_warnings(plan, context, toolkit);
     return g_steal_pointer(&plan);
 }

@@ -3,19 +3,12 @@
 
 #include "core/toolkit/toolkit.h"
 
-/* The variables that a CU_ENV_STEP_LIBRARIES may change. */
-#define CU_LIBRARY_VARIABLES "LD_LIBRARY_PATH:LD_RUN_PATH:LDFLAGS:NVCC_APPEND_FLAGS"
-/* gcc, clang and nvcc all take this spelling, and makefiles hand LDFLAGS to each. */
-#define CU_RUN_PATH_FLAG "-Xlinker -rpath="
-
 typedef enum {
     CU_ENV_STEP_SET,
     CU_ENV_STEP_UNSET,
-    CU_ENV_STEP_PREPEND,
-    /* Decides on LD_LIBRARY_PATH as it is carried out. Its value is the library folder. Its name is the
-       library_path setting, then "+run-path" to set LD_RUN_PATH where the variable is left off, then "+flags"
-       if the folder's name is plain enough for LDFLAGS too. */
-    CU_ENV_STEP_LIBRARIES,
+    CU_ENV_STEP_PREPEND,      /* one or more folders, between colons, to the front of a list */
+    CU_ENV_STEP_APPEND_FLAGS, /* options, between spaces, after those that are there */
+    CU_ENV_STEP_CLEAN,        /* only takes other toolkits off a list; a format that cannot do so skips it */
     CU_ENV_STEP_KINDS,
 } CuEnvStepKind;
 
@@ -45,10 +38,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuEnvPlan, cu_env_plan_free)
 
 /* Adds a step, in place of an earlier one for the same name. */
 void cu_env_plan_add(CuEnvPlan *plan, CuEnvStepKind kind, const char *name, const char *value);
+/* The same, where each @ in PATTERN stands for the plan's root. */
+void cu_env_plan_add_in_root(CuEnvPlan *plan, CuEnvStepKind kind, const char *name, const char *pattern);
 /* The variables that the plan may change, separated by colons. */
 char *cu_env_plan_names(const CuEnvPlan *plan);
-/* Its step that decides on LD_LIBRARY_PATH, if that has to be decided again as the user moves. Else NULL. */
-const CuEnvStep *cu_env_plan_watched_step(const CuEnvPlan *plan);
 
 const char *cu_step_verb(CuEnvStepKind kind);
 /* What separates the entries of a variable that cuenv adds to, or '\0' for one that it sets whole. */

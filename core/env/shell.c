@@ -70,14 +70,10 @@ static void write_words(const CuShell *shell, GString *script, const char *verb,
 }
 
 void cu_shell_write_apply(const CuShell *shell, GString *script, const CuContext *context,
-                          const CuEnvPlan *plan, const CuEnvStep *refreshed) {
+                          const CuEnvPlan *plan) {
     g_autofree char *path = cu_context_program(context);
     g_autofree char *program = shell->quote(path);
     g_string_append_printf(script, "%s apply -- %s", program, shell->names[0]);
-    if (refreshed) {
-        write_words(shell, script, "refresh", refreshed->name, refreshed->value);
-        return;
-    }
     if (plan->root)
         write_words(shell, script, "check", plan->root, plan->source);
     CU_EACH (const CuEnvStep *, step, plan->steps)
@@ -90,14 +86,10 @@ GStrv cu_shell_apply(const CuContext *context, const char *const *words, GError 
         CuEnvStepKind kind = 0;
         while (kind < CU_ENV_STEP_KINDS && !g_str_equal(words[0], cu_step_verb(kind)))
             kind++;
-        if (g_str_equal(words[0], "refresh") && g_path_is_absolute(words[2]))
-            return cu_env_refresh(context,
-                                  &(CuEnvStep){CU_ENV_STEP_LIBRARIES, (char *)words[1], (char *)words[2]});
         if (g_str_equal(words[0], "check")) {
             if (!cu_root_check(context, words[1], words[2], error))
                 return NULL;
-        } else if (kind == CU_ENV_STEP_LIBRARIES ||
-                   (kind < CU_ENV_STEP_KINDS && cu_variable_is_valid(words[1]))) {
+        } else if (kind < CU_ENV_STEP_KINDS && cu_variable_is_valid(words[1])) {
             cu_env_plan_add(plan, kind, words[1], words[2]);
         } else {
             break;

@@ -30,8 +30,8 @@ void cu_shell_assign(const CuShell *shell, GString *script, const char *name, co
 char *cu_shell_changes(const CuShell *shell, GStrv from, GStrv to);
 
 /* For fish and csh, which leave the steps to cuenv: appends the `cuenv apply` command that prints the
-   changes. With REFRESHED, it decides only that step again. */
+   changes. */
 void cu_shell_write_apply(const CuShell *shell, GString *script, const CuContext *context,
-                          const CuEnvPlan *plan, const CuEnvStep *refreshed);
+                          const CuEnvPlan *plan);
 /* The environment that the WORDS of such a command ask for, or NULL. */
 GStrv cu_shell_apply(const CuContext *context, const char *const *words, GError **error);

@@ -17,6 +17,7 @@ typedef enum {
     CU_ON_SWITCH_KEEP,
     CU_ON_SWITCH_ROOT,
     CU_ON_SWITCH_UNSET,
+    CU_ON_SWITCH_CLEAN,
 } CuOnSwitch;
 
 typedef struct {

@@ -37,7 +37,7 @@ static const char *probe_loads(CuDiagnosis *c, const CuToolkit *toolkit, const v
         return NULL;
     g_autoptr(GPtrArray) folders = cu_toolkit_paths(toolkit, CU_FOLDER_LIB);
     g_autoptr(CuEnvPlan) plan = cu_env_plan_new();
-    cu_env_plan_add(plan, CU_ENV_STEP_LIBRARIES, cu_library_path_names[c->context->settings->library_path],
+    cu_env_plan_add(plan, CU_ENV_STEP_PREPEND, "LD_LIBRARY_PATH",
                     cu_diagnosis_keep(c, cu_strings_join(folders, ":")));
     g_auto(GStrv) env = cu_env_apply(c->context, plan);
     CuContext selected = *c->context;

@@ -16,7 +16,7 @@ static char *quote(const char *text) {
 }
 
 static void write_plan(GString *script, const CuContext *context, const CuEnvPlan *plan) {
-    cu_shell_write_apply(&cu_shell_csh, script, context, plan, NULL);
+    cu_shell_write_apply(&cu_shell_csh, script, context, plan);
     g_string_append(script, " | source /dev/stdin\n");
 }
 

@@ -9,21 +9,12 @@
 static const char runtime[] =
 #include "core/env/shells/runtime.sh.inc"
     ;
-static const char libraries[] =
-#include "core/env/shells/libraries.sh.inc"
-    ;
-static const char unwatch[] =
-#include "core/env/shells/unwatch.sh.inc"
-    ;
-/* These three go between single quotes, and so have none. */
+/* These two go between single quotes, and so have none. */
 static const char filter[] =
 #include "core/env/shells/filter.sh.inc"
     ;
 static const char restore[] =
 #include "core/env/shells/restore.sh.inc"
-    ;
-static const char watch[] =
-#include "core/env/shells/watch.sh.inc"
     ;
 
 /* PATTERN, with the name as %1$s and the quoted value as %2$s, for each step of the KINDS in the mask. */
@@ -53,7 +44,6 @@ static void write_whole_variables(GString *script, const CuEnvPlan *plan) {
 }
 
 static void write_switch(GString *script, const CuEnvPlan *plan) {
-    const CuEnvStep *watched = cu_env_plan_watched_step(plan);
     g_autofree char *names = cu_env_plan_names(plan);
     g_string_append_printf(script,
                            "_cuenv_switch() {\n    _kept=%s\n"
@@ -61,28 +51,28 @@ static void write_switch(GString *script, const CuEnvPlan *plan) {
                            "&& export \"_CUENV_NAMES=$1\"; }\n",
                            names);
     write_whole_variables(script, plan);
-    write_each(script, plan, 1U << CU_ENV_STEP_PREPEND, "    _cuenv_prepend %1$s %2$s\n");
-    write_each(script, plan, 1U << CU_ENV_STEP_LIBRARIES,
-               "    _cuenv_mode=%1$s _cuenv_folder=%2$s\n    _cuenv_libraries \"$_cuenv_mode\" "
-               "\"$_cuenv_folder\"\n");
-    g_autofree char *bin = cu_path(plan->root, "bin");
-    g_autofree char *quoted_bin = cu_text_quote(bin);
-    g_string_append_printf(script, "    [ -z \"${_OLD_VIRTUAL_PATH-}\" ] || _cuenv_follow %s\n    %s\n}\n\n",
-                           quoted_bin, watched ? "_cuenv_start_watch" : "unset _cuenv_watched");
+    write_each(script, plan, 1U << CU_ENV_STEP_PREPEND | 1U << CU_ENV_STEP_CLEAN,
+               "    _cuenv_prepend %1$s %2$s\n");
+    write_each(script, plan, 1U << CU_ENV_STEP_APPEND_FLAGS, "    _cuenv_append %1$s %2$s\n");
+    CU_EACH (const CuEnvStep *, step, plan->steps) {
+        g_autofree char *folders = cu_text_quote(step->value);
+        if (g_str_equal(step->name, "PATH"))
+            g_string_append_printf(script, "    [ -z \"${_OLD_VIRTUAL_PATH-}\" ] || _cuenv_follow %s\n",
+                                   folders);
+    }
+    g_string_append(script, "}\n\n");
 }
 
 static void write_plan(GString *script, const CuContext *context, const CuEnvPlan *plan) {
     if (!plan->root) {
-        g_string_append_printf(
-            script,
-            "%s_cuenv_restore='%s'\n%s\n_cuenv_run _cuenv_undo\n_cuenv_run _cuenv_follow\n_cuenv_unwatch\n",
-            runtime, restore, unwatch);
+        g_string_append_printf(script,
+                               "%s_cuenv_restore='%s'\n_cuenv_run _cuenv_undo\n_cuenv_run _cuenv_follow\n",
+                               runtime, restore);
         return;
     }
     g_autofree char *guard = cu_root_guard(context, plan->root, plan->source);
     write_switch(script, plan);
-    g_string_append_printf(script, "%s%s_cuenv_filter='%s'\n_cuenv_restore='%s'\n_cuenv_watch='%s'\n\n",
-                           runtime, libraries, filter, restore, watch);
+    g_string_append_printf(script, "%s_cuenv_filter='%s'\n_cuenv_restore='%s'\n\n", runtime, filter, restore);
     g_string_append_printf(script,
                            "# Change nothing if the toolkit has gone, or has become another release.\n%s "
                            "&&\n    _cuenv_run _cuenv_switch\n",

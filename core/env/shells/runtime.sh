@@ -33,6 +33,12 @@ _cuenv_prepend() {
     esac
     if [ -n "$_kept" ]; then export "$1=$_kept" "_CUENV_$1_NOW=x$_kept"; else unset "$1" "_CUENV_$1_NOW"; fi
 }
+_cuenv_append() {
+    _cuenv_restore "$1"
+    _cuenv_recall "$1" || _cuenv_keep
+    _is=${_is#x} && _is="${_is:+$_is }$2"
+    export "$1=$_is" "_CUENV_$1_NOW=x$_is"
+}
 _cuenv_restore() { eval "$_cuenv_restore"; }
 _cuenv_undo() {
     case ${_CUENV_NAMES-} in "" | *[!A-Za-z0-9_:]*) ;; *) _cuenv_restore "$_CUENV_NAMES" ;; esac

@@ -3,7 +3,6 @@
 #include "core/env/apply.h"
 #include "core/env/hook.h"
 #include "core/env/selection.h"
-#include "core/toolkit/python.h"
 #include "tui/cli/output.h"
 
 #include <errno.h>
@@ -18,10 +17,6 @@ static CuEnvPlan *load_plan(CuCall *call, GError **error) {
         return cu_env_plan_new();
     if (!cu_settings_load(call->context, error))
         return NULL;
-    CuSettings *settings = call->context->settings;
-    if (call->trailing && settings->library_path == CU_LIBRARY_PATH_AUTO &&
-        cu_python_program_has_wheels(call->context, *call->trailing))
-        settings->library_path = CU_LIBRARY_PATH_NEVER;
     const CuToolkit *toolkit = cu_call_resolve(call, spec, error);
     return toolkit ? cu_env_plan_for(call->context, toolkit, NULL, error) : NULL;
 }

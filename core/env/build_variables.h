@@ -1,0 +1,7 @@
+/* The steps of a switch that point compilers, linkers and build tools at the standard root. */
+#pragma once
+
+#include "core/env/plan.h"
+
+/* Adds them to a PLAN that has its root already. */
+void cu_build_variables_add(CuEnvPlan *plan, const CuContext *context, const CuToolkit *toolkit);
