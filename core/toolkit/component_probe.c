@@ -165,9 +165,8 @@ CuStatus cu_part_compare(CuComponentId id, CuVersion header, CuVersion library) 
 
 static void read_header(CuToolkit *toolkit, CuComponentId id, CuPart *part) {
     const CuComponent *component = cu_component(id);
-    for (size_t i = 0; !part->header_path && i < G_N_ELEMENTS(component->headers) && component->headers[i];
-         i++)
-        part->header_path = cu_toolkit_find(toolkit, CU_FOLDER_INCLUDE, component->headers[i]);
+    for (const char *const *name = component->headers; *name && !part->header_path; name++)
+        part->header_path = cu_toolkit_find(toolkit, CU_FOLDER_INCLUDE, *name);
     if (part->header_path && cu_is_file(part->header_path))
         part->header = cu_header_version(id, part->header_path);
     else if (part->header_path && !cu_component(id)->program)

@@ -3,7 +3,6 @@ libcore_a_SOURCES += \
     core/toolkit/automatic.h \
     core/toolkit/comparison.c \
     core/toolkit/comparison.h \
-    core/toolkit/component.c \
     core/toolkit/component.h \
     core/toolkit/component_probe.c \
     core/toolkit/component_probe.h \

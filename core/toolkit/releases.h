@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/version.h"
-#include "core/toolkit/component.h"
+#include "core/facts/components.h"
 
 /* One major.minor series. */
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include "core/base/context.h"
 #include "core/base/version.h"
-#include "core/toolkit/component.h"
+#include "core/facts/components.h"
 
 /* A toolkit that cuenv installed has this file below its root. */
 #define CU_INSTALL_RECORD ".cuenv/install.json"

@@ -4,8 +4,9 @@
 
 # PATH SONAME, and optionally C source.
 make_library() {
-    local source=${3:-int nothing;}
-    local built=$BATS_RUN_TMPDIR/$2-${#source}.so
+    local source=${3:-int nothing;} digest
+    digest=$(sha256sum <<<"$source")
+    local built=$BATS_RUN_TMPDIR/$2-${digest%% *}.so
     [[ -e $built ]] || cc -shared -fPIC -Wl,-soname,"$2" -o "$built" -x c - <<<"$source"
     mkdir -p "$(dirname "$1")" && cp "$built" "$1"
 }
