@@ -1,9 +1,18 @@
-/* Findings as text. */
+/* Findings in words. CONTEXT says which shell the commands in a fix are for. */
 #pragma once
 
+#include "core/base/context.h"
 #include "core/base/finding.h"
 #include "tui/render/page.h"
 
 CuRole cu_severity_role(CuSeverity severity);
+/* The steps of a fix: each a sentence, and then its command on a line of its own. */
+char *cu_render_fix(const CuContext *context, const CuFinding *finding);
 /* The cause, the evidence and the fix. */
+void cu_render_finding_details(CuPage *page, const CuContext *context, const CuFinding *finding);
+/* The same for each, with a gap between them. */
+void cu_render_findings(CuPage *page, const CuContext *context, const GPtrArray *findings);
+/* The array that --json prints. */
+json_t *cu_render_findings_json(const CuContext *context, const GPtrArray *findings);
+
 void cu_render_finding(CuPage *page, const CuFinding *finding);
