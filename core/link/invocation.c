@@ -29,6 +29,7 @@ static const struct {
     {"--system-include", FLAG_SYSTEM_INCLUDE},
     {"-L", FLAG_LIBRARY_FOLDER},
     {"--library-path", FLAG_LIBRARY_FOLDER},
+    {"--library", FLAG_LIBRARY},
     {"-l", FLAG_LIBRARY},
     {"-ccbin", FLAG_HOST_COMPILER},
     {"--compiler-bindir", FLAG_HOST_COMPILER},
@@ -50,7 +51,6 @@ static const struct {
 
 typedef struct {
     CuInvocation *invocation;
-    guint plain_includes; /* -I outranks -isystem wherever it stands */
     guint options_files;
     bool stops_early; /* -c and the like */
 } Parser;
@@ -114,18 +114,21 @@ static void read_text(Parser *parser, const char *text) {
 
 static void add_architecture(CuInvocation *invocation, const char *value) {
     const char *digits = strpbrk(value, G_CSET_DIGITS);
-    const guint arch =
-        digits && digits > value && digits[-1] == '_' ? (guint)g_ascii_strtoull(digits, NULL, 10) : 0;
+    if (!digits || digits == value || digits[-1] != '_')
+        return;
+    const guint arch = (guint)g_ascii_strtoull(digits, NULL, 10);
     if (arch >= 10 && arch < 1000)
         g_array_append_val(invocation->architectures, arch);
 }
 
-static void read_flag(Parser *parser, Flag flag, const char *value) {
+static void read_one_value(Parser *parser, Flag flag, const char *value) {
     CuInvocation *invocation = parser->invocation;
     g_autofree char *path = value[0] == '/' ? g_strdup(value) : cu_path(invocation->folder, value);
-    if (flag == FLAG_INCLUDE || flag == FLAG_SYSTEM_INCLUDE) {
-        g_ptr_array_insert(invocation->include_folders,
-                           flag == FLAG_INCLUDE ? (int)parser->plain_includes++ : -1, g_steal_pointer(&path));
+    if (flag == FLAG_INCLUDE) {
+        g_ptr_array_insert(invocation->include_folders, (int)invocation->plain_includes++,
+                           g_steal_pointer(&path));
+    } else if (flag == FLAG_SYSTEM_INCLUDE) {
+        g_ptr_array_add(invocation->include_folders, g_steal_pointer(&path));
     } else if (flag == FLAG_LIBRARY_FOLDER) {
         g_ptr_array_add(invocation->library_folders, g_steal_pointer(&path));
     } else if (flag == FLAG_LIBRARY && !g_str_equal(value, "ineinfo")) {
@@ -139,6 +142,17 @@ static void read_flag(Parser *parser, Flag flag, const char *value) {
         g_autofree char *text = cu_file_read_text(path, OPTIONS_FILE_BYTES, NULL);
         read_text(parser, text ? text : "");
     }
+}
+
+/* nvcc alone takes several folders or libraries in one flag, between commas. */
+static void read_flag(Parser *parser, Flag flag, const char *value) {
+    if (!parser->invocation->is_nvcc || flag > FLAG_LIBRARY) {
+        read_one_value(parser, flag, value);
+        return;
+    }
+    g_auto(GStrv) values = g_strsplit(value, ",", -1);
+    for (char **each = values; *each; each++)
+        read_one_value(parser, flag, *each);
 }
 
 static void read_plain_word(Parser *parser, const char *word) {
@@ -169,19 +183,25 @@ static void read_words(Parser *parser, const GPtrArray *words, guint first) {
         size_t row = 0;
         while (row < G_N_ELEMENTS(flags) && !g_str_has_prefix(word, flags[row].name))
             row++;
-        const char *value = row < G_N_ELEMENTS(flags) ? word + strlen(flags[row].name) : NULL;
-        if (!value)
+        if (row == G_N_ELEMENTS(flags)) {
             read_plain_word(parser, word);
-        else if (*value || i + 1 < words->len)
-            read_flag(parser, flags[row].flag, *value ? value + (*value == '=') : words->pdata[++i]);
+            continue;
+        }
+        const char *value = word + strlen(flags[row].name);
+        if (*value == '=')
+            read_flag(parser, flags[row].flag, value + 1);
+        else if (*value)
+            read_flag(parser, flags[row].flag, value);
+        else if (i + 1 < words->len)
+            read_flag(parser, flags[row].flag, words->pdata[++i]);
     }
 }
 
-static CuInvocation *new_invocation(const char *program, char *folder) {
+CuInvocation *cu_invocation_new(const char *program, const char *folder) {
     CuInvocation *invocation = g_rc_box_new0(CuInvocation);
     const char *name = cu_path_name(program);
     invocation->program = g_strdup(program);
-    invocation->folder = folder;
+    invocation->folder = g_strdup(folder);
     invocation->is_nvcc = g_str_has_prefix(name, "nvcc");
     invocation->is_bare_linker = g_str_has_suffix(name, "ld") || g_str_has_prefix(name, "ld.");
     invocation->include_folders = cu_strings_new();
@@ -201,7 +221,8 @@ CuInvocation *cu_invocation_parse(const char *text, const char *folder) {
             moved_to = words->pdata[i + 1];
         if (word[0] == '-' || !cu_is_build_tool(cu_path_name(word)))
             continue;
-        Parser parser = {.invocation = new_invocation(word, g_canonicalize_filename(moved_to, folder))};
+        g_autofree char *ran_in = g_canonicalize_filename(moved_to, folder);
+        Parser parser = {.invocation = cu_invocation_new(word, ran_in)};
         read_words(&parser, words, i + 1);
         parser.invocation->links = !parser.stops_early;
         if (parser.invocation->inputs->len || parser.invocation->include_folders->len)
@@ -213,7 +234,7 @@ CuInvocation *cu_invocation_parse(const char *text, const char *folder) {
 }
 
 void cu_invocation_add_flags(CuInvocation *invocation, const char *text) {
-    Parser parser = {.invocation = invocation, .plain_includes = invocation->include_folders->len};
+    Parser parser = {.invocation = invocation};
     read_text(&parser, text);
 }
 

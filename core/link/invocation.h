@@ -13,11 +13,14 @@ typedef struct {
     bool compiles;
     char *host_compiler;        /* from -ccbin, or NULL */
     GPtrArray *include_folders; /* absolute, in the order searched */
+    guint plain_includes;       /* how many of those came from -I, which outranks -isystem */
     GPtrArray *library_folders; /* absolute */
     GPtrArray *inputs;          /* files as written, and libraries as -lNAME, in their order */
     GArray *architectures;      /* guint: 90 for sm_90 */
 } CuInvocation;
 
+/* PROGRAM, such as "nvcc" or "cc", run in FOLDER with no flags yet. */
+CuInvocation *cu_invocation_new(const char *program, const char *folder);
 /* The first compiler or linker command in TEXT, which ran in FOLDER unless it says otherwise. Else NULL. */
 CuInvocation *cu_invocation_parse(const char *text, const char *folder);
 CuInvocation *cu_invocation_ref(CuInvocation *invocation);

@@ -58,7 +58,7 @@ GPtrArray *cu_loaded_run_path(const CuContext *context, const CuLoaded *loaded) 
 }
 
 /* Whether the search ends here. A file for another processor is passed over, but a damaged one is fatal. */
-static bool try_file(CuLoaded *loaded, const char *path, const char *rule) {
+static bool try_file(CuLoaded *loaded, const char *path, CuSearchRule rule) {
     if (!path || !cu_is_file(path))
         return false;
     g_autoptr(GError) error = NULL;
@@ -66,27 +66,29 @@ static bool try_file(CuLoaded *loaded, const char *path, const char *rule) {
     if (binary && !binary->native)
         return false;
     loaded->path = g_strdup(path);
-    loaded->rule = rule;
+    loaded->found_by = rule;
+    loaded->rule = g_intern_string(cu_search_rule_text(rule).text);
     if (binary && cu_binary_is_loadable(binary))
         loaded->binary = g_steal_pointer(&binary);
+    else if (error)
+        loaded->problem = g_strdup(error->message);
     else
-        loaded->problem =
-            error ? g_strdup(error->message) : g_strdup_printf("%s is not a shared library", path);
+        loaded->problem = g_strdup_printf("%s is not a shared library", path);
     return true;
 }
 
-static bool try_folders(CuLoaded *loaded, const GPtrArray *folders, const char *rule) {
-    CU_EACH (const char *, folder, folders) {
-        g_autofree char *path = cu_path(folder, loaded->name);
+static bool try_folders(CuLoaded *loaded, const GPtrArray *folders, CuSearchRule rule) {
+    g_autoptr(GPtrArray) candidates = cu_loader_candidates(folders, loaded->name);
+    CU_EACH (const char *, path, candidates)
         if (try_file(loaded, path, rule))
             return true;
-    }
     return false;
 }
 
 static bool try_run_path(const Loader *loader, CuLoaded *loaded, const CuLoaded *owner) {
     g_autoptr(GPtrArray) folders = cu_loaded_run_path(loader->context, owner);
-    return try_folders(loaded, folders, owner->binary->runpath ? "RUNPATH" : "RPATH");
+    const CuFoundBy kind = owner->binary->runpath ? CU_BY_RUNPATH : CU_BY_RPATH;
+    return try_folders(loaded, folders, (CuSearchRule){kind, NULL});
 }
 
 /* An RPATH also serves the libraries below its owner, and a RUNPATH only its owner, whose RPATH it voids. */
@@ -94,17 +96,20 @@ static void search(const Loader *loader, CuLoaded *loaded) {
     const CuBinary *asker = loaded->requester->binary;
     if (strchr(loaded->name, '/')) {
         g_autofree char *path = expand(loader->context, loaded->requester, loaded->name);
-        try_file(loaded, path, "its full path");
+        try_file(loaded, path, (CuSearchRule){CU_BY_FULL_PATH, NULL});
         return;
     }
     for (const CuLoaded *owner = loaded->requester; owner && !asker->runpath; owner = owner->requester)
         if (!owner->binary->runpath && try_run_path(loader, loaded, owner))
             return;
-    if (try_folders(loaded, loader->library_path, "LD_LIBRARY_PATH") ||
-        (asker->runpath && try_run_path(loader, loaded, loaded->requester)) || asker->skips_system_folders)
+    if (try_folders(loaded, loader->library_path, (CuSearchRule){CU_BY_VARIABLE, "LD_LIBRARY_PATH"}))
+        return;
+    if (asker->runpath && try_run_path(loader, loaded, loaded->requester))
+        return;
+    if (asker->skips_system_folders)
         return;
     g_auto(CuHit) hit = cu_search_loader_system(loader->context, loaded->name);
-    try_file(loaded, hit.path, hit.rule);
+    try_file(loaded, hit.path, hit.found_by);
 }
 
 const CuLoaded *cu_loader_find(const GPtrArray *trace, const char *soname) {
@@ -127,13 +132,14 @@ static CuLoaded *request(const Loader *loader, const CuLoaded *requester, const 
 }
 
 /* One that cannot be loaded draws only a warning from the loader. */
-static void preload(const Loader *loader, const char *list, const char *rule) {
+static void preload(const Loader *loader, const char *list, const char *source) {
     g_auto(GStrv) names = g_strsplit_set(list ? list : "", " :\t\n", -1);
     for (char **name = names; *name; name++) {
         CuLoaded *loaded = **name ? request(loader, loader->trace->pdata[0], *name) : NULL;
-        if (loaded && loaded->binary)
-            loaded->rule = rule;
-        else if (loaded)
+        if (loaded && loaded->binary) {
+            loaded->found_by = (CuSearchRule){CU_BY_PRELOAD, source};
+            loaded->rule = source;
+        } else if (loaded)
             g_ptr_array_remove(loader->trace, loaded);
     }
 }

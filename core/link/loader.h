@@ -3,15 +3,17 @@
 
 #include "core/base/context.h"
 #include "core/link/binary.h"
+#include "core/link/search_rule.h"
 
 typedef struct CuLoaded CuLoaded;
 struct CuLoaded {
     char *name;                /* as it was asked for */
     const CuLoaded *requester; /* NULL for the file itself */
     char *path;                /* NULL if it was not found */
-    const char *rule;          /* such as "RUNPATH" */
-    CuBinary *binary;          /* NULL if it was not found or cannot be loaded */
-    char *problem;             /* why it cannot be loaded */
+    const char *rule;          /* going away: use found_by */
+    CuSearchRule found_by;
+    CuBinary *binary; /* NULL if it was not found or cannot be loaded */
+    char *problem;    /* why it cannot be loaded */
 };
 
 /* A CuLoaded for the file at PATH, then for each library in the loader's order. */

@@ -7,6 +7,8 @@ libcore_a_SOURCES += \
     core/link/elf_file.h \
     core/link/fatbin.c \
     core/link/fatbin.h \
+    core/link/hwcaps.c \
+    core/link/hwcaps.h \
     core/link/invocation.c \
     core/link/invocation.h \
     core/link/ldcache.c \
@@ -15,5 +17,7 @@ libcore_a_SOURCES += \
     core/link/loader.h \
     core/link/search.c \
     core/link/search.h \
+    core/link/search_rule.c \
+    core/link/search_rule.h \
     core/link/symbols.c \
     core/link/symbols.h

@@ -1,20 +1,33 @@
 /* The toolkit that each build tool and framework would take in this shell and folder, and why. */
 #pragma once
 
-#include "core/base/json.h"
-#include "core/toolkit/inventory.h"
+#include "core/resolve/resolver.h"
+
+typedef enum {
+    CU_CONSUMER_SHELL,
+    CU_CONSUMER_CMAKE,
+    CU_CONSUMER_MESON,
+    CU_CONSUMER_CLANG,
+    CU_CONSUMER_PYTORCH,
+    CU_CONSUMER_CUPY,
+    CU_CONSUMER_NUMBA,
+    CU_CONSUMER_JAX,
+    CU_CONSUMER_WHEELS,
+    CU_CONSUMER_LOADER,
+    CU_CONSUMER_COUNT,
+} CuConsumerId;
 
 typedef struct {
-    const char *name; /* "shell", "cmake", "pytorch", "loader" and so on */
+    CuConsumerId id;
+    const char *name; /* in JSON: "shell", "cmake", "pytorch", "loader" and so on */
     const char *title;
-    const char *order;        /* the tool's search order, for people */
-    const CuToolkit *toolkit; /* NULL if it would take none, or one that is not a toolkit */
     char *path;               /* the file or folder that it would take, or NULL */
-    char *reason;             /* the rule that decided */
-    bool fixed;               /* no variable can change it */
-    bool disagrees;           /* with the first consumer that has a toolkit */
+    const CuToolkit *toolkit; /* NULL if it would take none, or a path that is in no toolkit */
+    CuSearchRule found_by;
+    char *reason;   /* going away: use found_by */
+    bool fixed;     /* no selection can change it */
+    bool disagrees; /* with the first consumer that has a toolkit */
 } CuConsumer;
 
-/* A CuConsumer for each tool, whether or not it is installed. The shell is the first. */
+/* A CuConsumer for each tool, whether or not it is installed, at the index of its id. */
 GPtrArray *cu_consumers_predict(CuInventory *inventory);
-json_t *cu_consumers_json(const GPtrArray *consumers);

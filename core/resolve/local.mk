@@ -1,7 +1,17 @@
 libcore_a_SOURCES += \
+    core/resolve/build_tools.c \
     core/resolve/cmake_cache.c \
     core/resolve/cmake_cache.h \
     core/resolve/consumers.c \
     core/resolve/consumers.h \
+    core/resolve/frameworks.c \
+    core/resolve/resolver.c \
+    core/resolve/resolver.h \
+    core/resolve/tool_search.c \
+    core/resolve/tool_search.h \
     core/resolve/usage.c \
     core/resolve/usage.h
+
+librender_a_SOURCES += \
+    tui/render/usage.c \
+    tui/render/usage.h

@@ -1,17 +1,7 @@
 #include "core/resolve/usage.h"
 
-#include "core/base/files.h"
-#include "core/base/text.h"
 #include "core/link/elf.h"
-#include "core/link/search.h"
 #include "core/toolkit/component_probe.h"
-
-#include <string.h>
-
-typedef struct {
-    CuInventory *inventory;
-    GPtrArray *flag_folders[2]; /* from -I and -L, by stage */
-} Survey;
 
 const char *cu_compiler_name(CuCompiler compiler) {
     return compiler == CU_COMPILER_NVCC ? "nvcc" : "cc";
@@ -27,162 +17,112 @@ static void free_use(void *data) {
     for (CuStage stage = 0; stage < CU_STAGE_COUNT; stage++)
         g_free(use->files[stage].path);
     g_free(use->soname);
-    g_free(use->note);
     g_free(use);
 }
 
-static void add_flag_folders(const Survey *survey, const char *variable) {
-    const char *flags = cu_context_get(survey->inventory->context, variable);
-    g_auto(GStrv) words = NULL;
-    if (!flags || !g_shell_parse_argv(flags, NULL, &words, NULL))
-        return;
-    for (char **word = words; *word; word++) {
-        if (!g_str_has_prefix(*word, "-I") && !g_str_has_prefix(*word, "-L"))
-            continue;
-        const char *folder = (*word)[2] ? *word + 2 : word[1];
-        if (folder)
-            g_ptr_array_add(survey->flag_folders[(*word)[1] == 'L'], g_strdup(folder));
-    }
+const CuUsedFile *cu_use_first_file(const CuUse *use) {
+    return &use->files[use->files[CU_STAGE_COMPILE].path ? CU_STAGE_COMPILE : CU_STAGE_LINK];
 }
 
-/* nvcc puts its own folders after the user's flags and before all that the host compiler would search. */
-static void add_nvcc_folders(const Survey *survey, const char *nvcc) {
-    add_flag_folders(survey, "NVCC_PREPEND_FLAGS");
-    add_flag_folders(survey, "NVCC_APPEND_FLAGS");
-    g_autofree char *root = g_canonicalize_filename("../..", nvcc);
-    const CuToolkit *toolkit = cu_inventory_owner(survey->inventory, nvcc);
-    if (cu_folder_has(root, CU_ROOT_SOURCE)) {
-        g_ptr_array_add(survey->flag_folders[CU_STAGE_COMPILE], cu_path(root, "include"));
-        g_ptr_array_add(survey->flag_folders[CU_STAGE_LINK], cu_path(root, "lib64"));
+/* Takes over RESOLVED. */
+static void set_file(CuUse *use, CuStage stage, CuResolved resolved) {
+    if (!resolved.path || resolved.is_placeholder) {
+        cu_resolved_clear(&resolved);
         return;
     }
-    for (CuStage stage = 0; toolkit && toolkit->origin != CU_ORIGIN_DEBIAN && stage <= CU_STAGE_LINK;
-         stage++) {
-        const GPtrArray *own = toolkit->folders[stage == CU_STAGE_LINK ? CU_FOLDER_LIB : CU_FOLDER_INCLUDE];
-        if (own->len)
-            g_ptr_array_add(survey->flag_folders[stage], g_strdup(((const CuFolder *)own->pdata[0])->path));
-    }
-}
-
-static CuUsedFile describe_file(const Survey *survey, CuComponentId id, CuStage stage, CuHit hit) {
-    if (!hit.path)
-        return (CuUsedFile){0};
-    CuUsedFile file = {hit.path, hit.rule, {{0}, 0}, cu_inventory_owner(survey->inventory, hit.path)};
+    CuUsedFile *file = &use->files[stage];
+    *file = (CuUsedFile){.path = resolved.path, .toolkit = resolved.toolkit, .found_by = resolved.rule};
+    file->rule = g_intern_string(cu_search_rule_text(resolved.rule).text);
     if (stage == CU_STAGE_COMPILE)
-        file.version = cu_header_version(id, hit.path);
+        file->version = cu_header_version(use->id, file->path);
+    else if (file->toolkit)
+        file->version = cu_part_library_version(file->toolkit, use->id, file->path);
     else
-        file.version =
-            file.toolkit ? cu_part_library_version(file.toolkit, id, hit.path) : cu_library_version(hit.path);
-    return file;
+        file->version = cu_library_version(file->path);
 }
 
-static CuUsedFile find_for_build(const Survey *survey, CuComponentId id, CuStage stage, const char *name) {
-    const CuContext *context = survey->inventory->context;
-    CuHit hit = cu_search_folders(survey->flag_folders[stage], name,
-                                  stage == CU_STAGE_LINK ? "nvcc's -L" : "nvcc's -I");
-    if (!hit.path)
-        hit = stage == CU_STAGE_LINK ? cu_search_linker(context, name) : cu_search_header(context, name);
-    return describe_file(survey, id, stage, hit);
+static bool are_other_releases(const CuToolkit *left, const CuToolkit *right) {
+    return left && right && cu_version_conflicts(cu_version_series(left->version), right->version);
 }
 
-/* For a program linked in this shell, which records LD_RUN_PATH. */
-static CuUsedFile find_for_run(const Survey *survey, CuComponentId id, const char *soname) {
-    const CuContext *context = survey->inventory->context;
-    CuHit hit = cu_search_variable(context, "LD_LIBRARY_PATH", soname);
-    if (!hit.path)
-        hit = cu_search_variable(context, "LD_RUN_PATH", soname);
-    return describe_file(survey, id, CU_STAGE_LOAD,
-                         hit.path ? hit : cu_search_loader_system(context, soname));
-}
-
-static char *describe_conflict(const CuUse *use, CuStage first, CuStage second) {
-    const CuStage stages[] = {first, second};
-    GString *note = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(stages); i++) {
-        const CuUsedFile *file = &use->files[stages[i]];
-        g_string_append_printf(note, "%sthe %s takes %s", i ? ", but " : "", cu_stage_name(stages[i]),
-                               cu_version_text(file->version).text);
-        if (file->toolkit &&
-            !cu_version_starts_with(file->version, cu_version_series(file->toolkit->version)))
-            g_string_append_printf(note, " of CUDA %s", cu_version_text(file->toolkit->version).text);
+static bool find_mixed_stages(CuUse *use) {
+    use->earlier = use->files[CU_STAGE_COMPILE].version.count ? CU_STAGE_COMPILE : CU_STAGE_LINK;
+    const CuUsedFile *earlier = &use->files[use->earlier];
+    for (use->later = CU_STAGE_LINK; use->later < CU_STAGE_COUNT; use->later++) {
+        const CuUsedFile *later = &use->files[use->later];
+        if (are_other_releases(earlier->toolkit, later->toolkit) ||
+            cu_part_compare(use->id, earlier->version, later->version) == CU_STATUS_MISMATCH)
+            return true;
     }
-    return g_string_free(note, FALSE);
+    return false;
 }
 
-static char *find_conflict(const CuUse *use) {
-    for (CuStage stage = CU_STAGE_LINK; stage < CU_STAGE_COUNT; stage++) {
-        const CuUsedFile *earlier =
-            &use->files[use->files[CU_STAGE_COMPILE].version.count ? CU_STAGE_COMPILE : CU_STAGE_LINK];
-        const CuUsedFile *file = &use->files[stage];
-        const bool other_series =
-            earlier->toolkit && file->toolkit &&
-            cu_version_conflicts(cu_version_series(earlier->toolkit->version), file->toolkit->version);
-        if (cu_part_compare(use->id, earlier->version, file->version) == CU_STATUS_MISMATCH || other_series)
-            return describe_conflict(use, (CuStage)(earlier - use->files), stage);
-    }
-    return NULL;
+static bool is_borrowed(const CuUse *use) {
+    return use->base && use->base->parts[use->id].status == CU_STATUS_ABSENT &&
+           are_other_releases(use->base, cu_use_first_file(use)->toolkit);
 }
 
-static void judge(CuUse *use) {
+static CuUseProblem find_problem(CuUse *use) {
+    if (find_mixed_stages(use))
+        return CU_USE_MIXED;
+    if (is_borrowed(use))
+        return CU_USE_BORROWED;
+    return use->soname && !use->files[CU_STAGE_LOAD].path ? CU_USE_UNLOADABLE : CU_USE_FINE;
+}
+
+static CuStatus find_status(const CuUse *use) {
     const CuUsedFile *header = &use->files[CU_STAGE_COMPILE];
-    const CuUsedFile *linked = &use->files[CU_STAGE_LINK];
-    use->note = find_conflict(use);
-    if (use->note)
-        use->status = CU_STATUS_MISMATCH;
-    else if (!header->path || !linked->path)
-        use->status = header->path ? CU_STATUS_HEADER_ONLY : CU_STATUS_LIBRARY_ONLY;
-    else if (use->files[CU_STAGE_LOAD].path)
-        use->status = cu_part_compare(use->id, header->version, use->files[CU_STAGE_LOAD].version);
-    else
-        use->status = CU_STATUS_UNKNOWN;
-    if (!use->note && use->soname && !use->files[CU_STAGE_LOAD].path)
-        use->note = g_strdup_printf("it links, but the loader will not find %s", use->soname);
+    const CuUsedFile *loaded = &use->files[CU_STAGE_LOAD];
+    if (use->problem == CU_USE_MIXED || use->problem == CU_USE_BORROWED)
+        return CU_STATUS_MISMATCH;
+    if (!header->path)
+        return CU_STATUS_LIBRARY_ONLY;
+    if (!use->files[CU_STAGE_LINK].path)
+        return CU_STATUS_HEADER_ONLY;
+    return loaded->path ? cu_part_compare(use->id, header->version, loaded->version) : CU_STATUS_UNKNOWN;
 }
 
-/* A toolkit that lacks a library leaves the system's copy to be found, whatever its release. */
-static char *foreign_note(const CuUse *use, const CuUse *runtime) {
-    const CuToolkit *own = use->files[CU_STAGE_LINK].toolkit;
-    const CuToolkit *base = runtime->files[CU_STAGE_LINK].toolkit;
-    if (!own || !base || base->parts[use->id].library_path ||
-        !cu_version_conflicts(cu_version_series(own->version), base->version))
-        return NULL;
-    return g_strdup_printf(
-        "CUDA %s lacks this, so that of %s is taken. Add it to the toolkit, as `cuenv install --with` does.",
-        cu_version_text(base->version).text, cu_version_text(own->version).text);
-}
-
-static void survey_component(const Survey *survey, CuComponentId id, GPtrArray *uses) {
+/* NULL if the compiler finds nothing of the component. */
+static CuUse *survey_component(CuInventory *inventory, const CuInvocation *command, CuComponentId id,
+                               const CuToolkit *base) {
     const CuComponent *component = cu_component(id);
-    g_autofree char *library = g_strconcat("lib", component->library, ".so", NULL);
-    CuUse use = {.id = id};
-    use.files[CU_STAGE_COMPILE] = find_for_build(survey, id, CU_STAGE_COMPILE, component->headers[0]);
-    use.files[CU_STAGE_LINK] = find_for_build(survey, id, CU_STAGE_LINK, library);
+    g_autofree char *input = g_strconcat("-l:lib", component->library, ".so", NULL);
+    CuUse use = {.id = id, .base = base};
+    set_file(&use, CU_STAGE_COMPILE, cu_resolve_header(inventory, command, component->headers[0]));
+    set_file(&use, CU_STAGE_LINK, cu_resolve_input(inventory, command, input));
+    if (!cu_use_first_file(&use)->path)
+        return NULL;
     if (use.files[CU_STAGE_LINK].path)
         use.soname = cu_elf_soname(use.files[CU_STAGE_LINK].path, NULL);
-    else if (!use.files[CU_STAGE_COMPILE].path)
-        return;
     if (use.soname)
-        use.files[CU_STAGE_LOAD] = find_for_run(survey, id, use.soname);
-    judge(&use);
-    if (!use.note && uses->len && ((const CuUse *)uses->pdata[0])->id == CU_CUDART &&
-        (use.note = foreign_note(&use, uses->pdata[0])))
-        use.status = CU_STATUS_MISMATCH;
-    g_ptr_array_add(uses, g_memdup2(&use, sizeof use));
+        set_file(&use, CU_STAGE_LOAD, cu_resolve_soname(inventory, command, use.soname));
+    use.problem = find_problem(&use);
+    use.status = find_status(&use);
+    return g_memdup2(&use, sizeof use);
 }
 
 GPtrArray *cu_usage_survey(CuInventory *inventory, CuCompiler compiler) {
+    const CuContext *context = inventory->context;
     GPtrArray *uses = g_ptr_array_new_with_free_func(free_use);
-    g_autoptr(GPtrArray) includes = cu_strings_new();
-    g_autoptr(GPtrArray) libraries = cu_strings_new();
-    const Survey survey = {inventory, {includes, libraries}};
-    if (compiler == CU_COMPILER_NVCC) {
-        g_autofree char *nvcc = cu_context_find_program(inventory->context, "nvcc");
-        if (!nvcc)
-            return uses;
-        add_nvcc_folders(&survey, nvcc);
+    g_autofree char *nvcc = compiler == CU_COMPILER_NVCC ? cu_context_find_program(context, "nvcc") : NULL;
+    if (compiler == CU_COMPILER_NVCC && !nvcc)
+        return uses;
+    g_autoptr(CuInvocation) command = cu_invocation_new(nvcc ? nvcc : "cc", context->cwd);
+    g_auto(CuResolved) runtime = cu_resolve_input(inventory, command, "-lcudart");
+    for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++) {
+        CuUse *use =
+            cu_component(id)->library ? survey_component(inventory, command, id, runtime.toolkit) : NULL;
+        if (use)
+            g_ptr_array_add(uses, use);
     }
-    for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++)
-        if (cu_component(id)->library)
-            survey_component(&survey, id, uses);
+    return uses;
+}
+
+GPtrArray *cu_usage_mismatches(CuInventory *inventory) {
+    g_autofree char *nvcc = cu_context_find_program(inventory->context, "nvcc");
+    GPtrArray *uses = cu_usage_survey(inventory, nvcc ? CU_COMPILER_NVCC : CU_COMPILER_CC);
+    for (guint i = uses->len; i-- > 0;)
+        if (((const CuUse *)uses->pdata[i])->status != CU_STATUS_MISMATCH)
+            g_ptr_array_remove_index(uses, i);
     return uses;
 }

@@ -83,5 +83,5 @@ predicted() { arranged cuenv which --json | jq -r ".consumers[] | select(.name =
     is "$(arranged cuenv exec 12.6 -- cuenv which --json | jq -c '[.consumers[].version | values] | unique')" '["12.6.3"]'
     VIRTUAL_ENV=$(real_tool torch) run -0 cuenv exec 12.6 -- cuenv which
     contains "$output" '≠ wheels'
-    contains "$output" 'no variable can change this'
+    contains "$output" 'no selection can change this'
 }

@@ -2,7 +2,6 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/resolve/usage.h"
 #include "core/toolkit/comparison.h"
 #include "tui/render/table.h"
 #include "tui/render/toolkits.h"
@@ -123,91 +122,4 @@ json_t *cu_comparison_json(const GPtrArray *toolkits, bool differences_only) {
             array, json_pack("{ss sb so}", "name", row->name, "differs", row->differs, "values", values));
     }
     return array;
-}
-
-static GPtrArray *load_uses(CuInventory *inventory, CuCompiler compiler, bool differences_only) {
-    GPtrArray *uses = cu_usage_survey(inventory, compiler);
-    for (guint i = uses->len; differences_only && i-- > 0;)
-        if (!((const CuUse *)uses->pdata[i])->note)
-            g_ptr_array_remove_index(uses, i);
-    return uses;
-}
-
-static void add_use(CuTable *table, const CuContext *context, const CuUse *use) {
-    const bool unloadable = use->note && use->status != CU_STATUS_MISMATCH;
-    g_autofree char *verdict =
-        unloadable ? g_strconcat(cu_sign(CU_SIGN_BAD), " no load", NULL) : cu_status_text(use->status);
-    for (CuStage stage = 0; stage < CU_STAGE_COUNT; stage++) {
-        const CuUsedFile *file = &use->files[stage];
-        g_autofree char *path = cu_context_abbreviate(context, file->path ? file->path : "not found");
-        if (stage == CU_STAGE_LINK)
-            cu_table_cell(table, unloadable ? CU_ROLE_BAD : cu_status_role(use->status), "%s", verdict);
-        else
-            cu_table_cell(table, CU_ROLE_STRONG, "%s",
-                          stage == CU_STAGE_COMPILE ? cu_component(use->id)->title : "");
-        cu_table_cell(table, CU_ROLE_DIM, "%s", cu_stage_name(stage));
-        cu_table_cell(table, use->status == CU_STATUS_MISMATCH ? CU_ROLE_BAD : CU_ROLE_PLAIN, "%s",
-                      file->path ? cu_version_text(file->version).text : "-");
-        cu_table_cell(table, CU_ROLE_PLAIN, "%s",
-                      file->toolkit ? cu_version_text(file->toolkit->version).text : "-");
-        cu_table_cell(table, CU_ROLE_DIM, "%s", file->path ? file->rule : "");
-        cu_table_cell(table, file->path ? CU_ROLE_PLAIN : CU_ROLE_DIM, "%s", path);
-    }
-}
-
-static void render_uses(CuPage *page, const CuContext *context, const GPtrArray *uses) {
-    g_autoptr(CuTable) table = cu_table_new();
-    cu_table_column(table, CU_COLUMN_FIXED, "COMPONENT");
-    cu_table_column(table, CU_COLUMN_FIXED, "TAKEN BY");
-    cu_table_column(table, CU_COLUMN_FIXED, "VERSION");
-    cu_table_column(table, CU_COLUMN_FIXED, "CUDA");
-    cu_table_column(table, CU_COLUMN_OPTIONAL, "THROUGH");
-    cu_table_column(table, CU_COLUMN_PATH, "PATH");
-    CU_EACH (const CuUse *, use, uses)
-        add_use(table, context, use);
-    const char *notes[CU_COMPONENT_COUNT] = {NULL};
-    CU_EACH (const CuUse *, use, uses)
-        notes[use->id] = use->note;
-    cu_render_component_notes(page, cu_sign(CU_SIGN_BAD), CU_ROLE_BAD, notes);
-    cu_page_table(page, table);
-}
-
-void cu_render_usage(CuPage *page, CuInventory *inventory, bool differences_only) {
-    for (CuCompiler compiler = 0; compiler < CU_COMPILER_COUNT; compiler++) {
-        g_autoptr(GPtrArray) uses = load_uses(inventory, compiler, differences_only);
-        cu_page_gap(page);
-        cu_page_line(page, CU_ROLE_HEADING, "A program built here with plain %s", cu_compiler_name(compiler));
-        if (uses->len)
-            render_uses(page, inventory->context, uses);
-        else
-            cu_page_line(page, CU_ROLE_DIM, "%s",
-                         differences_only ? "No differences." : "It would find no CUDA.");
-    }
-}
-
-static json_t *use_json(const CuUse *use) {
-    json_t *object = json_pack("{ss so so}", "status", cu_status_name(use->status), "note",
-                               cu_json_text(use->note), "soname", cu_json_text(use->soname));
-    for (CuStage stage = 0; stage < CU_STAGE_COUNT; stage++) {
-        const CuUsedFile *file = &use->files[stage];
-        json_object_set_new(object, cu_stage_name(stage),
-                            !file->path
-                                ? json_null()
-                                : json_pack("{so so ss ss?}", "path", cu_json_text(file->path), "version",
-                                            cu_json_version(file->version), "rule", file->rule, "toolkit",
-                                            file->toolkit ? file->toolkit->id : NULL));
-    }
-    return object;
-}
-
-json_t *cu_usage_json(CuInventory *inventory, bool differences_only) {
-    json_t *compilers = json_object();
-    for (CuCompiler compiler = 0; compiler < CU_COMPILER_COUNT; compiler++) {
-        g_autoptr(GPtrArray) uses = load_uses(inventory, compiler, differences_only);
-        json_t *components = json_object();
-        CU_EACH (const CuUse *, use, uses)
-            json_object_set_new(components, cu_component(use->id)->name, use_json(use));
-        json_object_set_new(compilers, cu_compiler_name(compiler), components);
-    }
-    return compilers;
 }

@@ -1,4 +1,4 @@
-/* The comparison across toolkits, and of what this shell would use. */
+/* The comparison across toolkits. */
 #pragma once
 
 #include "core/base/json.h"
@@ -11,6 +11,3 @@ void cu_render_comparison(CuPage *page, const GPtrArray *toolkits, bool differen
 guint cu_render_comparison_from(CuPage *page, const GPtrArray *toolkits, bool differences_only, guint first);
 enum { CU_COMPARISON_HEADING_LINES = 3 };
 json_t *cu_comparison_json(const GPtrArray *toolkits, bool differences_only);
-
-void cu_render_usage(CuPage *page, CuInventory *inventory, bool differences_only);
-json_t *cu_usage_json(CuInventory *inventory, bool differences_only);

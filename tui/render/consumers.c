@@ -2,8 +2,45 @@
 
 #include "core/base/text.h"
 #include "tui/render/table.h"
+#include "tui/render/usage.h"
 
-#define FIXED_NOTE "no variable can change this"
+#define PATHFINDER_ORDER "the wheels; CONDA_PREFIX; the newest NVRTC that the loader finds; CUDA_PATH."
+
+static const char *const search_orders[CU_CONSUMER_COUNT] = {
+    [CU_CONSUMER_SHELL] = "The first nvcc on PATH.",
+    [CU_CONSUMER_CMAKE] =
+        "An existing CMakeCache.txt; CUDACXX; an nvcc beside the C++ compiler, assuming that "
+        "C++ is enabled before CUDA; CMAKE_PREFIX_PATH; PATH; CUDA_PATH.",
+    [CU_CONSUMER_MESON] =
+        "The first nvcc on PATH. Without one, dependency('cuda') takes CUDA_PATH; CUDA_HOME; "
+        "CUDA_ROOT; /usr/local/cuda.",
+    [CU_CONSUMER_CLANG] = "The tree that holds the real ptxas on PATH, if it has include, lib and nvvm; "
+                          "/usr/local/cuda; /usr/lib/cuda.",
+    [CU_CONSUMER_PYTORCH] =
+        "To build extensions: CUDA_HOME; CUDA_PATH; the first nvcc on PATH; /usr/local/cuda.",
+    [CU_CONSUMER_CUPY] = "Up to CuPy 13: CUDA_PATH; PATH. From 14, for NVRTC: " PATHFINDER_ORDER,
+    [CU_CONSUMER_NUMBA] = "For NVRTC: " PATHFINDER_ORDER,
+    [CU_CONSUMER_JAX] = "For ptxas and libdevice: CUDA_ROOT; the wheels; PATH; /usr/local/cuda.",
+    [CU_CONSUMER_WHEELS] =
+        "PyTorch and JAX from PyPI run on the NVIDIA wheels beside them, whichever toolkit is selected.",
+    [CU_CONSUMER_LOADER] = "LD_LIBRARY_PATH; the program's run path; ld.so.cache; the default folders.",
+};
+
+static char *describe_reason(const CuConsumer *consumer) {
+    if (!consumer->path)
+        return g_strdup(consumer->id == CU_CONSUMER_WHEELS ? "no Python here has NVIDIA's wheels"
+                                                           : "it finds no CUDA");
+    GString *reason = g_string_new(cu_search_rule_text(consumer->found_by).text);
+    if (consumer->found_by.by == CU_BY_DEFAULT && consumer->found_by.name)
+        g_string_printf(reason, "the default, %s", consumer->found_by.name);
+    if (!consumer->toolkit)
+        g_string_append(reason, ", which leads to no toolkit");
+    return g_string_free(reason, FALSE);
+}
+
+static const char *fixed_note(const CuConsumer *consumer) {
+    return consumer->fixed ? "; no selection can change this" : "";
+}
 
 void cu_render_consumer_list(CuPage *page, const GPtrArray *consumers, bool with_reasons) {
     g_autoptr(CuTable) table = cu_table_new();
@@ -18,8 +55,9 @@ void cu_render_consumer_list(CuPage *page, const GPtrArray *consumers, bool with
                       consumer->title);
         cu_table_cell(table, role, "%s", toolkit ? cu_version_text(toolkit->version).text : "-");
         cu_table_cell(table, CU_ROLE_PLAIN, "%s", toolkit ? toolkit->id : "-");
-        cu_table_cell(table, consumer->path ? CU_ROLE_PLAIN : CU_ROLE_DIM, "%s%s", consumer->reason,
-                      with_reasons && consumer->fixed ? "; " FIXED_NOTE : "");
+        g_autofree char *reason = describe_reason(consumer);
+        cu_table_cell(table, consumer->path ? CU_ROLE_PLAIN : CU_ROLE_DIM, "%s%s", reason,
+                      with_reasons ? fixed_note(consumer) : "");
     }
     cu_page_table(page, table);
 }
@@ -28,41 +66,72 @@ void cu_render_consumer(CuPage *page, const CuContext *context, const CuConsumer
     g_autofree char *title =
         consumer->toolkit ? cu_toolkit_describe(consumer->toolkit) : g_strdup("no toolkit");
     g_autofree char *path = cu_context_abbreviate(context, consumer->path ? consumer->path : "-");
+    g_autofree char *reason = describe_reason(consumer);
     cu_page_label(page, "takes");
     cu_page_line(page, consumer->disagrees ? CU_ROLE_WARN : CU_ROLE_STRONG, "%s%s", title,
                  consumer->disagrees ? ", unlike the first tool" : "");
     cu_page_label(page, "because of");
-    cu_page_line(page, CU_ROLE_PLAIN, "%s%s", consumer->reason, consumer->fixed ? "; " FIXED_NOTE : "");
+    cu_page_line(page, CU_ROLE_PLAIN, "%s%s", reason, fixed_note(consumer));
     cu_page_label(page, "path");
     cu_page_line(page, CU_ROLE_PLAIN, "%s", path);
     cu_page_label(page, "looks at");
-    cu_page_line(page, CU_ROLE_DIM, "%s", consumer->order);
+    cu_page_line(page, CU_ROLE_DIM, "%s", search_orders[consumer->id]);
 }
 
-void cu_render_agreement(CuPage *page, const GPtrArray *consumers, const CuToolkit *active) {
-    bool steerable = false;
-    bool fixed = false;
-    bool any = false;
+/* What to do about a consumer that disagrees. */
+static const char *remedy(const CuConsumer *consumer) {
+    if (!consumer->fixed)
+        return "These tools disagree. `cuenv --select SPEC` steers them to one toolkit.";
+    if (consumer->found_by.by == CU_BY_CMAKE_CACHE)
+        return "The build folder remembers another toolkit. Delete its CMakeCache.txt, and configure again.";
+    if (consumer->found_by.by == CU_BY_WHEELS)
+        return "The wheels are of another major release. To build extensions for them, select a toolkit of "
+               "theirs.";
+    return "CuPy and Numba take the system's NVRTC, unless NVIDIA's NVRTC wheel is installed beside them.";
+}
+
+void cu_render_agreement(CuPage *page, const GPtrArray *consumers, const GPtrArray *mismatches) {
+    g_autoptr(GPtrArray) warnings = cu_strings_new();
+    bool any_toolkit = false;
     CU_EACH (const CuConsumer *, consumer, consumers) {
-        steerable |= consumer->disagrees && !consumer->fixed;
-        fixed |= consumer->disagrees && consumer->fixed;
-        any |= consumer->toolkit != NULL;
+        any_toolkit |= consumer->toolkit != NULL;
+        if (consumer->disagrees && !cu_strings_contain(warnings, remedy(consumer)))
+            cu_strings_add(warnings, "%s", remedy(consumer));
     }
+    g_autoptr(GPtrArray) titles = cu_strings_new();
+    CU_EACH (const CuUse *, use, mismatches)
+        cu_strings_add(titles, "%s", cu_component(use->id)->title);
+    g_autofree char *mixed = cu_strings_join(titles, ", ");
+    if (titles->len)
+        cu_strings_add(warnings,
+                       "A build here would take these from another release: %s. See `cuenv compare --shell`.",
+                       mixed);
     cu_page_gap(page);
-    if (steerable && active && !active->can_compile)
-        cu_page_line(page, CU_ROLE_WARN,
-                     "%s The active toolkit is runtime-only, so builds take another's nvcc.",
-                     cu_sign(CU_SIGN_DIFFERS));
-    else if (steerable)
-        cu_page_line(page, CU_ROLE_WARN,
-                     "%s These tools disagree. `cuenv --select SPEC` steers them to one toolkit.",
-                     cu_sign(CU_SIGN_DIFFERS));
-    if (fixed)
-        cu_page_line(
-            page, CU_ROLE_WARN,
-            "%s A selection cannot move wheels or a configured build folder: match them, or make them again.",
-            cu_sign(CU_SIGN_DIFFERS));
-    if (any && !steerable && !fixed)
+    CU_EACH (const char *, warning, warnings)
+        cu_page_line(page, CU_ROLE_WARN, "%s %s", cu_sign(CU_SIGN_DIFFERS), warning);
+    if (any_toolkit && !warnings->len)
         cu_page_line(page, CU_ROLE_GOOD, "%s They agree.", cu_sign(CU_SIGN_OK));
     cu_page_line(page, CU_ROLE_DIM, "CMake's answer assumes that a project enables C++ before CUDA.");
+}
+
+static json_t *consumer_json(const CuConsumer *consumer) {
+    const CuToolkit *toolkit = consumer->toolkit;
+    g_autofree char *reason = describe_reason(consumer);
+    return json_pack("{ss ss? so so so ss sb sb}", "name", consumer->name, "toolkit",
+                     toolkit ? toolkit->id : NULL, "version",
+                     toolkit ? cu_json_version(toolkit->version) : json_null(), "reason",
+                     cu_json_text(reason), "path", cu_json_text(consumer->path), "order",
+                     search_orders[consumer->id], "fixed", consumer->fixed, "disagrees", consumer->disagrees);
+}
+
+json_t *cu_consumers_json(const GPtrArray *consumers, const GPtrArray *mismatches) {
+    json_t *described = json_array();
+    json_t *notes = json_object();
+    CU_EACH (const CuConsumer *, consumer, consumers)
+        json_array_append_new(described, consumer_json(consumer));
+    CU_EACH (const CuUse *, use, mismatches) {
+        g_autofree char *note = cu_use_note(use);
+        json_object_set_new(notes, cu_component(use->id)->name, cu_json_text(note));
+    }
+    return json_pack("{so so}", "consumers", described, "mismatches", notes);
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "tui/render/toolkits.h"
+#include "tui/render/usage.h"
 #include "tui/screen/app.h"
 
 typedef struct {

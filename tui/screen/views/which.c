@@ -3,20 +3,23 @@
 
 typedef struct {
     GPtrArray *consumers;
+    GPtrArray *mismatches;
     const CuConsumer *current;
 } State;
 
 static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
     State *state = data;
-    if (!state->consumers)
+    if (!state->consumers) {
         state->consumers = cu_consumers_predict(app->machine->inventory);
+        state->mismatches = cu_usage_mismatches(app->machine->inventory);
+    }
     const CuSplit split = cu_browser_begin(browser, area, (int)state->consumers->len);
     state->current = state->consumers->pdata[browser->cursor];
     g_autoptr(CuPage) list = cu_page_new(split.list.width);
     g_autoptr(CuPage) details = cu_page_new(split.details.width);
     cu_render_consumer_list(list, state->consumers, false);
     cu_render_consumer(details, app->context, state->current);
-    cu_render_agreement(details, state->consumers, app->machine->active);
+    cu_render_agreement(details, state->consumers, state->mismatches);
     cu_browser_draw(browser, "What each tool would take in this shell", list, state->current->title, details);
 }
 
@@ -27,6 +30,7 @@ static void enter(CuApp *app, void *state G_GNUC_UNUSED) {
 static void forget(CuApp *app G_GNUC_UNUSED, void *data) {
     State *state = data;
     g_clear_pointer(&state->consumers, g_ptr_array_unref);
+    g_clear_pointer(&state->mismatches, g_ptr_array_unref);
     state->current = NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "core/toolkit/spec.h"
 #include "tui/cli/output.h"
 #include "tui/render/toolkits.h"
+#include "tui/render/usage.h"
 
 static CuExit compare_shell(CuCall *call, GError **error) {
     const bool differences = cu_call_has(call, "differences");

@@ -3,13 +3,14 @@
 
 static CuExit run(CuCall *call, GError **error G_GNUC_UNUSED) {
     g_autoptr(GPtrArray) consumers = cu_consumers_predict(cu_call_inventory(call));
+    g_autoptr(GPtrArray) mismatches = cu_usage_mismatches(cu_call_inventory(call));
     if (cu_call_has(call, "json")) {
-        cu_output_json(json_pack("{so}", "consumers", cu_consumers_json(consumers)));
+        cu_output_json(cu_consumers_json(consumers, mismatches));
         return CU_EXIT_DONE;
     }
     g_autoptr(CuPage) page = cu_output_page();
     cu_render_consumer_list(page, consumers, true);
-    cu_render_agreement(page, consumers, cu_inventory_active(cu_call_inventory(call)));
+    cu_render_agreement(page, consumers, mismatches);
     cu_output_print(call, page);
     return CU_EXIT_DONE;
 }
