@@ -18,8 +18,8 @@ libcore_a_SOURCES += \
     core/install/request.h \
     core/install/task.c \
     core/install/task.h \
-    core/install/url.c \
-    core/install/url.h
+    core/base/url.c \
+    core/base/url.h
 
 # What only cuenv-install links, so that the quick commands stay quick.
 AM_CPPFLAGS += $(CURL_CFLAGS) $(ARCHIVE_CFLAGS) $(ZSTD_CFLAGS) $(CRYPTO_CFLAGS) $(MSGPACK_CFLAGS)

@@ -2,7 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/install/url.h"
+#include "core/base/url.h"
 #include "core/toolkit/toolkit.h"
 
 enum { LOCK_FORMAT = 1, LOCK_BYTES = 1024 * 1024 };

@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/base/url.h"
 #include "core/install/conda/repodata.h"
 #include "core/install/conda/solve.h"
 #include "core/install/conda/spec.h"
@@ -6,7 +7,6 @@
 #include "core/install/nvidia/manifest.h"
 #include "core/install/nvidia/site.h"
 #include "core/install/unpack/prefix.h"
-#include "core/install/url.h"
 #include "tests/unit/check.h"
 
 #include <string.h>
@@ -171,7 +171,10 @@ TEST(public_urls_have_no_secret) {
         {"https://u:p@s/s@host:8/c", "https://host:8/c"},
         {"https://u:p/w@host/c", "https://host/c"},
         {"https://host/t/token/c?key=1", "https://host/c"},
-        {"https://host:8/a@b/c", "https://host:8/a@b/c"},
+        {"https://u:12/w@host/c", "https://host/c"},
+        {"https://u:p?w #x@host/c", "https://host/c"},
+        {"--chanel=u:p/w@host/c", "--chanel=host/c"},
+        {"https://host/a@b/c", "https://host/a@b/c"},
         {"file:///t/a@b", "file:///t/a@b"},
         {"bad proxy 'socks5://u:p@host'", "bad proxy 'socks5://host'"},
     };

@@ -1,7 +1,7 @@
 #include "core/install/conda/channel.h"
 
+#include "core/base/url.h"
 #include "core/install/conda/client.h"
-#include "core/install/url.h"
 
 #include <string.h>
 

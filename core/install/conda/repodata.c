@@ -1,8 +1,8 @@
 #include "core/install/conda/repodata.h"
 
+#include "core/base/url.h"
 #include "core/install/conda/names.h"
 #include "core/install/conda/zstream.h"
-#include "core/install/url.h"
 
 #include <string.h>
 

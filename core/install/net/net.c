@@ -2,7 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/install/url.h"
+#include "core/base/url.h"
 
 #include <curl/curl.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "core/install/nvidia/manifest.h"
 
+#include "core/base/url.h"
 #include "core/install/net/net.h"
-#include "core/install/url.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* NVIDIA's .run installers as a source. */
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/base/url.h"
 #include "core/install/nvidia/makeself.h"
 #include "core/install/nvidia/redist.h"
 #include "core/install/nvidia/site.h"
-#include "core/install/url.h"
 
 #include <string.h>
 
