@@ -15,7 +15,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { OPEN_FOLDERS = 32, MOST_LINKS = 40 };
+enum { OPEN_FOLDERS = 32, MOST_LINKS = 40, LARGEST_OWN_FILE = 16 << 20 };
 
 void cu_fd_clear(CuFd *fd) {
     if (*fd >= 0)
@@ -143,22 +143,50 @@ char *cu_file_read_text(const char *path, size_t limit, GError **error) {
     return NULL;
 }
 
-bool cu_file_write(const char *path, const char *text, GError **error) {
-    g_autofree char *old = cu_file_read_head(path, strlen(text) + 1);
-    if (g_strcmp0(old, text) == 0)
-        return true;
+/* The file keeps those of its permissions that ALLOWED has too. */
+static bool write_whole(const char *path, const char *text, mode_t allowed, GError **error) {
     struct stat status = {.st_mode = 0666};
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return cu_fail(error, "cannot write %s: it is not a regular file", path);
+    /* GLib gives the new file the old one's permissions, so the old one must lose them first. */
+    if (status.st_mode & ACCESSPERMS & ~allowed && chmod(path, status.st_mode & allowed) != 0 &&
+        errno != ENOENT)
+        return cu_fail_errno(error, "cannot make %s private", path);
+    g_autofree char *old = cu_file_read_head(path, strlen(text) + 1);
+    if (g_strcmp0(old, text) == 0)
+        return true;
     g_autofree char *real = cu_path_real(path);
     g_autoptr(GError) failure = NULL;
     if (g_file_set_contents_full(real ? real : path, text, -1,
                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                 (int)(status.st_mode & 0777), &failure))
+                                 (int)(status.st_mode & allowed), &failure))
         return true;
     /* GLib's message names its temporary file, and ends with the cause. */
     const char *cause = strrchr(failure->message, ':');
     return cu_fail(error, "cannot write %s%s", path, cause ? cause : "");
+}
+
+bool cu_file_write(const char *path, const char *text, GError **error) {
+    return write_whole(path, text, ACCESSPERMS, error);
+}
+
+bool cu_file_write_private(const char *path, const char *text, GError **error) {
+    return write_whole(path, text, S_IRWXU, error);
+}
+
+bool cu_file_may_replace(const char *path, bool (*is_ours)(const char *text), bool force, GError **error) {
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode))
+        return cu_fail(error, "cannot write %s: it is not a regular file", path);
+    if (!exists || status.st_size == 0 || force)
+        return true;
+    g_autofree char *text = cu_file_read_text(path, LARGEST_OWN_FILE, NULL);
+    if (text && is_ours(text))
+        return true;
+    return cu_fail(
+        error, "%s exists, and cuenv did not write it. Choose another name, or give --force to overwrite it.",
+        path);
 }
 
 char *cu_file_stamp(const char *path, struct stat *status) {

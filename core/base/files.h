@@ -39,6 +39,11 @@ char *cu_file_read_head(const char *path, size_t limit);
 char *cu_file_read_text(const char *path, size_t limit, GError **error);
 /* Replaces a file whole and durably, through a link if PATH is one. The same text is not written again. */
 bool cu_file_write(const char *path, const char *text, GError **error);
+/* Like cu_file_write, but only the file's owner can read it. */
+bool cu_file_write_private(const char *path, const char *text, GError **error);
+/* Whether PATH may be overwritten: it is absent or empty, IS_OURS recognises its text as something that cuenv
+   wrote, or the user gave --force. Otherwise the error says so. Ask before writing anything. */
+bool cu_file_may_replace(const char *path, bool (*is_ours)(const char *text), bool force, GError **error);
 /* Text that differs whenever the file or folder does, or NULL if it is absent. */
 char *cu_file_stamp(const char *path, struct stat *status);
 
