@@ -55,6 +55,13 @@ CuJob *cu_job_start(const CuContext *context, const char *name, const char *cons
     return job;
 }
 
+void cu_job_abandon(CuJob *job) {
+    if (job->pid)
+        kill(job->pid, SIGKILL);
+    job->pid = 0;
+    cu_job_free(job);
+}
+
 void cu_job_free(CuJob *job) {
     if (job->pid) {
         kill(job->pid, SIGKILL);

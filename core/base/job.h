@@ -14,6 +14,9 @@ CuJob *cu_job_start(const CuContext *context, const char *name, const char *cons
 void cu_job_free(CuJob *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuJob, cu_job_free)
 
+/* Kills and frees the job without waiting for its end, which never comes if it is stuck in the kernel. */
+void cu_job_abandon(CuJob *job);
+
 /* The descriptor to poll for events. */
 int cu_job_fd(const CuJob *job);
 /* Reads once, which blocks unless poll said otherwise, and hands over each whole event. HANDLER must not free

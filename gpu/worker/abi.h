@@ -85,6 +85,7 @@
     X(0, DRIVER, int, cuDeviceGet, (int *, int)) \
     X(0, DRIVER, int, cuDeviceGetName, (char *, int, int)) \
     X(0, DRIVER, int, cuDeviceGetUuid, (CuAbiUuid *, int)) \
+    X(11040, DRIVER, int, cuDeviceGetUuid_v2, (CuAbiUuid *, int)) \
     X(0, DRIVER, int, cuDeviceGetPCIBusId, (char *, int, int)) \
     X(0, DRIVER, int, cuDeviceGetAttribute, (int *, int, int)) \
     X(0, RUNTIME, int, cudaRuntimeGetVersion, (int *)) \

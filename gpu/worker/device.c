@@ -16,6 +16,13 @@ bool cu_devices_count(const json_t *paths, int *count, GError **error) {
     return *count > 0 || cu_fault(error, CU_FAULT_NO_GPU, "the driver finds no GPU");
 }
 
+/* Only the second version, from CUDA 11.4, tells the MIG slices of one GPU apart. */
+static bool read_uuid(int handle, CuAbiUuid *uuid, GError **error) {
+    if (cu_abi.cuDeviceGetUuid_v2)
+        return CU_CALL(error, cuDeviceGetUuid_v2, uuid, handle);
+    return CU_CALL(error, cuDeviceGetUuid, uuid, handle);
+}
+
 bool cu_device_describe(int index, CuDevice *device, GError **error) {
     int handle = 0;
     int major = 0;
@@ -24,7 +31,7 @@ bool cu_device_describe(int index, CuDevice *device, GError **error) {
     if (!CU_CALL(error, cuDeviceGet, &handle, index) ||
         !CU_CALL(error, cuDeviceGetName, device->name, sizeof device->name, handle) ||
         !CU_CALL(error, cuDeviceGetPCIBusId, device->bus, sizeof device->bus, handle) ||
-        !CU_CALL(error, cuDeviceGetUuid, &uuid, handle) ||
+        !read_uuid(handle, &uuid, error) ||
         !CU_CALL(error, cuDeviceGetAttribute, &device->cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE,
                  handle) ||
         !CU_CALL(error, cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, handle) ||

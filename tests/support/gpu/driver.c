@@ -49,7 +49,7 @@ int cuInit(unsigned flags) {
 }
 
 int cuDriverGetVersion(int *version) {
-    *version = 13000;
+    *version = (int)fake_number("FAKE_GPU_CUDA", 13000);
     return 0;
 }
 
@@ -71,6 +71,12 @@ int cuDeviceGetName(char *name, int size, int device) {
 
 int cuDeviceGetUuid(CuAbiUuid *uuid, int device) {
     memset(uuid, (int)fake_number("FAKE_GPU_UUID", 0x11) + device, sizeof *uuid);
+    return 0;
+}
+
+int cuDeviceGetUuid_v2(CuAbiUuid *uuid, int device) {
+    cuDeviceGetUuid(uuid, device);
+    uuid->bytes[0] += (unsigned char)fake_number("FAKE_GPU_SLICE", 0);
     return 0;
 }
 
