@@ -33,6 +33,8 @@ const CuCommand *cu_command_find(const char *name, GError **error) {
     const char *nearest = cu_text_nearest(name, names);
     if (cu_version_parse_release(name).count)
         cu_error_set(error, "'%s' is not a command. To switch to it: cuenv --select %s", name, name);
+    else if (strpbrk(name, ":@")) /* an address, which may hold a password */
+        cu_error_set(error, "the command must come first, before any address. See `cuenv --help`.");
     else if (nearest)
         cu_error_set(error, "'%s' is not a command. Did you mean `cuenv %s`?", name, nearest);
     else
@@ -52,12 +54,25 @@ static const CuOption *find_option(const CuCommand *command, const char *word, G
         g_ptr_array_add(names, (char *)option->name);
     }
     const char *nearest = cu_text_nearest(name, names);
+    /* Without its value, which may hold a password. */
+    g_autofree char *typed = g_strndup(word, strcspn(word, "=: "));
     if (nearest)
-        cu_error_set(error, "%s has no option %s. Did you mean --%s?", command->name, word, nearest);
+        cu_error_set(error, "%s has no option %s. Did you mean --%s?", command->name, typed, nearest);
     else
-        cu_error_set(error, "%s has no option %s. See `cuenv %s --help`.", command->name, word,
+        cu_error_set(error, "%s has no option %s. See `cuenv %s --help`.", command->name, typed,
                      command->name);
     return NULL;
+}
+
+static bool keep_value(CuCall *call, const CuOption *option, const char *value, GError **error) {
+    const char *earlier = cu_call_option(call, option->name);
+    if (g_strcmp0(earlier, value) == 0)
+        return true;
+    if (earlier && !g_str_has_suffix(option->value, CU_LIST))
+        return cu_fail(error, "--%s takes one value, and was given two", option->name);
+    char *kept = earlier ? g_strjoin(",", earlier, value, NULL) : g_strdup(value);
+    g_hash_table_insert(call->options, (char *)option->name, kept);
+    return true;
 }
 
 /* Moves WORDS on to the option's value if that is a word of its own. */
@@ -73,8 +88,7 @@ static bool parse_option(CuCall *call, char ***words, GError **error) {
     const char *value = equals ? equals + 1 : "";
     if (option->value && !equals)
         value = *++*words;
-    g_hash_table_insert(call->options, (char *)option->name, (char *)value);
-    return true;
+    return keep_value(call, option, value, error);
 }
 
 /* Takes the command's own word out of WORDS. `--select SPEC`, which may follow other options, is `select
@@ -102,7 +116,7 @@ static const char *take_name(char **words) {
 }
 
 bool cu_call_parse(CuCall *call, char **words, GError **error) {
-    call->options = g_hash_table_new(g_str_hash, g_str_equal);
+    call->options = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     call->arguments = g_ptr_array_new();
     const CuCommand *command = call->command = cu_command_find(take_name(words), error);
     if (!command)

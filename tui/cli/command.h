@@ -17,6 +17,10 @@ typedef struct {
     const char *help;
 } CuOption;
 
+/* Ends the value of an option that takes a list, as in "NAME" CU_LIST. Repeating such an option adds to the
+   list. Repeating any other with a different value is an error. */
+#define CU_LIST ",..."
+
 // clang-format off
 #define CU_OPTION_JSON {"json", NULL, "print JSON"}
 // clang-format on
@@ -63,7 +67,7 @@ bool cu_call_parse(CuCall *call, char **words, GError **error);
 void cu_call_clear(CuCall *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CuCall, cu_call_clear)
 
-/* An option's value, "" for a switch that was given, or NULL. */
+/* An option's value, "" for a switch that was given, or NULL. A list's values are joined by commas. */
 const char *cu_call_option(const CuCall *call, const char *name);
 bool cu_call_has(const CuCall *call, const char *name);
 /* An argument, or NULL past the last. */

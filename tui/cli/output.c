@@ -1,5 +1,6 @@
 #include "tui/cli/output.h"
 
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "tui/render/findings.h"
 
@@ -56,7 +57,8 @@ void cu_say(const char *format, ...) {
     va_start(arguments, format);
     g_autofree char *raw = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_auto(GStrv) lines = g_strsplit(raw, "\n", -1);
+    g_autofree char *public = cu_secrets_hide(raw);
+    g_auto(GStrv) lines = g_strsplit(public, "\n", -1);
     g_autoptr(GString) message = g_string_new("cuenv: ");
     for (char **line = lines; *line; line++) {
         g_autofree char *text = cu_text_printable(*line);

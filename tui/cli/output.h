@@ -13,6 +13,6 @@ void cu_output_line(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Prints findings as text or JSON, with ALL_CLEAR in place of an empty list, and gives the exit status. */
 CuExit cu_output_findings(const CuCall *call, const GPtrArray *findings, const char *all_clear);
 
-/* A message, of one or more lines, on standard error. */
+/* A message, of one or more lines, on standard error. The secrets of any URL in it are hidden. */
 void cu_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void cu_say_all(const GPtrArray *messages);

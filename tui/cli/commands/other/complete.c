@@ -25,7 +25,7 @@ static void add_specs(CuCall *call, GPtrArray *choices, const char *start) {
 
 /* PATTERN is a word of a usage line, such as [SPEC|none]. */
 static void add_pattern(CuCall *call, GPtrArray *choices, const char *pattern, const char *start) {
-    g_auto(GStrv) words = g_strsplit_set(pattern, "[]|.", -1);
+    g_auto(GStrv) words = g_strsplit_set(pattern, "[]|.,", -1);
     for (char **word = words; *word; word++) {
         if (g_str_equal(*word, "SPEC"))
             add_specs(call, choices, start);
