@@ -39,14 +39,11 @@ void cu_output_line(const char *format, ...) {
 CuExit cu_output_findings(const CuCall *call, const GPtrArray *findings, const char *all_clear) {
     /* Not wrapped, so that a fix can be pasted. */
     g_autoptr(CuPage) page = cu_page_new(0);
-    CU_EACH (const CuFinding *, finding, findings) {
-        cu_page_gap(page);
-        cu_render_finding(page, finding);
-    }
+    cu_render_findings(page, call->context, findings);
     if (findings->len == 0)
         cu_page_line(page, CU_ROLE_GOOD, "%s", all_clear);
     if (cu_call_has(call, "json"))
-        cu_output_json(json_pack("{so}", "findings", cu_findings_json(findings)));
+        cu_output_json(json_pack("{so}", "findings", cu_render_findings_json(call->context, findings)));
     else
         cu_output_print(call, page);
     return cu_findings_matter(findings) ? CU_EXIT_FOUND : CU_EXIT_DONE;
