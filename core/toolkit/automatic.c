@@ -2,86 +2,124 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/toolkit/driver.h"
+#include "core/toolkit/examine.h"
 #include "core/toolkit/host_compiler.h"
 #include "core/toolkit/python.h"
-#include "core/toolkit/spec.h"
 
-typedef struct {
-    const CuContext *context;
-    const CuDriver *driver;
-    CuVersion torch;
-} Limits;
-
-static char *why_refused(const Limits *limits, const CuToolkit *toolkit) {
-    const CuFitness fitness = cu_driver_fitness(limits->driver, toolkit->version);
-    if (fitness.runs == CU_RUNS_NO)
-        return g_strdup(fitness.reason);
-    if (cu_version_conflicts(cu_version_cut(limits->torch, 1), toolkit->version))
-        return g_strdup_printf("torch was built for CUDA %s, and refuses another major",
-                               cu_version_text(limits->torch).text);
-    g_auto(CuHostCompiler) host = cu_host_compiler_choose(limits->context, toolkit);
-    if (host.too_new && !host.replacement)
-        return g_strdup_printf("it needs gcc %u or older, and only gcc %u is installed", toolkit->gcc_max,
-                               host.default_major);
-    return NULL;
+/* Higher is better. A release that is known to run, though with limits, beats one of which nothing is known.
+ */
+static int rank_fitness(const CuDriver *driver, const CuToolkit *toolkit) {
+    const CuFitness fitness = cu_driver_fitness(driver, toolkit->version);
+    if (fitness.cause == CU_FITNESS_UNKNOWN_RELEASE)
+        return 0;
+    if (fitness.runs == CU_RUNS_LIMITED)
+        return 1;
+    if (fitness.cause == CU_FITNESS_UNKNOWN_DRIVER)
+        return 2;
+    /* One that cannot run at all ranks with the best, so that its refusal is reported. */
+    return 3;
 }
 
-static int merit(const Limits *limits, const CuToolkit *toolkit) {
-    const bool fully_runs = cu_driver_fitness(limits->driver, toolkit->version).runs != CU_RUNS_LIMITED;
-    return toolkit->can_compile * 4 + cu_version_starts_with(toolkit->version, limits->torch) * 2 +
-           fully_runs;
-}
-
-static int compare_merit(const void *left_data, const void *right_data, void *limits) {
+static int compare_merit(const void *left_data, const void *right_data, void *data) {
+    const CuAutomatic *automatic = data;
     const CuToolkit *left = *(const CuToolkit *const *)left_data;
     const CuToolkit *right = *(const CuToolkit *const *)right_data;
-    const int by_merit = merit(limits, right) - merit(limits, left);
-    const int by_series =
-        cu_version_compare(cu_version_series(right->version), cu_version_series(left->version));
-    if (by_merit || by_series)
-        return by_merit ? by_merit : by_series;
+    const int orders[] = {
+        right->can_compile - left->can_compile,
+        cu_version_starts_with(right->version, automatic->torch) -
+            cu_version_starts_with(left->version, automatic->torch),
+        rank_fitness(automatic->driver, right) - rank_fitness(automatic->driver, left),
+        cu_version_compare(cu_version_series(right->version), cu_version_series(left->version)),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
+        if (orders[i])
+            return orders[i];
     return cu_toolkit_compare_rank(left_data, right_data);
 }
 
-static void explain_choice(const Limits *limits, const CuToolkit *chosen, GPtrArray *notes) {
-    const CuFitness fitness = cu_driver_fitness(limits->driver, chosen->version);
-    g_autoptr(GString) note = g_string_new(NULL);
+static bool refuse(CuAutomatic *automatic, const CuToolkit *toolkit, CuRefusalCause cause) {
+    const CuRefusal refusal = {toolkit, cause};
+    g_array_append_val(automatic->refusals, refusal);
+    return false;
+}
+
+static bool allow(const CuContext *context, CuAutomatic *automatic, const CuToolkit *toolkit) {
+    if (cu_driver_fitness(automatic->driver, toolkit->version).runs == CU_RUNS_NO)
+        return refuse(automatic, toolkit, CU_REFUSED_BY_MACHINE);
+    if (cu_version_conflicts(cu_version_cut(automatic->torch, 1), toolkit->version))
+        return refuse(automatic, toolkit, CU_REFUSED_BY_TORCH);
+    g_auto(CuHostCompiler) host = cu_host_compiler_choose(context, toolkit);
+    if (!host.too_new || host.replacement)
+        return true;
+    automatic->gcc = host.default_major;
+    return refuse(automatic, toolkit, CU_REFUSED_BY_GCC);
+}
+
+CuAutomatic *cu_automatic_new(const CuContext *context, GPtrArray *candidates) {
+    g_autoptr(GPtrArray) sites = cu_python_sites(context);
+    const CuSite *torch = cu_python_find(sites, "torch");
+    CuAutomatic *automatic = g_new0(CuAutomatic, 1);
+    automatic->refusals = g_array_new(FALSE, FALSE, sizeof(CuRefusal));
+    automatic->driver = cu_driver_load(context);
+    if (torch)
+        automatic->torch = cu_python_torch_cuda(torch);
+    g_ptr_array_sort_with_data(candidates, compare_merit, automatic);
+    CU_EACH (CuToolkit *, toolkit, candidates)
+        if (!automatic->chosen && allow(context, automatic, toolkit))
+            automatic->chosen = toolkit;
+    return automatic;
+}
+
+void cu_automatic_free(CuAutomatic *automatic) {
+    g_array_unref(automatic->refusals);
+    cu_driver_free(automatic->driver);
+    g_free(automatic);
+}
+
+char *cu_automatic_describe_refusals(const CuAutomatic *automatic) {
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < automatic->refusals->len; i++) {
+        const CuRefusal *refusal = &g_array_index(automatic->refusals, CuRefusal, i);
+        g_autofree char *name = cu_toolkit_describe(refusal->toolkit);
+        g_string_append_printf(text, "\n  %s: ", name);
+        if (refusal->cause == CU_REFUSED_BY_MACHINE)
+            g_string_append(text, cu_driver_fitness(automatic->driver, refusal->toolkit->version).reason);
+        else if (refusal->cause == CU_REFUSED_BY_TORCH)
+            g_string_append_printf(text, "torch was built for CUDA %s, and refuses another major",
+                                   cu_version_text(automatic->torch).text);
+        else
+            g_string_append_printf(text, "it needs gcc %u or older, and only gcc %u is installed",
+                                   refusal->toolkit->gcc_max, automatic->gcc);
+    }
+    return g_string_free(text, FALSE);
+}
+
+void cu_automatic_explain(const CuAutomatic *automatic, GPtrArray *notes) {
+    const CuFitness fitness = cu_driver_fitness(automatic->driver, automatic->chosen->version);
+    g_autofree char *refusals = cu_automatic_describe_refusals(automatic);
+    GString *note = g_string_new(NULL);
     g_string_printf(note, "auto: %s is the newest that fits the host compiler",
-                    cu_version_text(chosen->version).text);
-    if (limits->torch.count)
+                    cu_version_text(automatic->chosen->version).text);
+    if (automatic->torch.count)
         g_string_append_printf(note, " and torch, which was built for CUDA %s",
-                               cu_version_text(limits->torch).text);
+                               cu_version_text(automatic->torch).text);
     g_string_append_printf(note, "; %s", fitness.reason);
-    if (limits->driver->kind == CU_DRIVER_NONE)
+    if (fitness.cause == CU_FITNESS_NO_DRIVER)
         g_string_append(note, ", so the driver and GPU set no limit");
-    g_ptr_array_add(notes, g_strdup(note->str));
+    g_ptr_array_add(notes, g_string_free(note, FALSE));
+    if (*refusals)
+        cu_strings_add(notes, "passed over:%s", refusals);
 }
 
 CuToolkit *cu_automatic_choose(const CuContext *context, GPtrArray *candidates, GPtrArray *notes,
                                GError **error) {
-    g_autoptr(CuDriver) driver = cu_driver_load(context);
-    g_autoptr(GPtrArray) sites = cu_python_sites(context);
-    const CuSite *site = cu_python_find(sites, "torch");
-    Limits limits = {.context = context, .driver = driver};
-    if (site)
-        limits.torch = cu_python_torch_cuda(site);
-    g_ptr_array_sort_with_data(candidates, compare_merit, &limits);
-    g_autoptr(GString) refusals = g_string_new(NULL);
-    CU_EACH (CuToolkit *, toolkit, candidates) {
-        g_autofree char *reason = why_refused(&limits, toolkit);
-        g_autofree char *name = cu_toolkit_describe(toolkit);
-        if (reason) {
-            g_string_append_printf(refusals, "\n  %s: %s", name, reason);
-            continue;
-        }
-        if (notes)
-            explain_choice(&limits, toolkit, notes);
-        if (notes && refusals->len)
-            cu_strings_add(notes, "passed over:%s", refusals->str);
-        return toolkit;
+    g_autoptr(CuAutomatic) automatic = cu_automatic_new(context, candidates);
+    if (!automatic->chosen) {
+        g_autofree char *refusals = cu_automatic_describe_refusals(automatic);
+        cu_error_set(error, "no installed toolkit fits this machine:%s\nTo get one: cuenv install %s",
+                     refusals, automatic->torch.count ? cu_version_text(automatic->torch).text : "auto");
+    } else if (notes) {
+        cu_automatic_explain(automatic, notes);
     }
-    cu_error_set(error, "no installed toolkit fits this machine:%s\nTo get one: cuenv install %s",
-                 refusals->str, limits.torch.count ? cu_version_text(limits.torch).text : "auto");
-    return NULL;
+    return automatic->chosen;
 }

@@ -1,14 +1,14 @@
 #include "core/toolkit/comparison.h"
 
-#include "core/toolkit/releases.h"
+#include "core/facts/releases.h"
 
 char *cu_toolkit_architectures(const CuToolkit *toolkit) {
-    const CuSeries *series = cu_series_find(toolkit->version);
+    const CuSeries *series = cu_series_limits(toolkit->version);
     guint lowest = 0;
     guint highest = 0;
-    return series && cu_series_arch_range(series, &lowest, &highest)
-               ? g_strdup_printf("sm_%u-%u", lowest, highest)
-               : NULL;
+    if (!series || !cu_series_arch_range(series, &lowest, &highest))
+        return NULL;
+    return g_strdup_printf("sm_%u-%u", lowest, highest);
 }
 
 static char *newest_gcc(const CuToolkit *toolkit) {
@@ -20,9 +20,8 @@ static char *newest_clang(const CuToolkit *toolkit) {
 }
 
 char *cu_toolkit_least_driver(const CuToolkit *toolkit) {
-    const CuSeries *series = cu_series_find(toolkit->version);
-    const CuVersion least = cu_series_least_driver(toolkit->version);
-    return least.count ? g_strdup(series ? series->least_driver : cu_version_text(least).text) : NULL;
+    const CuSeries *series = cu_series_limits(toolkit->version);
+    return series ? g_strdup(series->least_driver) : NULL;
 }
 
 static void free_row(void *data) {

@@ -3,8 +3,8 @@
 #include "core/base/files.h"
 #include "core/base/memo.h"
 #include "core/base/text.h"
+#include "core/facts/releases.h"
 #include "core/link/elf.h"
-#include "core/toolkit/releases.h"
 
 #include <string.h>
 

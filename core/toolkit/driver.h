@@ -1,6 +1,8 @@
-/* The driver and its GPUs, read from files so that neither is initialised. */
+/* The driver and its GPUs. They are read from files, and the driver is started only for what files do not
+ * tell. */
 #pragma once
 
+#include "core/facts/releases.h"
 #include "core/toolkit/toolkit.h"
 
 typedef enum {
@@ -15,7 +17,7 @@ typedef enum {
 
 typedef struct {
     char *name; /* NULL if not known */
-    char *bus;
+    char *bus;  /* NULL under WSL2 and on Jetson */
     guint arch; /* 90 for sm_90; 0 if not known */
 } CuGpu;
 
@@ -25,6 +27,7 @@ typedef struct {
     CuVersion version;
     char *version_text; /* as NVIDIA writes it, with leading zeros; NULL if not known */
     char *kernel_version;
+    CuSupport cuda;
     GPtrArray *gpus; /* CuGpu */
 } CuDriver;
 
@@ -32,6 +35,10 @@ CuDriver *cu_driver_load(const CuContext *context);
 void cu_driver_free(CuDriver *driver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuDriver, cu_driver_free)
 const char *cu_driver_kind_name(CuDriverKind kind);
+/* Whether there is a driver, and not just its stub. */
+bool cu_driver_is_usable(const CuDriver *driver);
+/* Whether the driver is known to run no program of a CUDA release. */
+bool cu_driver_is_too_old(const CuDriver *driver, CuVersion release);
 
 typedef enum {
     CU_RUNS_UNKNOWN,
@@ -40,9 +47,23 @@ typedef enum {
     CU_RUNS_NO,
 } CuRuns;
 
+typedef enum {
+    CU_FITNESS_NO_DRIVER,
+    CU_FITNESS_UNKNOWN_DRIVER,
+    CU_FITNESS_UNKNOWN_GPU,
+    CU_FITNESS_UNKNOWN_RELEASE,
+    CU_FITNESS_SUPPORTED,
+    CU_FITNESS_DRIVER_LACKS_PTX,
+    CU_FITNESS_GPU_TOO_NEW,
+    CU_FITNESS_GPU_TOO_OLD,
+    CU_FITNESS_DRIVER_TOO_OLD,
+} CuFitnessCause;
+
 typedef struct {
     CuRuns runs;
-    char reason[160];
+    CuFitnessCause cause;
+    guint arch;       /* of the GPU that decided it, or 0 */
+    char reason[160]; /* the cause in words, for people only */
 } CuFitness;
 
 /* Whether this driver and its GPUs run programs of a CUDA release. */

@@ -3,9 +3,9 @@
 #include "core/base/files.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/facts/releases.h"
 #include "core/toolkit/component_probe.h"
 #include "core/toolkit/examined_cache.h"
-#include "core/toolkit/releases.h"
 
 #include <string.h>
 
@@ -87,8 +87,10 @@ static void read_host_limits(CuToolkit *toolkit) {
     g_autofree char *path = cu_toolkit_find(toolkit, CU_FOLDER_INCLUDE, "crt/host_config.h");
     g_autofree char *text = path ? cu_file_read_head(path, HOST_CONFIG_BYTES) : NULL;
     const guint gcc_max = number_after(text, "#if __GNUC__ > ");
-    const guint clang_refused = number_after(text, "__clang_major__ >= ");
-    const CuSeries *series = cu_series_find(toolkit->version);
+    /* Intel's compiler has a limit of the same form, which comes first. */
+    const char *last_clang = text ? g_strrstr(text, "#if (__clang_major__ >= ") : NULL;
+    const guint clang_refused = number_after(last_clang ? last_clang : text, "__clang_major__ >= ");
+    const CuSeries *series = cu_series_limits(toolkit->version);
     if (series) {
         toolkit->gcc_max = series->gcc_max;
         toolkit->clang_max = series->clang_max;
@@ -129,4 +131,24 @@ guint cu_toolkit_count(const CuToolkit *toolkit, CuStatus status) {
 
 guint cu_toolkit_count_present(const CuToolkit *toolkit) {
     return CU_COMPONENT_COUNT - cu_toolkit_count(toolkit, CU_STATUS_ABSENT);
+}
+
+static bool is_preferred(const CuToolkit *toolkit) {
+    return toolkit->trust == CU_TRUST_NAMED ||
+           (toolkit->origin != CU_ORIGIN_CONDA && toolkit->origin != CU_ORIGIN_PIP);
+}
+
+int cu_toolkit_compare_rank(const void *left_data, const void *right_data) {
+    const CuToolkit *left = *(const CuToolkit *const *)left_data;
+    const CuToolkit *right = *(const CuToolkit *const *)right_data;
+    const int orders[] = {
+        right->can_compile - left->can_compile,
+        is_preferred(right) - is_preferred(left),
+        cu_version_compare(right->version, left->version),
+        (int)cu_toolkit_count_present(right) - (int)cu_toolkit_count_present(left),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return strcmp(left->root, right->root);
 }

@@ -11,3 +11,6 @@ void cu_toolkit_examine(const CuContext *context, CuToolkit *toolkit);
 /* How many components of an examined toolkit are present, or have one status. */
 guint cu_toolkit_count_present(const CuToolkit *toolkit);
 guint cu_toolkit_count(const CuToolkit *toolkit, CuStatus status);
+
+/* Orders examined toolkits as a SPEC that matches several does, the best first. For g_ptr_array_sort. */
+int cu_toolkit_compare_rank(const void *left, const void *right);

@@ -8,10 +8,13 @@ libcore_a_SOURCES += \
     core/toolkit/component_probe.h \
     core/toolkit/driver.c \
     core/toolkit/driver.h \
+    core/toolkit/driver_query.c \
+    core/toolkit/driver_query.h \
     core/toolkit/examine.c \
     core/toolkit/examine.h \
     core/toolkit/examined_cache.c \
     core/toolkit/examined_cache.h \
+    core/toolkit/fitness.c \
     core/toolkit/host_compiler.c \
     core/toolkit/host_compiler.h \
     core/toolkit/inventory.c \
@@ -29,7 +32,6 @@ libcore_a_SOURCES += \
     core/toolkit/places.h \
     core/toolkit/python.c \
     core/toolkit/python.h \
-    core/toolkit/releases.c \
     core/toolkit/releases.h \
     core/toolkit/spec.c \
     core/toolkit/spec.h \

@@ -1,8 +1,8 @@
 #include "core/toolkit/machine.h"
 
 #include "core/base/text.h"
+#include "core/facts/releases.h"
 #include "core/toolkit/comparison.h"
-#include "core/toolkit/releases.h"
 
 CuMachine *cu_machine_load(const CuContext *context) {
     CuMachine *machine = g_new(CuMachine, 1);
@@ -62,9 +62,11 @@ json_t *cu_driver_json(const CuDriver *driver) {
     CU_EACH (const CuGpu *, gpu, driver->gpus)
         json_array_append_new(gpus, json_pack("{so so so}", "name", cu_json_text(gpu->name), "bus",
                                               cu_json_text(gpu->bus), "sm", number_json(gpu->arch)));
-    return json_pack("{ss so so so so so}", "kind", cu_driver_kind_name(driver->kind), "version",
+    /* For a driver that is newer than the table, only a lower bound is known. */
+    const CuVersion exact = driver->cuda.at_least ? (CuVersion){0} : driver->cuda.series;
+    return json_pack("{ss so so so so so so}", "kind", cu_driver_kind_name(driver->kind), "version",
                      cu_json_text(driver->version_text), "kernel_version",
-                     cu_json_text(driver->kernel_version), "cuda",
-                     cu_json_version(cu_series_of_driver(driver->version)), "library",
-                     cu_json_text(driver->library), "gpus", gpus);
+                     cu_json_text(driver->kernel_version), "cuda", cu_json_version(exact), "cuda_at_least",
+                     cu_json_version(driver->cuda.series), "library", cu_json_text(driver->library), "gpus",
+                     gpus);
 }

@@ -14,26 +14,6 @@ const char *cu_spec_expand(const CuContext *context, const char *spec) {
     return meaning ? meaning : spec;
 }
 
-static bool is_preferred(const CuToolkit *toolkit) {
-    return toolkit->trust == CU_TRUST_NAMED ||
-           (toolkit->origin != CU_ORIGIN_CONDA && toolkit->origin != CU_ORIGIN_PIP);
-}
-
-int cu_toolkit_compare_rank(const void *left_data, const void *right_data) {
-    const CuToolkit *left = *(const CuToolkit *const *)left_data;
-    const CuToolkit *right = *(const CuToolkit *const *)right_data;
-    const int orders[] = {
-        right->can_compile - left->can_compile,
-        is_preferred(right) - is_preferred(left),
-        cu_version_compare(right->version, left->version),
-        (int)cu_toolkit_count_present(right) - (int)cu_toolkit_count_present(left),
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
-        if (orders[i])
-            return orders[i];
-    return strcmp(left->root, right->root);
-}
-
 /* One line for each toolkit, from FIRST on. */
 static char *name_toolkits(const CuContext *context, const GPtrArray *toolkits, guint first) {
     GString *names = g_string_new(NULL);

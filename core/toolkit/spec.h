@@ -14,8 +14,5 @@ CuToolkit *cu_inventory_resolve(CuInventory *inventory, const char *spec, GPtrAr
 CuToolkit *cu_inventory_resolve_pinned(CuInventory *inventory, CuVersion version, const char *project,
                                        GPtrArray *notes, GError **error);
 
-/* Orders examined toolkits as a SPEC that matches several does, the best first. For g_ptr_array_sort. */
-int cu_toolkit_compare_rank(const void *left, const void *right);
-
 /* The plainest SPEC that names a toolkit: its version where that leads to it, and else its id. */
 char *cu_inventory_spec(const CuInventory *inventory, const CuToolkit *toolkit);

@@ -1,14 +1,14 @@
 #include "tui/render/toolkits.h"
 
 #include "core/base/text.h"
+#include "core/facts/releases.h"
 #include "core/toolkit/comparison.h"
 #include "core/toolkit/examine.h"
-#include "core/toolkit/releases.h"
 #include "tui/render/table.h"
 
 #include <string.h>
 
-enum { ROOM_FOR_SONAMES = 86, ROOM_FOR_DRIVER = 68 };
+enum { ROOM_FOR_SONAMES = 86, ROOM_FOR_DRIVER = 61 };
 
 static const CuRole runs_roles[] = {[CU_RUNS_UNKNOWN] = CU_ROLE_DIM,
                                     [CU_RUNS_YES] = CU_ROLE_GOOD,
@@ -217,21 +217,30 @@ void cu_render_no_toolkits(CuPage *page) {
     }
 }
 
-void cu_render_driver(CuPage *page, const CuDriver *driver) {
-    const CuVersion newest = cu_series_of_driver(driver->version);
+static void render_driver_version(CuPage *page, const CuDriver *driver) {
     /* The GPU's name matters more than what follows the driver's version. */
     const bool has_room = !page->width || page->width - page->column >= ROOM_FOR_DRIVER;
-    cu_page_add(page, CU_ROLE_DIM, "driver ");
-    if (driver->kind == CU_DRIVER_NONE || driver->kind == CU_DRIVER_STUB)
-        cu_page_add(page, driver->kind ? CU_ROLE_BAD : CU_ROLE_PLAIN, "%s",
-                    driver->kind ? "a link-time stub" : "none");
+    const CuVersionText cuda = cu_support_text(driver->cuda);
+    if (driver->version_text)
+        cu_page_add(page, CU_ROLE_STRONG, "%s", driver->version_text);
+    else if (driver->cuda.series.count)
+        cu_page_add(page, CU_ROLE_STRONG, "for CUDA %s", cuda.text);
     else
-        cu_page_add(page, CU_ROLE_STRONG, "%s",
-                    driver->version_text ? driver->version_text : "of unknown version");
-    if (has_room && newest.count)
-        cu_page_add(page, CU_ROLE_DIM, " (CUDA %s)", cu_version_text(newest).text);
-    if (has_room && driver->kind > CU_DRIVER_NATIVE && driver->kind != CU_DRIVER_STUB)
+        cu_page_add(page, CU_ROLE_STRONG, "of unknown version");
+    if (has_room && driver->version_text && driver->cuda.series.count)
+        cu_page_add(page, CU_ROLE_DIM, " (CUDA %s)", cuda.text);
+    if (has_room && driver->kind != CU_DRIVER_NATIVE)
         cu_page_add(page, CU_ROLE_DIM, " %s", cu_driver_kind_name(driver->kind));
+}
+
+void cu_render_driver(CuPage *page, const CuDriver *driver) {
+    cu_page_add(page, CU_ROLE_DIM, "driver ");
+    if (driver->kind == CU_DRIVER_NONE)
+        cu_page_add(page, CU_ROLE_PLAIN, "none");
+    else if (driver->kind == CU_DRIVER_STUB)
+        cu_page_add(page, CU_ROLE_BAD, "a link-time stub");
+    else
+        render_driver_version(page, driver);
     const CuGpu *gpu = driver->gpus->len ? driver->gpus->pdata[0] : NULL;
     if (!gpu)
         return;

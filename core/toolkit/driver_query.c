@@ -1,0 +1,110 @@
+#include "core/toolkit/driver_query.h"
+
+#include "core/base/files.h"
+#include "core/base/job.h"
+#include "core/base/text.h"
+
+#include <poll.h>
+#include <time.h>
+
+enum { TIME_LIMIT_MS = 3000, RETRY_SECONDS = 600, ANSWER_BYTES = 64 * 1024, BOOT_ID_BYTES = 64 };
+
+/* An answer is {"key", "asked_at", "complete", "cuda": 12060, "gpus": [{"name", "arch"}]}. */
+static void take_event(json_t *event, void *answer) {
+    if (json_object_get(event, "cuda"))
+        json_object_set(answer, "cuda", json_object_get(event, "cuda"));
+    if (json_object_get(event, "arch"))
+        json_array_append(json_object_get(answer, "gpus"), event);
+}
+
+/* False if the worker failed or ran out of time. */
+static bool read_worker(CuJob *job, json_t *answer) {
+    const gint64 deadline = g_get_monotonic_time() / 1000 + TIME_LIMIT_MS;
+    struct pollfd events = {.fd = cu_job_fd(job), .events = POLLIN};
+    for (gint64 left = 0; (left = deadline - g_get_monotonic_time() / 1000) > 0;)
+        if (poll(&events, 1, (int)left) > 0 && !cu_job_read(job, take_event, answer))
+            return cu_job_finish(job, NULL);
+    return false;
+}
+
+static json_t *ask_worker(const CuContext *context, const char *library, const char *key) {
+    json_t *answer = json_pack("{ss sI s[]}", "key", key, "asked_at", (json_int_t)time(NULL), "gpus");
+    g_autoptr(CuJob) job =
+        cu_job_start(context, "cuenv-gpu", (const char *[]){"driver", library, NULL}, NULL);
+    json_object_set_new(answer, "complete", json_boolean(job && read_worker(job, answer)));
+    return answer;
+}
+
+/* Changes with each boot, and with all else that could change the answer. */
+static char *make_key(const CuContext *context, const CuDriver *driver) {
+    struct stat status;
+    g_autofree char *boot_file = cu_context_system_path(context, "/proc/sys/kernel/random/boot_id");
+    g_autofree char *boot = cu_file_read_head(boot_file, BOOT_ID_BYTES);
+    g_autofree char *stamp = cu_file_stamp(driver->library, &status);
+    g_autoptr(GString) facts = g_string_new(boot);
+    g_string_append(facts, stamp ? stamp : "");
+    CU_EACH (const CuGpu *, gpu, driver->gpus)
+        g_string_append(facts, gpu->bus);
+    return cu_text_digest(facts->str);
+}
+
+/* A driver that failed may only have been slow to start, so it is asked again after a while. */
+static bool is_current(const json_t *answer, const char *key) {
+    const json_int_t age = time(NULL) - json_integer_value(json_object_get(answer, "asked_at"));
+    return g_strcmp0(cu_json_get_text(answer, "key"), key) == 0 &&
+           (json_is_true(json_object_get(answer, "complete")) || age < RETRY_SECONDS);
+}
+
+static json_t *load_answer(const CuContext *context, const CuDriver *driver) {
+    /* Machines that share a home folder each have their own file. */
+    g_autofree char *place = g_strconcat(g_get_host_name(), driver->library, NULL);
+    g_autofree char *name = cu_text_digest(place);
+    g_autofree char *folder = cu_path(context->cache_dir, "driver-1");
+    g_autofree char *path = cu_path(folder, name);
+    g_autofree char *key = make_key(context, driver);
+    g_autoptr(json_t) kept = cu_json_load(path, ANSWER_BYTES, NULL);
+    if (is_current(kept, key))
+        return g_steal_pointer(&kept);
+    json_t *answer = ask_worker(context, driver->library, key);
+    g_autofree char *text = json_dumps(answer, JSON_COMPACT);
+    if (cu_folder_make(folder, NULL))
+        cu_file_write(path, text, NULL);
+    return answer;
+}
+
+static guint arch_of(const json_t *reported_gpu) {
+    return (guint)json_integer_value(json_object_get(reported_gpu, "arch"));
+}
+
+/* The driver numbers GPUs in an order of its own, so they are matched by name. The kernel may know no name,
+   which does not matter where all the GPUs are alike. */
+static guint find_arch(const json_t *reported, const CuGpu *gpu, guint gpu_count) {
+    const guint first = arch_of(json_array_get(reported, 0));
+    bool are_alike = json_array_size(reported) == gpu_count;
+    for (size_t i = 0; i < json_array_size(reported); i++) {
+        const json_t *other = json_array_get(reported, i);
+        if (g_strcmp0(cu_json_get_text(other, "name"), gpu->name) == 0)
+            return arch_of(other);
+        are_alike &= arch_of(other) == first;
+    }
+    return are_alike ? first : 0;
+}
+
+void cu_driver_query(const CuContext *context, CuDriver *driver) {
+    g_autoptr(json_t) answer = load_answer(context, driver);
+    const json_int_t cuda = json_integer_value(json_object_get(answer, "cuda"));
+    const json_t *reported = json_object_get(answer, "gpus");
+    if (cuda > 0)
+        driver->cuda = (CuSupport){.series = cu_version_from_cuda((guint)cuda)};
+    CU_EACH (CuGpu *, gpu, driver->gpus)
+        if (!gpu->arch)
+            gpu->arch = find_arch(reported, gpu, driver->gpus->len);
+    if (driver->gpus->len)
+        return;
+    for (size_t i = 0; i < json_array_size(reported); i++) {
+        CuGpu *gpu = g_new0(CuGpu, 1);
+        gpu->name = g_strdup(cu_json_get_text(json_array_get(reported, i), "name"));
+        gpu->arch = arch_of(json_array_get(reported, i));
+        g_ptr_array_add(driver->gpus, gpu);
+    }
+}
