@@ -9,7 +9,7 @@
 
 enum { TIME_LIMIT_MS = 3000, RETRY_SECONDS = 600, ANSWER_BYTES = 64 * 1024, BOOT_ID_BYTES = 64 };
 
-/* An answer is {"key", "asked_at", "complete", "cuda": 12060, "gpus": [{"name", "arch"}]}. */
+/* An answer is {"key", "asked_at", "complete", "cuda": 12060, "gpus": [{"name", "bus", "arch"}]}. */
 static void take_event(json_t *event, void *answer) {
     if (json_object_get(event, "cuda"))
         json_object_set(answer, "cuda", json_object_get(event, "cuda"));
@@ -17,13 +17,13 @@ static void take_event(json_t *event, void *answer) {
         json_array_append(json_object_get(answer, "gpus"), event);
 }
 
-/* False if the worker failed or ran out of time. */
-static bool read_worker(CuJob *job, json_t *answer) {
+/* False if the worker ran out of time. */
+static bool read_events(CuJob *job, json_t *answer) {
     const gint64 deadline = g_get_monotonic_time() / 1000 + TIME_LIMIT_MS;
     struct pollfd events = {.fd = cu_job_fd(job), .events = POLLIN};
     for (gint64 left = 0; (left = deadline - g_get_monotonic_time() / 1000) > 0;)
         if (poll(&events, 1, (int)left) > 0 && !cu_job_read(job, take_event, answer))
-            return cu_job_finish(job, NULL);
+            return true;
     return false;
 }
 
@@ -31,7 +31,10 @@ static json_t *ask_worker(const CuContext *context, const char *library, const c
     json_t *answer = json_pack("{ss sI s[]}", "key", key, "asked_at", (json_int_t)time(NULL), "gpus");
     g_autoptr(CuJob) job =
         cu_job_start(context, "cuenv-gpu", (const char *[]){"driver", library, NULL}, NULL);
-    json_object_set_new(answer, "complete", json_boolean(job && read_worker(job, answer)));
+    if (job && read_events(job, answer))
+        json_object_set_new(answer, "complete", json_boolean(cu_job_finish(job, NULL)));
+    else if (job)
+        cu_job_abandon(g_steal_pointer(&job));
     return answer;
 }
 
@@ -76,18 +79,13 @@ static guint arch_of(const json_t *reported_gpu) {
     return (guint)json_integer_value(json_object_get(reported_gpu, "arch"));
 }
 
-/* The driver numbers GPUs in an order of its own, so they are matched by name. The kernel may know no name,
-   which does not matter where all the GPUs are alike. */
-static guint find_arch(const json_t *reported, const CuGpu *gpu, guint gpu_count) {
-    const guint first = arch_of(json_array_get(reported, 0));
-    bool are_alike = json_array_size(reported) == gpu_count;
+static guint find_arch(const json_t *reported, const char *bus) {
     for (size_t i = 0; i < json_array_size(reported); i++) {
-        const json_t *other = json_array_get(reported, i);
-        if (g_strcmp0(cu_json_get_text(other, "name"), gpu->name) == 0)
-            return arch_of(other);
-        are_alike &= arch_of(other) == first;
+        const char *reported_bus = cu_json_get_text(json_array_get(reported, i), "bus");
+        if (reported_bus && g_ascii_strcasecmp(reported_bus, bus) == 0)
+            return arch_of(json_array_get(reported, i));
     }
-    return are_alike ? first : 0;
+    return 0;
 }
 
 void cu_driver_query(const CuContext *context, CuDriver *driver) {
@@ -98,7 +96,7 @@ void cu_driver_query(const CuContext *context, CuDriver *driver) {
         driver->cuda = (CuSupport){.series = cu_version_from_cuda((guint)cuda)};
     CU_EACH (CuGpu *, gpu, driver->gpus)
         if (!gpu->arch)
-            gpu->arch = find_arch(reported, gpu, driver->gpus->len);
+            gpu->arch = find_arch(reported, gpu->bus);
     if (driver->gpus->len)
         return;
     for (size_t i = 0; i < json_array_size(reported); i++) {

@@ -3,7 +3,6 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/toolkit/automatic.h"
-#include "core/toolkit/examine.h"
 
 #include <string.h>
 

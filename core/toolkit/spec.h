@@ -1,6 +1,7 @@
 /* From a SPEC to one toolkit. An ambiguous SPEC gives the same answer every time. */
 #pragma once
 
+#include "core/toolkit/examine.h"
 #include "core/toolkit/inventory.h"
 
 /* The SPEC that a settings alias stands for, or SPEC itself. */
