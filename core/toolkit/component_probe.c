@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/memo.h"
+#include "core/base/mounts.h"
 #include "core/base/text.h"
 #include "core/facts/releases.h"
 #include "core/link/elf.h"
@@ -16,7 +17,8 @@ static char *exec_target(const char *script) {
         g_auto(GStrv) words = NULL;
         if (!g_str_has_prefix(g_strchug(*line), "exec") || !g_shell_parse_argv(*line, NULL, &words, NULL))
             continue;
-        if (g_str_equal(words[0], "exec") && words[1] && words[1][0] == '/' && cu_is_file(words[1]))
+        if (g_str_equal(words[0], "exec") && words[1] && words[1][0] == '/' && cu_path_answers(words[1]) &&
+            cu_is_file(words[1]))
             return g_strdup(words[1]);
     }
     return NULL;

@@ -7,47 +7,13 @@
 
 #include <string.h>
 
-enum { SYSTEM_FILE_BYTES = 2048 };
-
-static char *read_system_file(const CuContext *context, const char *folder, const char *name) {
-    g_autofree char *path = cu_path(context->sysroot, folder, name);
-    return cu_file_read_head(path, SYSTEM_FILE_BYTES);
-}
-
-static guint read_arch(const CuContext *context, const char *bus) {
-    g_autofree char *folder = cu_path("/sys/bus/pci/devices", bus);
-    g_autofree char *text = read_system_file(context, folder, "device");
-    return text ? cu_arch_of_pci_id((guint)g_ascii_strtoull(text, NULL, 16)) : 0;
-}
-
-static void free_gpu(void *data) {
-    CuGpu *gpu = data;
-    g_free(gpu->name);
-    g_free(gpu->bus);
-    g_free(gpu);
-}
-
-static GPtrArray *read_gpus(const CuContext *context) {
-    GPtrArray *gpus = g_ptr_array_new_with_free_func(free_gpu);
-    g_autoptr(GPtrArray) files = cu_folder_glob(context->sysroot, "proc/driver/nvidia/gpus/*/information");
-    CU_EACH (const char *, file, files) {
-        g_autofree char *text = cu_file_read_head(file, SYSTEM_FILE_BYTES);
-        g_autofree char *folder = g_path_get_dirname(file);
-        const char *model = text && g_str_has_prefix(text, "Model:") ? text + strlen("Model:") : NULL;
-        CuGpu *gpu = g_new0(CuGpu, 1);
-        gpu->name = model ? g_strstrip(g_strndup(model, strcspn(model, "\n"))) : NULL;
-        gpu->bus = g_ascii_strdown(cu_path_name(folder), -1);
-        gpu->arch = read_arch(context, gpu->bus);
-        g_ptr_array_add(gpus, gpu);
-    }
-    return gpus;
-}
+enum { MODULE_VERSION_BYTES = 2048, OLDEST_BRANCH = 100 };
 
 /* The first word of TEXT that is a driver's version. */
 static char *find_version(const char *text) {
     g_auto(GStrv) words = g_strsplit_set(text ? text : "", " \t\n", -1);
     for (char **word = words; *word; word++)
-        if (cu_version_parse(*word).count >= 2 && cu_version_parse(*word).part[0] >= 100)
+        if (cu_version_parse(*word).count >= 2 && cu_version_parse(*word).part[0] >= OLDEST_BRANCH)
             return g_strdup(*word);
     return NULL;
 }
@@ -108,7 +74,8 @@ CuDriver *cu_driver_load(const CuContext *context) {
     CuDriver *driver = g_new0(CuDriver, 1);
     driver->library = find_library(context);
     g_autofree char *real = driver->library ? cu_path_real(driver->library) : NULL;
-    g_autofree char *module = read_system_file(context, "/proc/driver/nvidia", "version");
+    g_autofree char *module_file = cu_context_system_path(context, "/proc/driver/nvidia/version");
+    g_autofree char *module = cu_file_read_head(module_file, MODULE_VERSION_BYTES);
     driver->kind = find_kind(context, real);
     driver->kernel_version = find_version(module);
     driver->version_text = version_in_name(real);
@@ -116,9 +83,12 @@ CuDriver *cu_driver_load(const CuContext *context) {
         driver->version_text = g_strdup(driver->kernel_version);
     driver->version = cu_version_parse(driver->version_text ? driver->version_text : "");
     driver->cuda = cu_support_of_driver(driver->version);
-    driver->gpus = read_gpus(context);
-    if (files_leave_questions(driver) && !depends_on_current_folder(context, driver->library))
-        cu_driver_query(context, driver);
+    driver->gpus = cu_gpus_load(context);
+    if (files_leave_questions(driver) && !depends_on_current_folder(context, driver->library)) {
+        const CuVersion reported = cu_driver_query(context, driver->library, driver->gpus);
+        if (reported.count)
+            driver->cuda = (CuSupport){.series = reported};
+    }
     return driver;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/facts/releases.h"
+#include "core/toolkit/gpus.h"
 #include "core/toolkit/toolkit.h"
 
 typedef enum {
@@ -14,12 +15,6 @@ typedef enum {
     CU_DRIVER_JETSON,
     CU_DRIVER_STUB, /* the link-time stand-in, which cannot run anything */
 } CuDriverKind;
-
-typedef struct {
-    char *name; /* NULL if not known */
-    char *bus;  /* NULL under WSL2 and on Jetson */
-    guint arch; /* 90 for sm_90; 0 if not known */
-} CuGpu;
 
 typedef struct {
     CuDriverKind kind;

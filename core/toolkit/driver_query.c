@@ -39,14 +39,14 @@ static json_t *ask_worker(const CuContext *context, const char *library, const c
 }
 
 /* Changes with each boot, and with all else that could change the answer. */
-static char *make_key(const CuContext *context, const CuDriver *driver) {
+static char *make_key(const CuContext *context, const char *library, const GPtrArray *gpus) {
     struct stat status;
     g_autofree char *boot_file = cu_context_system_path(context, "/proc/sys/kernel/random/boot_id");
     g_autofree char *boot = cu_file_read_head(boot_file, BOOT_ID_BYTES);
-    g_autofree char *stamp = cu_file_stamp(driver->library, &status);
+    g_autofree char *stamp = cu_file_stamp(library, &status);
     g_autoptr(GString) facts = g_string_new(boot);
     g_string_append(facts, stamp ? stamp : "");
-    CU_EACH (const CuGpu *, gpu, driver->gpus)
+    CU_EACH (const CuGpu *, gpu, gpus)
         g_string_append(facts, gpu->bus);
     return cu_text_digest(facts->str);
 }
@@ -58,17 +58,17 @@ static bool is_current(const json_t *answer, const char *key) {
            (json_is_true(json_object_get(answer, "complete")) || age < RETRY_SECONDS);
 }
 
-static json_t *load_answer(const CuContext *context, const CuDriver *driver) {
+static json_t *load_answer(const CuContext *context, const char *library, const GPtrArray *gpus) {
     /* Machines that share a home folder each have their own file. */
-    g_autofree char *place = g_strconcat(g_get_host_name(), driver->library, NULL);
+    g_autofree char *place = g_strconcat(g_get_host_name(), library, NULL);
     g_autofree char *name = cu_text_digest(place);
     g_autofree char *folder = cu_path(context->cache_dir, "driver-1");
     g_autofree char *path = cu_path(folder, name);
-    g_autofree char *key = make_key(context, driver);
+    g_autofree char *key = make_key(context, library, gpus);
     g_autoptr(json_t) kept = cu_json_load(path, ANSWER_BYTES, NULL);
     if (is_current(kept, key))
         return g_steal_pointer(&kept);
-    json_t *answer = ask_worker(context, driver->library, key);
+    json_t *answer = ask_worker(context, library, key);
     g_autofree char *text = json_dumps(answer, JSON_COMPACT);
     if (cu_folder_make(folder, NULL))
         cu_file_write(path, text, NULL);
@@ -88,21 +88,24 @@ static guint find_arch(const json_t *reported, const char *bus) {
     return 0;
 }
 
-void cu_driver_query(const CuContext *context, CuDriver *driver) {
-    g_autoptr(json_t) answer = load_answer(context, driver);
+static void add_gpus(GPtrArray *gpus, const json_t *reported) {
+    for (size_t i = 0; i < json_array_size(reported); i++) {
+        const json_t *fields = json_array_get(reported, i);
+        CuGpu *gpu = g_new(CuGpu, 1);
+        *gpu = (CuGpu){g_strdup(cu_json_get_text(fields, "name")), g_strdup(cu_json_get_text(fields, "bus")),
+                       arch_of(fields)};
+        g_ptr_array_add(gpus, gpu);
+    }
+}
+
+CuVersion cu_driver_query(const CuContext *context, const char *library, GPtrArray *gpus) {
+    g_autoptr(json_t) answer = load_answer(context, library, gpus);
     const json_int_t cuda = json_integer_value(json_object_get(answer, "cuda"));
     const json_t *reported = json_object_get(answer, "gpus");
-    if (cuda > 0)
-        driver->cuda = (CuSupport){.series = cu_version_from_cuda((guint)cuda)};
-    CU_EACH (CuGpu *, gpu, driver->gpus)
+    CU_EACH (CuGpu *, gpu, gpus)
         if (!gpu->arch)
             gpu->arch = find_arch(reported, gpu->bus);
-    if (driver->gpus->len)
-        return;
-    for (size_t i = 0; i < json_array_size(reported); i++) {
-        CuGpu *gpu = g_new0(CuGpu, 1);
-        gpu->name = g_strdup(cu_json_get_text(json_array_get(reported, i), "name"));
-        gpu->arch = arch_of(json_array_get(reported, i));
-        g_ptr_array_add(driver->gpus, gpu);
-    }
+    if (gpus->len == 0)
+        add_gpus(gpus, reported);
+    return cuda > 0 ? cu_version_from_cuda((guint)cuda) : (CuVersion){0};
 }

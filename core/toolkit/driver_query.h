@@ -1,8 +1,10 @@
 /* Asks the driver itself, through the GPU worker, for what files do not tell. */
 #pragma once
 
-#include "core/toolkit/driver.h"
+#include "core/base/version.h"
+#include "core/toolkit/gpus.h"
 
-/* Adds to DRIVER what its library reports: the CUDA version and the GPUs. It waits a few seconds at most, and
-   the answer is kept until the machine restarts or the driver changes. */
-void cu_driver_query(const CuContext *context, CuDriver *driver);
+/* The CUDA version that the driver's LIBRARY reports, or unknown. It also fills in the architectures that
+   GPUS lack, or all of GPUS if that is empty. It waits a few seconds at most, and the answer is kept until
+   the machine restarts or the driver changes. */
+CuVersion cu_driver_query(const CuContext *context, const char *library, GPtrArray *gpus);

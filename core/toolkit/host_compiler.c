@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/memo.h"
+#include "core/base/mounts.h"
 #include "core/base/text.h"
 
 enum { OLDEST_GCC = 5 };
@@ -17,7 +18,8 @@ static char *find_compiler(const CuContext *context, const char *name) {
     g_auto(GStrv) folders = g_strsplit(path ? path : "", ":", -1);
     for (char **folder = folders; *folder; folder++) {
         g_autofree char *program = g_strconcat(*folder, "/", name, NULL);
-        if (**folder == '/' && !strstr(*folder, "/ccache") && cu_is_program(program))
+        if (**folder == '/' && !strstr(*folder, "/ccache") && cu_path_may_search(context, program) &&
+            cu_is_program(program))
             return g_steal_pointer(&program);
     }
     return NULL;
@@ -32,10 +34,12 @@ static char *ask_version(const char *compiler) {
 
 static char *find_older(const CuContext *context, guint major) {
     g_autofree char *name = g_strdup_printf("g++-%u", major);
-    g_autofree char *toolset = g_strdup_printf("%s/opt/rh/gcc-toolset-%u/root/usr/bin/g++",
-                                               context->sysroot[1] ? context->sysroot : "", major);
-    char *found = find_compiler(context, name);
-    return found || !cu_is_program(toolset) ? found : g_steal_pointer(&toolset);
+    char *on_path = find_compiler(context, name);
+    if (on_path)
+        return on_path;
+    g_autofree char *toolset = g_strdup_printf("/opt/rh/gcc-toolset-%u/root/usr/bin/g++", major);
+    g_autofree char *program = cu_context_system_path(context, toolset);
+    return cu_path_may_search(context, program) && cu_is_program(program) ? g_steal_pointer(&program) : NULL;
 }
 
 guint cu_host_gcc_major(const CuContext *context) {

@@ -1,6 +1,7 @@
 #include "core/toolkit/inventory.h"
 
 #include "core/base/files.h"
+#include "core/base/mounts.h"
 #include "core/base/text.h"
 #include "core/toolkit/component_probe.h"
 #include "core/toolkit/examine.h"
@@ -28,17 +29,8 @@ void cu_inventory_free(CuInventory *inventory) {
     g_free(inventory);
 }
 
-static bool is_ignored(const CuContext *context, const char *root) {
-    CU_EACH (const char *, ignored, context->settings->ignored_paths) {
-        g_autofree char *real = cu_path_real(ignored);
-        if (cu_path_is_inside(root, ignored) || (real && cu_path_is_inside(root, real)))
-            return true;
-    }
-    return false;
-}
-
 static CuToolkit *open_root(const CuContext *context, const char *root, int failure) {
-    if (is_ignored(context, root))
+    if (!cu_path_may_search(context, root))
         return NULL;
     if (failure) {
         CuToolkit *broken = cu_toolkit_new(CU_ORIGIN_CUSTOM, root);
@@ -68,9 +60,11 @@ static CuToolkit *toolkit_at(CuInventory *inventory, const char *path, CuPlaceKi
     CuToolkit *known = g_hash_table_lookup(inventory->by_path, path);
     if (known)
         return known;
+    if (!*path || !cu_path_may_search(inventory->context, path))
+        return NULL;
     g_autofree char *as_folder = g_strconcat(path, "/", NULL);
-    const int failure = *path && access(as_folder, R_OK | X_OK) == 0 ? 0 : errno;
-    if (!*path || (failure && (kind != CU_PLACE_EXPECTED || failure == ENOTDIR || !cu_is_present(path))))
+    const int failure = access(as_folder, R_OK | X_OK) == 0 ? 0 : errno;
+    if (failure && (kind != CU_PLACE_EXPECTED || failure == ENOTDIR || !cu_is_present(path)))
         return NULL;
     g_autofree char *real = cu_path_real(path);
     if (failure || !real)
@@ -126,7 +120,7 @@ static bool collect_place(const char *path, CuTrust trust G_GNUC_UNUSED, CuPlace
 
 GPtrArray *cu_inventory_open(CuInventory *inventory, const char *path) {
     Opening opening = {inventory, g_ptr_array_new()};
-    cu_places_visit_named(path, CU_TRUST_LOCAL, collect_place, &opening);
+    cu_places_visit_named(inventory->context, path, CU_TRUST_LOCAL, collect_place, &opening);
     return opening.found;
 }
 
@@ -139,6 +133,8 @@ static bool has_file(const CuToolkit *toolkit, const char *path) {
 }
 
 static CuToolkit *find_owner(CuInventory *inventory, const char *real) {
+    if (!cu_path_may_search(inventory->context, real))
+        return NULL;
     if (cu_is_folder(real))
         return toolkit_at(inventory, real, CU_PLACE_POSSIBLE);
     g_autofree char *folder = g_strdup(real);
@@ -152,17 +148,25 @@ static CuToolkit *find_owner(CuInventory *inventory, const char *real) {
     return NULL;
 }
 
-CuToolkit *cu_inventory_owner(CuInventory *inventory, const char *path) {
-    if (!path)
-        return NULL;
-    /* A toolkit made of links, as Nix and standard roots are, owns what it links to. */
+/* A toolkit made of links, as Nix's and the standard roots are, owns what it links to. */
+static CuToolkit *find_linking_owner(const CuInventory *inventory, const char *path) {
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *real_folder = cu_is_file(path) ? cu_path_real(folder) : NULL;
-    g_autofree char *root = real_folder ? cu_layout_root(real_folder) : NULL;
-    CuToolkit *owner = root ? g_hash_table_lookup(inventory->by_path, root) : NULL;
-    g_autofree char *real = cu_program_follow(path);
-    if (real &&
-        (!owner || (owner->origin != CU_ORIGIN_NIX && !cu_folder_has(real_folder, "../" CU_ROOT_SOURCE))))
+    if (!real_folder)
+        return NULL;
+    g_autofree char *root = cu_layout_root(real_folder);
+    CuToolkit *toolkit = g_hash_table_lookup(inventory->by_path, root);
+    if (toolkit && (toolkit->origin == CU_ORIGIN_NIX || cu_folder_has(real_folder, "../" CU_ROOT_SOURCE)))
+        return toolkit;
+    return NULL;
+}
+
+CuToolkit *cu_inventory_owner(CuInventory *inventory, const char *path) {
+    if (!path || !cu_path_may_search(inventory->context, path))
+        return NULL;
+    CuToolkit *owner = find_linking_owner(inventory, path);
+    g_autofree char *real = owner ? NULL : cu_program_follow(path);
+    if (real)
         owner = find_owner(inventory, real);
     if (owner)
         cu_toolkit_examine(inventory->context, owner);
@@ -203,7 +207,7 @@ CuToolkit *cu_inventory_selected(const CuInventory *inventory) {
     g_autofree char *root = scripts ? read_selection(inventory, "root") : NULL;
     CuToolkit *toolkit = root ? cu_inventory_find_id(inventory, cu_path_name(scripts)) : NULL;
     /* A root's name starts with the release that it was made for. */
-    return toolkit && !cu_version_conflicts(cu_version_scan(cu_path_name(root), NULL), toolkit->version)
-               ? toolkit
-               : NULL;
+    if (toolkit && cu_version_conflicts(cu_version_scan(cu_path_name(root), NULL), toolkit->version))
+        return NULL;
+    return toolkit;
 }

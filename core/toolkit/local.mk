@@ -1,4 +1,6 @@
 libcore_a_SOURCES += \
+    core/base/mounts.c \
+    core/base/mounts.h \
     core/toolkit/automatic.c \
     core/toolkit/automatic.h \
     core/toolkit/comparison.c \
@@ -15,6 +17,8 @@ libcore_a_SOURCES += \
     core/toolkit/examined_cache.c \
     core/toolkit/examined_cache.h \
     core/toolkit/fitness.c \
+    core/toolkit/gpus.c \
+    core/toolkit/gpus.h \
     core/toolkit/host_compiler.c \
     core/toolkit/host_compiler.h \
     core/toolkit/inventory.c \

@@ -14,4 +14,5 @@ typedef bool (*CuPlaceVisitor)(const char *path, CuTrust trust, CuPlaceKind kind
 /* Visits every place that the settings, the environment and the usual installers point to. */
 void cu_places_visit(const CuContext *context, CuPlaceVisitor visit, void *data);
 /* Visits a folder that the user named: a toolkit, or a folder or Python environment that holds some. */
-void cu_places_visit_named(const char *path, CuTrust trust, CuPlaceVisitor visit, void *data);
+void cu_places_visit_named(const CuContext *context, const char *path, CuTrust trust, CuPlaceVisitor visit,
+                           void *data);

@@ -8,8 +8,21 @@
 /* Where a prefix keeps its packages, as a pattern. */
 #define CU_SITE_PATTERN "lib/python3*/*-packages"
 
+/* How an environment came to matter. */
+typedef enum {
+    CU_SITE_VIRTUAL_ENV,
+    CU_SITE_CONDA_PREFIX,
+    CU_SITE_NEAREST_VENV,
+    CU_SITE_USER,
+    CU_SITE_INTERPRETER,
+} CuSiteRule;
+
+/* For people: "the nearest .venv". */
+const char *cu_site_rule_name(CuSiteRule rule);
+
 typedef struct {
     char *path;
+    CuSiteRule rule;
     const char *why; /* such as "VIRTUAL_ENV" */
     CuTrust trust;
 } CuSite;
@@ -18,9 +31,5 @@ typedef struct {
 GPtrArray *cu_python_sites(const CuContext *context);
 /* The first of them that has the top-level PACKAGE, or NULL. */
 const CuSite *cu_python_find(const GPtrArray *sites, const char *package);
-/* Whether any holds NVIDIA's wheels, whose libraries LD_LIBRARY_PATH would shadow. */
-bool cu_python_has_wheels(const CuContext *context);
-/* Whether the environment that the program COMMAND belongs to has them, active or not. */
-bool cu_python_program_has_wheels(const CuContext *context, const char *command);
 /* The CUDA release that the torch in SITE was built for. Unknown for a CPU build. */
 CuVersion cu_python_torch_cuda(const CuSite *site);

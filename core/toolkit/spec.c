@@ -1,6 +1,7 @@
 #include "core/toolkit/spec.h"
 
 #include "core/base/files.h"
+#include "core/base/mounts.h"
 #include "core/base/text.h"
 #include "core/toolkit/automatic.h"
 
@@ -71,6 +72,14 @@ static void fail_unknown(const CuInventory *inventory, const char *spec, GError 
 
 static CuToolkit *resolve_path(CuInventory *inventory, const char *spec, GPtrArray *notes, GError **error) {
     g_autofree char *path = cu_context_expand(inventory->context, spec);
+    if (!cu_path_answers(path)) {
+        cu_error_set(error, "cannot read %s: it is on a mount that does not answer", path);
+        return NULL;
+    }
+    if (!cu_path_may_search(inventory->context, path)) {
+        cu_error_set(error, "%s is in the settings' ignored_paths", path);
+        return NULL;
+    }
     CuToolkit *owner = cu_is_file(path) ? cu_inventory_owner(inventory, path) : NULL;
     if (owner)
         return owner;
@@ -105,7 +114,7 @@ CuToolkit *cu_inventory_resolve(CuInventory *inventory, const char *spec, GPtrAr
 
 static bool is_in_store(const CuContext *context, const CuToolkit *toolkit) {
     CU_EACH (const char *, store, context->settings->stores) {
-        g_autofree char *real = cu_path_real(store);
+        g_autofree char *real = cu_path_may_search(context, store) ? cu_path_real(store) : NULL;
         if (real && cu_path_is_inside(toolkit->root, real))
             return true;
     }

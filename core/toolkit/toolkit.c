@@ -1,6 +1,7 @@
 #include "core/toolkit/toolkit.h"
 
 #include "core/base/files.h"
+#include "core/base/mounts.h"
 #include "core/base/text.h"
 
 #include <errno.h>
@@ -62,6 +63,10 @@ void cu_toolkit_free(CuToolkit *toolkit) {
 void cu_toolkit_add_folder(CuToolkit *toolkit, CuFolderKind kind, const char *base, const char *relative,
                            bool shared) {
     g_autofree char *path = g_strconcat(base, "/", relative, "/", NULL);
+    if (!cu_path_answers(path)) {
+        cu_strings_add(toolkit->problems, "cannot read %s: it is on a mount that does not answer", path);
+        return;
+    }
     if (access(path, R_OK | X_OK) != 0) {
         if (errno == EACCES || errno == ELOOP)
             cu_strings_add(toolkit->problems, "cannot read %s: %s", path, g_strerror(errno));

@@ -47,7 +47,7 @@ setup() {
     wheels 12 nvidia-cuda-runtime-cu12==12.4.127 nvidia-cuda-nvcc-cu12==12.4.131
     wheels 13 nvidia-cuda-runtime==13.0.96 nvidia-{cuda-nvcc,cuda-crt,nvvm}==13.0.88 nvidia-cuda-cccl==13.0.85
     is "$(CUENV_SEARCH_PATH=$PWD cuenv list --json | jq -r '[.toolkits[] | "\(.origin) \(.version) \(.can_compile)"] | join(",")')" \
-        'pip 13.0.2 true,pip 12.4.1 false,pip 11.8.0 false'
+        'pip 13.0 true,pip 12.4.1 false,pip 11.8.0 false'
     printf '#include <cuda_runtime_api.h>\n#include <stdio.h>\nint main(void) { printf("%%d", CUDART_VERSION); cudaGetLastError(); }\n' | tee main.c >main.cu
     is "$(cuenv exec ./12 -- sh -c 'cc main.c -lcudart && ./a.out')" 12040
     is "$(cuenv exec ./13 -- sh -c 'nvcc main.cu -cudart shared && ./a.out')" 13000

@@ -1,4 +1,5 @@
 #include "core/base/files.h"
+#include "core/base/mounts.h"
 #include "core/base/text.h"
 #include "tui/cli/output.h"
 #include "tui/render/toolkits.h"
@@ -15,7 +16,7 @@ static void say_what_is_gone(const CuInventory *inventory) {
     if (stale)
         cu_say("the selected toolkit, %s, has gone or become another release: select again", stale);
     CU_EACH (const char *, path, inventory->context->settings->search_paths)
-        if (!cu_is_present(path))
+        if (cu_path_may_search(inventory->context, path) && !cu_is_present(path))
             cu_say("%s is in search_paths but does not exist: `cuenv forget` removes it", path);
 }
 
