@@ -6,7 +6,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <mntent.h>
 #include <poll.h>
 #include <signal.h>
@@ -153,10 +152,9 @@ static char *resolve_ignored(const char *path, const GPtrArray *all_ignored) {
     return g_steal_pointer(&at);
 }
 
-static bool may_enter(const char *path, const GPtrArray *ignored_paths) {
+bool cu_path_may_enter(const char *path, const GPtrArray *ignored_paths) {
     g_autoptr(GRecMutexLocker) held G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
-    load_mounts();
-    if (g_hash_table_size(remote_mounts) == 0 && ignored_paths->len == 0)
+    if (!cu_mounts_have_remote() && ignored_paths->len == 0)
         return true;
     g_autoptr(GPtrArray) ignored = g_ptr_array_new();
     CU_EACH (char *, given, ignored_paths) {
@@ -171,83 +169,23 @@ static bool may_enter(const char *path, const GPtrArray *ignored_paths) {
 }
 
 bool cu_path_answers(const char *path) {
-    return may_enter(path, &(GPtrArray){0});
+    return cu_path_may_enter(path, &(GPtrArray){0});
 }
 
-bool cu_path_may_search(const CuContext *context, const char *path) {
-    g_autofree char *absolute = *path == '/' ? NULL : cu_path(context->cwd, path);
-    return may_enter(absolute ? absolute : path, context->settings->ignored_paths);
+char *cu_path_list_answering(const char *list) {
+    g_auto(GStrv) entries = g_strsplit(list, ":", -1);
+    g_autoptr(GPtrArray) answering = g_ptr_array_new();
+    for (char **entry = entries; *entry; entry++)
+        if (**entry != '/' || cu_path_answers(*entry))
+            g_ptr_array_add(answering, *entry);
+    /* An empty list would mean the current folder. */
+    return answering->len ? cu_strings_join(answering, ":") : g_strdup("/nonexistent");
 }
 
-/* glob's callbacks take no argument of the caller's. The lock covers these too. */
-static const CuContext *glob_context;
-static const char *glob_folder;
-
-static char *globbed_path(const char *relative) {
-    g_autofree char *path = cu_path(glob_folder, relative);
-    if (cu_path_may_search(glob_context, path))
-        return g_steal_pointer(&path);
-    errno = ENOENT;
-    return NULL;
-}
-
-static void *open_globbed(const char *relative) {
-    g_autofree char *path = globbed_path(relative);
-    return path ? opendir(path) : NULL;
-}
-
-static int stat_globbed(const char *relative, struct stat *status) {
-    g_autofree char *path = globbed_path(relative);
-    return path ? stat(path, status) : -1;
-}
-
-static int lstat_globbed(const char *relative, struct stat *status) {
-    g_autofree char *path = globbed_path(relative);
-    return path ? lstat(path, status) : -1;
-}
-
-static struct dirent *read_globbed(void *list) {
-    return readdir(list);
-}
-
-static void close_globbed(void *list) {
-    closedir(list);
-}
-
-GPtrArray *cu_folder_search(const CuContext *context, const char *folder, const char *pattern) {
+bool cu_mounts_have_remote(void) {
     g_autoptr(GRecMutexLocker) held G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
     load_mounts();
-    if (g_hash_table_size(remote_mounts) == 0 && context->settings->ignored_paths->len == 0)
-        return cu_folder_glob(folder, pattern);
-    GPtrArray *paths = cu_strings_new();
-    glob_t found = {.gl_opendir = open_globbed,
-                    .gl_readdir = read_globbed,
-                    .gl_closedir = close_globbed,
-                    .gl_stat = stat_globbed,
-                    .gl_lstat = lstat_globbed};
-    glob_context = context;
-    glob_folder = folder;
-    if (glob(pattern, GLOB_BRACE | GLOB_NOSORT | GLOB_ALTDIRFUNC, NULL, &found) != 0)
-        return paths;
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        char *path = globbed_path(found.gl_pathv[i]);
-        if (path)
-            g_ptr_array_add(paths, path);
-    }
-    globfree(&found);
-    cu_strings_sort(paths);
-    return paths;
-}
-
-char *cu_folder_search_upwards(const CuContext *context, const char *name) {
-    g_autofree char *folder = g_strconcat(context->cwd, "/", NULL);
-    for (char *slash = NULL; (slash = strrchr(folder, '/'));) {
-        *slash = '\0';
-        g_autofree char *path = cu_path("/", folder, name);
-        if (cu_path_may_search(context, path) && cu_is_folder(path))
-            return g_steal_pointer(&path);
-    }
-    return NULL;
+    return g_hash_table_size(remote_mounts) > 0;
 }
 
 GPtrArray *cu_mounts_unreachable(void) {

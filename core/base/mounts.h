@@ -1,20 +1,19 @@
-/* Keeps searches away from network mounts that do not answer, and from the settings' ignored_paths. Any call
-   on a dead mount blocks, often beyond the reach of a signal, so a path is checked before it is first used.
- */
+/* Tells whether a path is safe to touch. Any call on a dead network mount blocks, often beyond the reach of a
+   signal, so a path that a user's list supplies is checked before it is first used. */
 #pragma once
 
-#include "core/base/context.h"
+#include <glib.h>
+#include <stdbool.h>
 
 /* False if the absolute PATH leads, through any links, onto a network or FUSE mount that does not answer
    within a second. A path that does not exist answers. */
 bool cu_path_answers(const char *path);
-/* The same, and also false if PATH leads into one of the ignored_paths, which is not touched. A relative PATH
-   starts at the current folder. */
-bool cu_path_may_search(const CuContext *context, const char *path);
-/* As cu_folder_glob, without entering or returning what may not be searched. */
-GPtrArray *cu_folder_search(const CuContext *context, const char *folder, const char *pattern);
-/* The nearest folder called NAME that may be searched, going up from the current folder, or NULL. */
-char *cu_folder_search_upwards(const CuContext *context, const char *name);
+/* The same, and also false if PATH leads into one of IGNORED_PATHS, which is not touched. */
+bool cu_path_may_enter(const char *path, const GPtrArray *ignored_paths);
+/* A list such as PATH, without the folders that do not answer. */
+char *cu_path_list_answering(const char *list);
 
+/* Whether this machine has any mount that could stop answering. */
+bool cu_mounts_have_remote(void);
 /* The mount points that this process has found dead. */
 GPtrArray *cu_mounts_unreachable(void);

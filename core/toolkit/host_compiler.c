@@ -2,7 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/memo.h"
-#include "core/base/mounts.h"
+#include "core/base/safe_search.h"
 #include "core/base/text.h"
 
 enum { OLDEST_GCC = 5 };

@@ -1,7 +1,7 @@
 #include "core/toolkit/inventory.h"
 
 #include "core/base/files.h"
-#include "core/base/mounts.h"
+#include "core/base/safe_search.h"
 #include "core/base/text.h"
 #include "core/toolkit/component_probe.h"
 #include "core/toolkit/examine.h"

@@ -1,8 +1,8 @@
 #include "core/toolkit/places.h"
 
 #include "core/base/files.h"
-#include "core/base/mounts.h"
 #include "core/base/platform.h"
+#include "core/base/safe_search.h"
 #include "core/base/text.h"
 #include "core/facts/variables.h"
 #include "core/link/ldcache.h"

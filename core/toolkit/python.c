@@ -1,7 +1,7 @@
 #include "core/toolkit/python.h"
 
 #include "core/base/files.h"
-#include "core/base/mounts.h"
+#include "core/base/safe_search.h"
 #include "core/base/text.h"
 
 #include <string.h>
@@ -25,8 +25,8 @@ static void add_prefix(GPtrArray *sites, const CuContext *context, const char *p
     g_autoptr(GPtrArray) paths = cu_folder_search(context, prefix, CU_SITE_PATTERN);
     CU_EACH (const char *, path, paths) {
         CuSite *site = g_new(CuSite, 1);
-        *site = (CuSite){g_strdup(path), rule, cu_site_rule_name(rule),
-                         rule == CU_SITE_NEAREST_VENV ? CU_TRUST_LOCAL : CU_TRUST_FOUND};
+        *site =
+            (CuSite){g_strdup(path), rule, rule == CU_SITE_NEAREST_VENV ? CU_TRUST_LOCAL : CU_TRUST_FOUND};
         g_ptr_array_add(sites, site);
     }
 }

@@ -23,7 +23,6 @@ const char *cu_site_rule_name(CuSiteRule rule);
 typedef struct {
     char *path;
     CuSiteRule rule;
-    const char *why; /* such as "VIRTUAL_ENV" */
     CuTrust trust;
 } CuSite;
 

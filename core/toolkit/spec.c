@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/mounts.h"
+#include "core/base/safe_search.h"
 #include "core/base/text.h"
 #include "core/toolkit/automatic.h"
 
@@ -31,6 +32,12 @@ static char *name_toolkits(const CuContext *context, const GPtrArray *toolkits, 
     return g_string_free(names, FALSE);
 }
 
+static void note_unreachable(GPtrArray *notes) {
+    g_autoptr(GPtrArray) mounts = cu_mounts_unreachable();
+    CU_EACH (const char *, mount, mounts)
+        cu_strings_add(notes, "%s is unreachable, so it was not searched for toolkits", mount);
+}
+
 static CuToolkit *choose(const CuContext *context, GPtrArray *matches, GPtrArray *notes) {
     CU_EACH (CuToolkit *, toolkit, matches)
         cu_toolkit_examine(context, toolkit);
@@ -58,19 +65,25 @@ static GPtrArray *match_version(const CuInventory *inventory, CuVersion version)
     return matches;
 }
 
-static void fail_unknown(const CuInventory *inventory, const char *spec, GError **error) {
+/* Always NULL. */
+static CuToolkit *fail_unknown(const CuInventory *inventory, const char *spec, GError **error) {
     const CuVersion version = cu_version_parse_release(spec);
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     g_ptr_array_extend(all, inventory->toolkits, NULL, NULL);
     g_ptr_array_sort(all, cu_toolkit_compare_newest);
     g_autofree char *names = name_toolkits(inventory->context, all, 0);
     g_autofree char *shown = cu_text_printable(spec);
-    cu_error_set(error, "no toolkit matches '%s'. %s%s\nTo get %s: cuenv install %s", shown,
-                 *names ? "This machine has:" : "This machine has none.", names, version.count ? "it" : "one",
-                 version.count ? cu_version_text(version).text : "latest");
+    const char *introduction = *names ? "This machine has:" : "This machine has none.";
+    g_autofree char *remedy =
+        version.count ? g_strconcat("To get it: cuenv install ", cu_version_text(version).text, NULL)
+                      : g_strdup("To get one: cuenv install latest");
+    cu_error_set(error, "no toolkit matches '%s'. %s%s\n%s", shown, introduction, names, remedy);
+    return NULL;
 }
 
 static CuToolkit *resolve_path(CuInventory *inventory, const char *spec, GPtrArray *notes, GError **error) {
+    if (!*spec)
+        return fail_unknown(inventory, spec, error);
     g_autofree char *path = cu_context_expand(inventory->context, spec);
     if (!cu_path_answers(path)) {
         cu_error_set(error, "cannot read %s: it is on a mount that does not answer", path);
@@ -85,12 +98,14 @@ static CuToolkit *resolve_path(CuInventory *inventory, const char *spec, GPtrArr
         return owner;
     g_autoptr(GPtrArray) matches = cu_inventory_open(inventory, path);
     if (matches->len == 0)
-        fail_unknown(inventory, spec, error);
+        return fail_unknown(inventory, spec, error);
     return choose(inventory->context, matches, notes);
 }
 
 CuToolkit *cu_inventory_resolve(CuInventory *inventory, const char *spec, GPtrArray *notes, GError **error) {
     spec = cu_spec_expand(inventory->context, spec);
+    if (notes)
+        note_unreachable(notes);
     CuToolkit *toolkit = cu_inventory_find_id(inventory, spec);
     if (toolkit) {
         cu_toolkit_examine(inventory->context, toolkit);
@@ -98,16 +113,12 @@ CuToolkit *cu_inventory_resolve(CuInventory *inventory, const char *spec, GPtrAr
     }
     const CuVersion version = cu_version_parse_release(spec);
     const bool automatic = g_str_equal(spec, "auto");
-    if (!version.count && !automatic && !g_str_equal(spec, "latest")) {
-        if (*spec)
-            return resolve_path(inventory, spec, notes, error);
-        fail_unknown(inventory, spec, error);
-        return NULL;
-    }
+    if (!version.count && !automatic && !g_str_equal(spec, "latest"))
+        return resolve_path(inventory, spec, notes, error);
     g_autoptr(GPtrArray) matches = match_version(inventory, version);
     if (matches->len == 0)
-        fail_unknown(inventory, spec, error);
-    else if (automatic)
+        return fail_unknown(inventory, spec, error);
+    if (automatic)
         return cu_automatic_choose(inventory->context, matches, notes, error);
     return choose(inventory->context, matches, notes);
 }
@@ -125,6 +136,8 @@ CuToolkit *cu_inventory_resolve_pinned(CuInventory *inventory, CuVersion version
                                        GPtrArray *notes, GError **error) {
     const CuContext *context = inventory->context;
     g_autoptr(GPtrArray) matches = match_version(inventory, version);
+    if (notes)
+        note_unreachable(notes);
     g_autofree char *real = cu_path_real(project);
     g_autofree char *home = cu_path_real(context->home);
     /* The home folder and those above it are not projects. */

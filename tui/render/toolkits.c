@@ -1,5 +1,6 @@
 #include "tui/render/toolkits.h"
 
+#include "core/base/mounts.h"
 #include "core/base/text.h"
 #include "core/facts/releases.h"
 #include "core/toolkit/comparison.h"
@@ -201,6 +202,13 @@ void cu_render_toolkit_files(CuPage *page, const CuContext *context, const CuToo
             label = "";
         }
     }
+}
+
+void cu_render_unreachable(CuPage *page) {
+    g_autoptr(GPtrArray) mounts = cu_mounts_unreachable();
+    CU_EACH (const char *, mount, mounts)
+        cu_page_line(page, CU_ROLE_WARN, "%s %s is unreachable, so it was not searched for toolkits",
+                     cu_sign(CU_SIGN_BAD), mount);
 }
 
 void cu_render_no_toolkits(CuPage *page) {

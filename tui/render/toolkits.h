@@ -13,6 +13,8 @@ void cu_render_toolkit_files(CuPage *page, const CuContext *context, const CuToo
 /* Components with the same note share a line. NOTES, which may hold NULL, is emptied. */
 void cu_render_component_notes(CuPage *page, const char *label, CuRole role,
                                const char *notes[CU_COMPONENT_COUNT]);
+/* A line for each mount that was passed over because it does not answer. */
+void cu_render_unreachable(CuPage *page);
 void cu_render_no_toolkits(CuPage *page);
 /* Adds the driver and the GPUs to the open line. */
 void cu_render_driver(CuPage *page, const CuDriver *driver);

@@ -31,6 +31,7 @@ static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
     g_autoptr(CuPage) details = cu_page_new(
         app->machine->inventory->toolkits->len ? split.details.width : cu_rect_inside(area).width);
     if (app->machine->inventory->toolkits->len == 0) {
+        cu_render_unreachable(details);
         cu_render_no_toolkits(details);
         cu_page_gap(details);
         cu_page_line(details, CU_ROLE_PLAIN, "Or get one here, in the Install view: press its number.");
@@ -39,6 +40,7 @@ static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
     }
     g_autofree char *title = state->current ? cu_toolkit_describe(state->current) : g_strdup("No match");
     cu_render_toolkit_list(list, app->machine, shown, app->marked);
+    cu_render_unreachable(details);
     if (state->current) {
         cu_render_toolkit(details, app->machine, state->current);
         cu_page_gap(details);

@@ -1,5 +1,6 @@
 #include "core/base/files.h"
 #include "core/base/mounts.h"
+#include "core/base/safe_search.h"
 #include "core/base/text.h"
 #include "tui/cli/output.h"
 #include "tui/render/toolkits.h"
@@ -8,7 +9,9 @@ static void print_json(const CuMachine *machine) {
     json_t *toolkits = json_array();
     CU_EACH (const CuToolkit *, toolkit, machine->inventory->toolkits)
         json_array_append_new(toolkits, cu_toolkit_json(machine, toolkit));
-    cu_output_json(json_pack("{so so}", "toolkits", toolkits, "driver", cu_driver_json(machine->driver)));
+    g_autoptr(GPtrArray) unreachable = cu_mounts_unreachable();
+    cu_output_json(json_pack("{so so so}", "toolkits", toolkits, "driver", cu_driver_json(machine->driver),
+                             "unreachable", cu_json_strings(unreachable)));
 }
 
 static void say_what_is_gone(const CuInventory *inventory) {
@@ -33,6 +36,7 @@ static CuExit run(CuCall *call, GError **error G_GNUC_UNUSED) {
         cu_render_toolkit_list(page, machine, toolkits, NULL);
     else
         cu_render_no_toolkits(page);
+    cu_render_unreachable(page);
     cu_page_gap(page);
     if (toolkits->len)
         cu_page_line(page, CU_ROLE_DIM, "%s active in this shell   %s selected for new shells",
