@@ -14,6 +14,7 @@ char *cu_export_text(const CuContext *context, const CuExportFormat *format, con
                      const char *roots, GError **error);
 
 /* Writes FOLDER/modules/cuda/VERSION for the best of the examined TOOLKITS of each version, with their
-   standard roots in FOLDER/roots, and gives the paths written. Why one was left out goes to NOTES. */
+   standard roots in FOLDER/roots, and gives the paths written. Why one was left out goes to NOTES. Without
+   FORCE, nothing is written if a module of someone else's is in the way. */
 GPtrArray *cu_export_tree(const CuContext *context, const CuExportFormat *format, GPtrArray *toolkits,
-                          const char *folder, GPtrArray *notes, GError **error);
+                          const char *folder, bool force, GPtrArray *notes, GError **error);

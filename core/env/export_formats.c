@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/env/apply.h"
+#include "core/env/placeholders.h"
 #include "core/env/shell.h"
 
 #include <string.h>
@@ -48,8 +49,9 @@ static void write_lmod(GString *text, const CuContext *context G_GNUC_UNUSED,
         "\"\\", "pushenv(\"%1$s\", \"%2$s\")\n", "pushenv(\"%1$s\", false)\n",
         "prepend_path(\"%1$s\", \"%2$s\")\n",
         "pushenv(\"%1$s\", ((os.getenv(\"%1$s\") or \"\") .. \" %2$s\"):match(\"^ *(.*)\"))\n"};
+    g_string_append(text, CU_LMOD_START);
     spell(text, &spelling,
-          "-- Written by cuenv.\nwhatis(\"%1$s\")\nfamily(\"cuda\")\n"
+          "whatis(\"%1$s\")\nfamily(\"cuda\")\n"
           "if mode() == \"load\" and not isDir(\"%2$s\") then\n    LmodError(\"%1$s is no longer "
           "installed\")\nend\n",
           plan->title, plan->source);
@@ -76,8 +78,9 @@ static void write_modulefile(GString *text, const CuContext *context G_GNUC_UNUS
     static const Spelling spelling = {"\"\\$[]{}", "change %1$s \"%2$s\"\n", "change %1$s\n",
                                       "prepend-path %1$s \"%2$s\"\n",
                                       "change %1$s [string trimleft \"[getenv %1$s {}] %2$s\"]\n"};
+    g_string_append(text, CU_MODULEFILE_START);
     spell(text, &spelling,
-          "#%%Module1.0\n# Written by cuenv.\nmodule-whatis \"%1$s\"\nconflict cuda\n"
+          "module-whatis \"%1$s\"\nconflict cuda\n"
           "if {[module-info mode load] && ![file isdirectory \"%2$s\"]} {\n    puts stderr \"%1$s is no "
           "longer installed\"\n    break\n}\n",
           plan->title, plan->source);
@@ -104,6 +107,9 @@ static void write_cmake(GString *text, const CuContext *context, const CuToolkit
                 spell(text, &spelling, spelling.set, names[i][1], step->value);
     if (context->settings->run_path)
         spell(text, &spelling, "list(APPEND %1$s \"%2$s/lib64\")\n", "CMAKE_BUILD_RPATH", plan->root);
+    spell(text, &spelling, "list(INSERT %1$s 0 \"%2$s\")\n", "CMAKE_PREFIX_PATH", plan->root);
+    spell(text, &spelling, "set(ENV{%1$s} \"%2$s/" CU_ROOT_ABSENT_FOR_CMAKE ":$ENV{%1$s}\")\n", "PATH",
+          plan->root);
 }
 
 /* The whole new value of each variable, since GITHUB_ENV can neither add to one nor unset it. */

@@ -2,7 +2,9 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/env/placeholders.h"
 #include "core/env/root_tree.h"
+#include "core/env/root_witnesses.h"
 #include "core/toolkit/examine.h"
 #include "core/toolkit/layout.h"
 
@@ -13,7 +15,11 @@
 
 #define STATE_FILE ".cuenv/state"
 /* Raised when the contents of a root change, so that older ones are made again. */
-#define ROOT_FORMAT "2"
+#define ROOT_FORMAT "3"
+/* In one of cuenv's installs: each folder of shared roots that has one for it, a line each. */
+#define SHARED_ROOTS_FILE ".cuenv/shared-roots"
+
+enum { SHARED_ROOTS_BYTES = 1024 * 1024 };
 
 static char *root_name(const CuToolkit *toolkit) {
     return g_strdup_printf("%s-%s-" CU_ARCH, cu_version_text(cu_version_series(toolkit->version)).text,
@@ -65,12 +71,14 @@ static bool rebuild(const CuContext *context, const CuToolkit *toolkit, const ch
     g_auto(CuFd) lock = cu_folder_make(roots, error) ? cu_file_lock(lock_path, error) : -1;
     if (lock < 0)
         return false;
+    /* Another cuenv may have built it while this one waited for the lock. */
+    if (is_current(root, state))
+        return true;
     const bool done =
-        is_current(root, state) ||
-        (cu_folder_remove(stage, error) && cu_folder_make(stage, error) &&
-         cu_root_tree_build(context, toolkit, stage, root, error) &&
-         g_file_set_contents_full(state_path, state, -1, G_FILE_SET_CONTENTS_NONE, 0666, error) &&
-         put_in_place(stage, root, error));
+        cu_folder_remove(stage, error) && cu_folder_make(stage, error) &&
+        cu_root_tree_build(context, toolkit, stage, root, error) &&
+        g_file_set_contents_full(state_path, state, -1, G_FILE_SET_CONTENTS_NONE, 0666, error) &&
+        put_in_place(stage, root, error);
     cu_folder_remove(stage, NULL);
     return done;
 }
@@ -95,53 +103,77 @@ char *cu_root_prepare(const CuContext *context, const CuToolkit *toolkit, const 
     if (!is_usable(toolkit, root, error))
         return NULL;
     g_autofree char *state = read_state(context, toolkit, root);
-    return is_current(root, state) || rebuild(context, toolkit, root, state, error) ? g_steal_pointer(&root)
-                                                                                    : NULL;
+    if (!is_current(root, state) && !rebuild(context, toolkit, root, state, error))
+        return NULL;
+    /* A root that cannot be written, as on a read-only home, serves with the placeholders that it has. */
+    const bool is_writable = access(root, W_OK) == 0;
+    if (is_writable && !cu_placeholders_update(context, toolkit, root, error))
+        return NULL;
+    return g_steal_pointer(&root);
 }
 
 bool cu_root_check(const CuContext *context, const char *root, const char *source, GError **error) {
     g_autoptr(CuToolkit) toolkit = cu_is_folder(source) ? cu_layout_open(context, source) : NULL;
     const CuVersionText made_for = cu_version_text(cu_version_scan(cu_path_name(root), NULL));
     if (!toolkit)
-        return cu_fail(
-            error,
-            "CUDA %s is no longer at %s, so nothing was changed. Choose another with `cuenv --select`.",
-            made_for.text, source);
+        return cu_fail(error, "CUDA %s is no longer at %s. Choose another toolkit with `cuenv --select`.",
+                       made_for.text, source);
     cu_toolkit_identify(context, toolkit);
     cu_toolkit_examine(context, toolkit);
     g_autofree char *name = root_name(toolkit);
     if (!g_str_has_suffix(root, "-" CU_ARCH))
-        return cu_fail(error,
-                       "%s is for another processor than this " CU_ARCH
-                       ", so nothing was changed. Choose again with `cuenv --select`.",
-                       root);
-    if (!g_str_equal(name, cu_path_name(root)))
         return cu_fail(
-            error,
-            "%s was CUDA %s and is now %s, so nothing was changed. Choose again with `cuenv --select`.",
-            source, made_for.text, cu_version_text(toolkit->version).text);
+            error, "%s is for another processor than this " CU_ARCH ". Choose again with `cuenv --select`.",
+            root);
+    if (!g_str_equal(name, cu_path_name(root)))
+        return cu_fail(error, "%s was CUDA %s and is now %s. Choose again with `cuenv --select`.", source,
+                       made_for.text, cu_version_text(toolkit->version).text);
     /* A shared root cannot be written, and then serves as it is. */
     g_autofree char *roots = g_path_get_dirname(root);
     g_free(cu_root_prepare(context, toolkit, roots, NULL));
-    return cu_is_folder(root) || cu_fail(error, "cannot make %s again, so nothing was changed", root);
+    return cu_is_folder(root) || cu_fail(error, "cannot make %s again", root);
 }
 
 char *cu_root_guard(const CuContext *context, const char *root, const char *source) {
+    g_autofree char *is_unchanged = cu_root_witness_test(root);
     g_autofree char *program_path = cu_context_program(context);
-    /* A root that others share must not lead into its maker's home. */
-    const bool is_private = cu_path_is_inside(program_path, context->home) &&
-                            !cu_path_is_inside(root, context->home) &&
-                            !cu_path_is_inside(root, context->data_dir);
-    g_autofree char *program = cu_text_quote(is_private ? "cuenv" : program_path);
+    g_autofree char *program = cu_text_quote(program_path);
     g_autofree char *quoted_root = cu_text_quote(root);
     g_autofree char *quoted_source = cu_text_quote(source);
-    GString *guard = g_string_new(NULL);
-    g_string_printf(guard, "_cuenv_at=%s/.cuenv\n[ -e \"$_cuenv_at/1\"", quoted_root);
-    for (int i = 1; i <= CU_ROOT_WITNESSES; i++)
-        g_string_append_printf(guard,
-                               " \\\n    -a ! \"$_cuenv_at/%1$d\" -nt \"$_cuenv_at/%1$d.time\" -a ! "
-                               "\"$_cuenv_at/%1$d\" -ot \"$_cuenv_at/%1$d.time\"",
-                               i);
-    g_string_append_printf(guard, " ] ||\n    %s check-root %s %s", program, quoted_root, quoted_source);
-    return g_string_free(guard, FALSE);
+    return g_strdup_printf("%s ||\n    %s check-root %s %s", is_unchanged, program, quoted_root,
+                           quoted_source);
+}
+
+static GStrv read_shared_roots(const CuToolkit *toolkit) {
+    g_autofree char *path = cu_path(toolkit->root, SHARED_ROOTS_FILE);
+    g_autofree char *text = cu_file_read_text(path, SHARED_ROOTS_BYTES, NULL);
+    return g_strsplit(text ? g_strchomp(text) : "", "\n", -1);
+}
+
+void cu_roots_register(const CuToolkit *toolkit, const char *roots) {
+    g_auto(GStrv) known = read_shared_roots(toolkit);
+    if (toolkit->origin != CU_ORIGIN_CUENV || g_strv_contains((const char *const *)known, roots))
+        return;
+    g_autofree char *path = cu_path(toolkit->root, SHARED_ROOTS_FILE);
+    g_autofree char *others = g_strjoinv("\n", known);
+    g_autofree char *text = g_strconcat(others, *others ? "\n" : "", roots, "\n", NULL);
+    cu_file_write(path, text, NULL);
+}
+
+static void refresh_if_present(const CuContext *context, const CuToolkit *toolkit, const char *roots) {
+    g_autofree char *name = root_name(toolkit);
+    g_autofree char *source = cu_path(roots, name, CU_ROOT_SOURCE);
+    if (cu_is_present(source))
+        g_free(cu_root_prepare(context, toolkit, roots, NULL));
+}
+
+void cu_roots_refresh(const CuContext *context, const CuToolkit *toolkit) {
+    g_autofree char *own = cu_path(context->data_dir, "roots");
+    /* Trees of format 2 were not registered. They are found where the manual has them: beside the store. */
+    g_autofree char *beside_store = g_canonicalize_filename("../../roots", toolkit->root);
+    g_auto(GStrv) shared = read_shared_roots(toolkit);
+    refresh_if_present(context, toolkit, own);
+    refresh_if_present(context, toolkit, beside_store);
+    for (char **roots = shared; *roots; roots++)
+        refresh_if_present(context, toolkit, *roots);
 }

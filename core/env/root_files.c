@@ -2,42 +2,10 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/env/root.h"
 
 #include <string.h>
 
 enum { PROFILE_BYTES = 16 * 1024 };
-
-/* Older releases do not read NVCC_CCBIN, and a second -ccbin draws a warning. */
-static const char choose_host_compiler[] =
-    "case \" $* ${NVCC_PREPEND_FLAGS-} ${NVCC_APPEND_FLAGS-}\" in\n"
-    "*' -ccbin'* | *' --compiler-bindir'*) ;;\n"
-    "*) [ -z \"${NVCC_CCBIN-}\" ] || set -- -ccbin \"$NVCC_CCBIN\" \"$@\" ;;\n"
-    "esac\n";
-
-char *cu_root_wrapper(const CuContext *context, const CuToolkit *toolkit, const char *root, const char *name,
-                      const char *target) {
-    g_autofree char *guard = cu_root_guard(context, root, toolkit->root);
-    GString *script = g_string_new("#!/bin/sh\n# Written by cuenv. A script, because tools take a link's "
-                                   "target for the toolkit's root.\n");
-    g_string_append_printf(script,
-                           "%s || {\n    [ $? = 2 ] || echo \"$0: the toolkit behind this root has changed: "
-                           "select or export it again\" >&2\n    exit 2\n}\n",
-                           guard);
-    const bool is_nvcc = g_str_equal(name, "nvcc");
-    g_autofree char *path = is_nvcc ? cu_path(root, "libexec/nvcc") : g_strdup(target);
-    g_autofree char *program = cu_text_quote(path);
-    g_autofree char *quoted_root = cu_text_quote(root);
-    if (is_nvcc)
-        g_string_append(script, choose_host_compiler);
-    /* nvcc hands its own path to a shell, inside double quotes. */
-    if (is_nvcc && strpbrk(root, "$`\"\\"))
-        g_string_append_printf(script, "exec 9<%s\nexec \"/proc/$$/fd/9/libexec/nvcc\" \"$@\"\n",
-                               quoted_root);
-    else
-        g_string_append_printf(script, "exec %s \"$@\"\n", program);
-    return g_string_free(script, FALSE);
-}
 
 bool cu_root_has_cccl_folder(const CuToolkit *toolkit) {
     const char *header = toolkit->parts[CU_CCCL].header_path;
@@ -81,4 +49,10 @@ char *cu_root_pkg_config(const CuToolkit *toolkit, const char *library) {
         library, library, cu_version_text(cu_version_series(toolkit->version)).text,
         g_str_equal(library, "cuda") ? "/stubs" : "", library,
         cu_root_has_cccl_folder(toolkit) ? " -I${includedir}/cccl" : "");
+}
+
+char *cu_shared_library_name(const char *file) {
+    const char *name = file + strlen("lib");
+    const char *suffix = g_str_has_prefix(file, "lib") ? strstr(name, ".so") : NULL;
+    return suffix ? g_strndup(name, (size_t)(suffix - name)) : NULL;
 }

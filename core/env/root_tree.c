@@ -4,6 +4,8 @@
 #include "core/base/text.h"
 #include "core/env/root.h"
 #include "core/env/root_files.h"
+#include "core/env/root_witnesses.h"
+#include "core/env/root_wrappers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -59,12 +61,16 @@ static void add_programs(Tree *tree) {
     CU_EACH (CuFolder *, source, toolkit->folders[CU_FOLDER_BIN]) {
         CU_EACH (const char *, name, cu_folder_names(source, CU_FOLDER_BIN)) {
             g_autofree char *target = cu_path(source->path, name);
-            g_autofree char *script = cu_root_wrapper(tree->context, toolkit, tree->root, name, target);
+            g_autofree char *script = cu_root_wrapper(tree->context, toolkit, tree->root, target);
             if (cu_is_program(target))
                 add_file(tree, "bin", name, script, 0777);
         }
         link_if_present(tree, "bin", source->path, "crt");
         link_if_present(tree, "libexec", source->path, "crt");
+    }
+    if (!toolkit->nvcc) {
+        g_autofree char *script = cu_root_absent_compiler(toolkit);
+        add_file(tree, "bin", "nvcc", script, 0777);
     }
 }
 
@@ -82,11 +88,11 @@ static void add_unversioned_names(Tree *tree, CuFolder *source) {
     const GPtrArray *names = cu_folder_names(source, CU_FOLDER_LIB);
     for (guint i = names->len; i-- > 0;) {
         const char *name = names->pdata[i];
-        const char *suffix = strstr(name, ".so");
-        if (!suffix ||
-            (i > 0 && strstr(names->pdata[i - 1], ".so.") && g_str_has_prefix(name, names->pdata[i - 1])))
+        const char *previous = i > 0 ? names->pdata[i - 1] : "";
+        const bool has_shorter_name = strstr(previous, ".so.") && g_str_has_prefix(name, previous);
+        g_autofree char *library = cu_shared_library_name(name);
+        if (!library || has_shorter_name)
             continue;
-        g_autofree char *library = g_strndup(name + strlen("lib"), (size_t)(suffix - name) - strlen("lib"));
         g_autofree char *unversioned = g_strconcat("lib", library, ".so", NULL);
         if (!g_str_equal(name, unversioned))
             add_link(tree, "lib64", unversioned, name);
@@ -145,20 +151,6 @@ static void add_version_files(Tree *tree) {
     g_autofree char *text = g_strdup_printf("CUDA Version %s\n", version.text);
     add_file(tree, ".", "version.json", json, 0666);
     add_file(tree, ".", "version.txt", text, 0666);
-}
-
-GPtrArray *cu_root_witnesses(const CuToolkit *toolkit) {
-    g_autofree char *version_file = cu_path(toolkit->root, "version.json");
-    const GPtrArray *libraries = toolkit->folders[CU_FOLDER_LIB];
-    const char *const paths[CU_ROOT_WITNESSES] = {
-        toolkit->site_packages ? toolkit->site_packages : version_file, toolkit->nvcc,
-        toolkit->parts[CU_CUDART].header_path, toolkit->parts[CU_CUDART].library_path,
-        libraries->len ? ((const CuFolder *)libraries->pdata[0])->path : NULL};
-    GPtrArray *witnesses = cu_strings_new();
-    for (size_t i = 0; i < CU_ROOT_WITNESSES; i++)
-        g_ptr_array_add(witnesses,
-                        g_strdup(paths[i] && access(paths[i], F_OK) == 0 ? paths[i] : toolkit->root));
-    return witnesses;
 }
 
 static void add_witnesses(Tree *tree) {

@@ -27,10 +27,10 @@ CuResolved cu_resolved_at(CuInventory *inventory, const char *path, CuSearchRule
         return (CuResolved){0};
     CuResolved resolved = {.path = g_strdup(path), .rule = rule};
     g_autofree char *real = cu_path_real(path);
-    const char *placeholders = real ? strstr(real, "/" CU_ROOT_PLACEHOLDERS "/") : NULL;
+    const char *placeholders = real ? g_strrstr(real, "/" CU_ROOT_PLACEHOLDERS "/") : NULL;
     g_autofree char *root = placeholders ? g_strndup(real, (size_t)(placeholders - real)) : NULL;
-    resolved.is_placeholder = root != NULL;
-    resolved.toolkit = cu_inventory_owner(inventory, root ? root : path);
+    resolved.is_placeholder = root && cu_folder_has(root, CU_ROOT_PLACEHOLDERS "/texts");
+    resolved.toolkit = cu_inventory_owner(inventory, resolved.is_placeholder ? root : path);
     return resolved;
 }
 
@@ -95,20 +95,23 @@ static void add_flags(GArray *search, const CuContext *context, const CuInvocati
     add_flag_variable(search, context, command, "NVCC_APPEND_FLAGS", kind);
 }
 
-/* The standard root that NVCC is in, or NULL. */
-static char *standard_root_of(const char *nvcc) {
-    g_autofree char *root = nvcc ? g_canonicalize_filename("../..", nvcc) : NULL;
+/* The standard root whose nvcc the command runs, or NULL. */
+static char *standard_root_of(CuInventory *inventory, const CuInvocation *command) {
+    if (!command->is_nvcc)
+        return NULL;
+    g_auto(CuResolved) nvcc = cu_resolve_program(inventory, command->program, command->folder);
+    g_autofree char *root = nvcc.path ? g_canonicalize_filename("../..", nvcc.path) : NULL;
     return root && cu_folder_has(root, CU_ROOT_SOURCE) ? g_steal_pointer(&root) : NULL;
 }
 
 /* The folder of headers or libraries that the command's nvcc adds for its own toolkit, or NULL. */
-static char *folder_of_nvcc(CuInventory *inventory, const CuInvocation *command, CuFolderKind kind) {
+static char *folder_of_nvcc(CuInventory *inventory, const CuInvocation *command, const char *root,
+                            CuFolderKind kind) {
+    if (root)
+        return cu_path(root, kind == CU_FOLDER_LIB ? "lib64" : "include");
     if (!command->is_nvcc)
         return NULL;
     g_auto(CuResolved) nvcc = cu_resolve_program(inventory, command->program, command->folder);
-    g_autofree char *root = standard_root_of(nvcc.path);
-    if (root)
-        return cu_path(root, kind == CU_FOLDER_LIB ? "lib64" : "include");
     /* Debian's nvcc adds none, since its files are in the default folders. */
     if (!nvcc.toolkit || nvcc.toolkit->origin == CU_ORIGIN_DEBIAN || !nvcc.toolkit->folders[kind]->len)
         return NULL;
@@ -144,7 +147,8 @@ CuResolved cu_resolve_header(CuInventory *inventory, const CuInvocation *command
     const CuContext *context = inventory->context;
     const CuSearchRule by_nvcc = {CU_BY_NVCC, NULL};
     const char *const names[] = {name, NULL};
-    g_autofree char *own = folder_of_nvcc(inventory, command, CU_FOLDER_INCLUDE);
+    g_autofree char *root = standard_root_of(inventory, command);
+    g_autofree char *own = folder_of_nvcc(inventory, command, root, CU_FOLDER_INCLUDE);
 
     g_autoptr(GArray) plain = new_search();
     add_flags(plain, context, command, FLAGS_INCLUDE);
@@ -159,6 +163,8 @@ CuResolved cu_resolve_header(CuInventory *inventory, const CuInvocation *command
     add_variable(system, context, "CPLUS_INCLUDE_PATH", "");
     if (!command->is_nvcc)
         add_variable(system, context, "C_INCLUDE_PATH", "");
+    if (root)
+        add_stop(system, root, CU_ROOT_ABSENT_HEADERS, by_nvcc);
     add_defaults(system, context, CU_DEFAULTS_HEADERS);
 
     /* Compilers ignore an -I that names a system folder, and search that folder at its own, lower rank. */
@@ -169,7 +175,8 @@ CuResolved cu_resolve_header(CuInventory *inventory, const CuInvocation *command
 static GArray *linker_search(CuInventory *inventory, const CuInvocation *command) {
     const CuContext *context = inventory->context;
     GArray *search = new_search();
-    g_autofree char *own = folder_of_nvcc(inventory, command, CU_FOLDER_LIB);
+    g_autofree char *root = standard_root_of(inventory, command);
+    g_autofree char *own = folder_of_nvcc(inventory, command, root, CU_FOLDER_LIB);
     add_flags(search, context, command, FLAGS_LIBRARY);
     if (own) {
         /* nvcc puts the stubs first, but they stand for the libraries beside them, which say more. */
@@ -181,6 +188,8 @@ static GArray *linker_search(CuInventory *inventory, const CuInvocation *command
     g_autofree char *multiarch = cu_context_system_path(context, "/usr/lib/" CU_TRIPLET);
     if (!command->is_bare_linker)
         add_variable(search, context, "LIBRARY_PATH", cu_is_folder(multiarch) ? "../lib" : "../lib64");
+    if (root)
+        add_stop(search, root, CU_ROOT_ABSENT_LIBRARIES, (CuSearchRule){CU_BY_NVCC, NULL});
     add_defaults(search, context, CU_DEFAULTS_GCC_LIBRARIES);
     if (!command->is_bare_linker)
         add_variable(search, context, "LIBRARY_PATH", "");
@@ -205,11 +214,8 @@ CuResolved cu_resolve_input(CuInventory *inventory, const CuInvocation *command,
 /* A standard root's nvcc records its own libraries' folder, and GNU ld records LD_RUN_PATH. */
 static GPtrArray *new_run_path(CuInventory *inventory, const CuInvocation *command) {
     GPtrArray *folders = cu_context_folders(inventory->context, "LD_RUN_PATH");
-    if (!command->is_nvcc || cu_context_get(inventory->context, CU_NO_RUN_PATH_VARIABLE))
-        return folders;
-    g_auto(CuResolved) nvcc = cu_resolve_program(inventory, command->program, command->folder);
-    g_autofree char *root = standard_root_of(nvcc.path);
-    if (root)
+    g_autofree char *root = standard_root_of(inventory, command);
+    if (root && !cu_context_get(inventory->context, CU_NO_RUN_PATH_VARIABLE))
         g_ptr_array_insert(folders, 0, cu_path(root, "lib64"));
     return folders;
 }

@@ -7,8 +7,10 @@
 #include "core/link/search.h"
 #include "core/toolkit/inventory.h"
 
-/* A standard root keeps its placeholders here. CMake takes a path that ends so for "not found". */
-#define CU_ROOT_PLACEHOLDERS "absent/cuda-NOTFOUND"
+/* Where a standard root keeps its placeholders: see core/env/placeholders.h. */
+#define CU_ROOT_PLACEHOLDERS "absent"
+#define CU_ROOT_ABSENT_HEADERS CU_ROOT_PLACEHOLDERS "/include"
+#define CU_ROOT_ABSENT_LIBRARIES CU_ROOT_PLACEHOLDERS "/lib"
 /* While this variable is set, a standard root's nvcc records no run path. */
 #define CU_NO_RUN_PATH_VARIABLE "CUENV_NO_RUN_PATH"
 

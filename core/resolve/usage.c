@@ -1,6 +1,7 @@
 #include "core/resolve/usage.h"
 
 #include "core/link/elf.h"
+#include "core/resolve/foreign_copy.h"
 #include "core/toolkit/component_probe.h"
 
 const char *cu_compiler_name(CuCompiler compiler) {
@@ -57,15 +58,19 @@ static bool find_mixed_stages(CuUse *use) {
     return false;
 }
 
-static bool is_borrowed(const CuUse *use) {
-    return use->base && use->base->parts[use->id].status == CU_STATUS_ABSENT &&
-           are_other_releases(use->base, cu_use_first_file(use)->toolkit);
+static bool is_borrowed(CuInventory *inventory, const CuUse *use) {
+    const CuUsedFile *first = cu_use_first_file(use);
+    if (!use->base || use->base->parts[use->id].status != CU_STATUS_ABSENT || !first->toolkit)
+        return false;
+    const CuOffer *offer = cu_offer_of_file(CU_OFFERED_HEADER, cu_component(use->id)->headers[0]);
+    const char *linked = use->files[CU_STAGE_LINK].path;
+    return cu_foreign_copy_judge(inventory, use->base, offer, linked ? linked : first->path).clashes;
 }
 
-static CuUseProblem find_problem(CuUse *use) {
+static CuUseProblem find_problem(CuInventory *inventory, CuUse *use) {
     if (find_mixed_stages(use))
         return CU_USE_MIXED;
-    if (is_borrowed(use))
+    if (is_borrowed(inventory, use))
         return CU_USE_BORROWED;
     return use->soname && !use->files[CU_STAGE_LOAD].path ? CU_USE_UNLOADABLE : CU_USE_FINE;
 }
@@ -96,7 +101,7 @@ static CuUse *survey_component(CuInventory *inventory, const CuInvocation *comma
         use.soname = cu_elf_soname(use.files[CU_STAGE_LINK].path, NULL);
     if (use.soname)
         set_file(&use, CU_STAGE_LOAD, cu_resolve_soname(inventory, command, use.soname));
-    use.problem = find_problem(&use);
+    use.problem = find_problem(inventory, &use);
     use.status = find_status(&use);
     return g_memdup2(&use, sizeof use);
 }

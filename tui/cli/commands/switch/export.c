@@ -25,8 +25,9 @@ static CuExit write_tree(CuCall *call, const CuExportFormat *format, GError **er
     g_autofree char *folder = cu_context_expand(call->context, cu_call_option(call, "tree"));
     g_autoptr(GPtrArray) notes = cu_strings_new();
     g_autoptr(GPtrArray) toolkits = choose_toolkits(call, error);
-    g_autoptr(GPtrArray) written =
-        toolkits ? cu_export_tree(call->context, format, toolkits, folder, notes, error) : NULL;
+    g_autoptr(GPtrArray) written = toolkits ? cu_export_tree(call->context, format, toolkits, folder,
+                                                             cu_call_has(call, "force"), notes, error)
+                                            : NULL;
     cu_say_all(notes);
     if (written && written->len == 0)
         cu_error_set(error, "there is no toolkit to write a module for");
@@ -63,8 +64,9 @@ const CuCommand cu_command_export = {
     .example = "cuenv export cmake 12.6 > cuda.cmake",
     .least = 1,
     .most = CU_ANY_NUMBER,
-    .options =
-        (const CuOption[]){
-            {"tree", "FOLDER", "write a module for each toolkit, or for each SPEC, into this folder"}, {0}},
+    .options = (const CuOption[]){{"tree", "FOLDER",
+                                   "write a module for each toolkit, or for each SPEC, into this folder"},
+                                  {"force", NULL, "with --tree, replace modules that cuenv did not write"},
+                                  {0}},
     .run = run,
 };

@@ -1,0 +1,48 @@
+# shellcheck shell=sh disable=SC2154
+_cuenv_words=" $* ${NVCC_PREPEND_FLAGS-} ${NVCC_APPEND_FLAGS-} "
+
+# Older releases do not read NVCC_CCBIN, and a second -ccbin draws a warning.
+case $_cuenv_words in
+*' -ccbin'* | *' --compiler-bindir'*) ;;
+*) [ -z "${NVCC_CCBIN-}" ] || set -- -ccbin "$NVCC_CCBIN" "$@" ;;
+esac
+
+# Also in a shell that was not switched, the placeholders come before the system's copies of another release.
+export CPLUS_INCLUDE_PATH="${CPLUS_INCLUDE_PATH:+$CPLUS_INCLUDE_PATH:}$_cuenv_absent_headers"
+export LIBRARY_PATH="${LIBRARY_PATH:+$LIBRARY_PATH:}$_cuenv_absent_libraries"
+
+# Whether the command may link one of the toolkit's shared libraries. A file of options could name any.
+_cuenv_links_toolkit() {
+    case $_cuenv_words in
+    *-cudart[=\ ]shared* | *' @'* | *' -optf'* | *' --options-file'*) return 0 ;;
+    esac
+    for _cuenv_name in $_cuenv_libraries; do
+        case $_cuenv_words in
+        *[bl,=\ ]"$_cuenv_name"[,\ ]* | *"lib$_cuenv_name.so"*) return 0 ;;
+        esac
+    done
+    return 1
+}
+
+# GNU ld records LD_RUN_PATH in all that it links, so the root stays on it only for a program that needs it.
+_cuenv_others=:${LD_RUN_PATH-}:
+case $_cuenv_others in
+*":$_cuenv_root/lib64:"*)
+    _cuenv_others=${_cuenv_others%%":$_cuenv_root/lib64:"*}:${_cuenv_others#*":$_cuenv_root/lib64:"}
+    ;;
+esac
+_cuenv_others=${_cuenv_others#:}
+_cuenv_others=${_cuenv_others%:}
+if [ -z "${CUENV_NO_RUN_PATH-}" ] && _cuenv_links_toolkit; then
+    export LD_RUN_PATH="$_cuenv_root/lib64${_cuenv_others:+:$_cuenv_others}"
+    # Other linkers need the flag, and so does GNU ld once the command has an -rpath of its own. nvcc hands the
+    # flag to a shell, and splits it at commas, so only a plain path can go there.
+    case $LD_RUN_PATH in
+    *[!A-Za-z0-9/:._+@%=-]*) ;;
+    *) set -- "$@" -Xlinker "-rpath=$LD_RUN_PATH" ;;
+    esac
+elif [ -n "$_cuenv_others" ]; then
+    LD_RUN_PATH=$_cuenv_others
+else
+    unset LD_RUN_PATH
+fi
