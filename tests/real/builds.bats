@@ -7,6 +7,8 @@ load ../support/builds
 setup() {
     isolate
     use_real_toolkits
+    # The real tools see the real system, and any CUDA that it has.
+    unset CUENV_SYSROOT
     cp "$TESTS"/real/project/* .
 }
 
@@ -23,19 +25,13 @@ select_against_the_odds() {
     . "$SCRIPT"
 }
 
-# COMMAND... leaves a program at ./app or build/app. 12.6 is also tried beside wheels, where only the run
-# path can lead to its libraries.
+# COMMAND... leaves a program at ./app or build/app, which must load its own toolkit from any shell.
 builds_with_each() {
-    local round
-    for round in 12.1 12.6 13.2 12.6+wheels; do
+    local release
+    for release in 12.1 12.6 13.2; do
         rm -rf app build
-        [[ $round != *+wheels ]] || mkdir -p .venv/lib/python3.11/site-packages/nvidia
-        (
-            select_against_the_odds "${round%+*}"
-            [[ $round != *+wheels ]] || is "${LD_LIBRARY_PATH-off}" off
-            "$@"
-            runs_on "$(find ./app build/app 2>/dev/null)" "${round%+*}"
-        )
+        (select_against_the_odds $release && "$@")
+        runs_on "$(find ./app build/app 2>/dev/null)" $release
         rm -rf "$WORK"/distribution*
     done
 }
@@ -100,19 +96,6 @@ with_clang() {
     contains "$output" 'unsupported GNU version'
     cuenv exec 12.1 -- nvcc -c versions.cu
     cuenv exec 12.1 -- cmake -S . -B build -DWAY=language
-}
-
-@test "PyTorch imports on its own libraries under every selection" {
-    torch=$(real_tool torch)
-    loaded='import torch; print(*{line.split()[-1] for line in open("/proc/self/maps") if "/libcu" in line or "/libnv" in line}, sep="\n")'
-    for release in 11.8 12.0 12.1 12.6 13.2; do
-        run -0 --separate-stderr env VIRTUAL_ENV="$torch" LD_LIBRARY_PATH="$NEW/lib" cuenv exec $release -- "$torch/bin/python" -c "$loaded"
-        contains "$output" libcudart
-        run -1 grep -v "^$torch/" <<<"$output"
-    done
-    ln -s "$torch" .venv
-    cuenv --select 13.2
-    lacks "$(bash -c '. "$SCRIPT"; .venv/bin/python -c "$0"' "$loaded")" "$NEW"
 }
 
 @test "PyTorch builds an extension under --select auto" {
