@@ -2,6 +2,7 @@
 # shellcheck disable=SC2016
 load ../support/common
 load ../support/builds
+load ../support/install
 
 setup() {
     isolate
@@ -33,6 +34,35 @@ modules_work() {
     "$HOME/prefix/bin/cuenv" export lmod --tree "$WORK/shared"
     run -1 grep -rl "$HOME" "$WORK/shared"
     is "$(find "$WORK/shared" -lname "$HOME*" -o ! -perm -o=r)" ''
+}
+
+# CUENV: the program that exports the tree.
+modules_gain_a_component() {
+    serve_miniatures
+    unset CUENV_SEARCH_PATH
+    mkdir "$HOME/prefix" && cp -r "$CUENV_BUILD"/{bin,libexec} "$HOME/prefix"
+    install=("$HOME/prefix/bin/cuenv" install 12.6 --channel "$CHANNEL" --store "$WORK/shared/store" --yes)
+    "${install[@]}" --profile minimal
+    CUENV_SEARCH_PATH=$WORK/shared/store "$1" export lmod --tree "$2"
+    "${install[@]}" --profile minimal --with curand
+    rm -r "$HOME"
+    as_user() { env -i PATH=/usr/bin:/bin WORK="$WORK" bash -c ". $LMOD; module use $2/modules; module load cuda/12.6.3; $1"; }
+    as_user 'nvcc --version && ls "$CUDA_HOME"/{include/curand.h,lib64/libcurand.so}' "$2"
+    touch "$WORK"/shared/store/*/targets/*/lib
+    as_user 'nvcc --version' "$2"
+    mv "$WORK/shared/store" "$WORK/gone"
+    run -2 "$2"/roots/*/bin/nvcc
+    contains "$output" 'CUDA 12.6 is no longer at'
+}
+
+teardown() { stop_servers; }
+
+@test "modules gain what is added to a shared store, and need no cuenv" {
+    modules_gain_a_component "$HOME/prefix/bin/cuenv" "$WORK/elsewhere"
+}
+
+@test "so do the modules that 0.1.0 exported" {
+    modules_gain_a_component "$(real_tool released)/bin/cuenv" "$WORK/shared"
 }
 
 @test "odd paths stay text in both kinds of module" {
