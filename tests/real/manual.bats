@@ -33,5 +33,6 @@ runs() {
 @test "README.md" { runs README.md; }
 @test "toolkits.md" { runs docs/toolkits.md; }
 @test "switching.md" { runs docs/switching.md; }
+@test "building.md" { runs docs/building.md; }
 @test "clusters.md" { runs docs/clusters.md; }
 @test "install.md" { runs docs/install.md; }
