@@ -1,6 +1,7 @@
 /* How the shell, CMake, Meson, clang and the loader find a toolkit. */
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/facts/releases.h"
 #include "core/resolve/cmake_cache.h"
 #include "core/resolve/tool_search.h"
 
@@ -110,7 +111,7 @@ bool cu_search_as_loader(const CuToolSearch *search) {
     const CuToolkit *active = cu_inventory_active(search->inventory);
     if (active && active->parts[CU_CUDART].soname)
         return take_runtime(search, active->parts[CU_CUDART].soname);
-    g_autoptr(GPtrArray) sonames = cu_sonames_newest_first(CU_CUDART);
+    g_autoptr(GPtrArray) sonames = cu_component_sonames(CU_CUDART);
     CU_EACH (const char *, soname, sonames)
         if (take_runtime(search, soname))
             return true;

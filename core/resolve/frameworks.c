@@ -1,6 +1,7 @@
 /* How Python's GPU frameworks find a toolkit. */
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/facts/releases.h"
 #include "core/resolve/tool_search.h"
 #include "core/toolkit/python.h"
 
@@ -28,7 +29,7 @@ static bool take_file_under(const CuToolSearch *search, const char *variable, co
 
 /* cuda-pathfinder asks the loader for the newest soname first, whichever release its caller was built for. */
 static bool take_newest_loadable_nvrtc(const CuToolSearch *search) {
-    g_autoptr(GPtrArray) sonames = cu_sonames_newest_first(CU_NVRTC);
+    g_autoptr(GPtrArray) sonames = cu_component_sonames(CU_NVRTC);
     CU_EACH (const char *, soname, sonames) {
         g_auto(CuHit) hit = cu_search_loader(search->context, soname);
         if (hit.path)

@@ -1,7 +1,5 @@
 #include "core/resolve/tool_search.h"
 
-#include "core/base/text.h"
-
 bool cu_tool_take(const CuToolSearch *search, const char *path, CuFoundBy by, const char *name) {
     if (!path)
         return false;
@@ -24,12 +22,4 @@ bool cu_tool_take_program(const CuToolSearch *search, const char *name) {
 bool cu_tool_take_default(const CuToolSearch *search, const char *usual) {
     g_autofree char *path = cu_context_system_path(search->context, usual);
     return g_file_test(path, G_FILE_TEST_EXISTS) && cu_tool_take(search, path, CU_BY_DEFAULT, usual);
-}
-
-GPtrArray *cu_sonames_newest_first(CuComponentId id) {
-    static const char *const majors[] = {"13", "12", "11.2", "11.0"};
-    GPtrArray *sonames = cu_strings_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(majors); i++)
-        cu_strings_add(sonames, "lib%s.so.%s", cu_component(id)->library, majors[i]);
-    return sonames;
 }

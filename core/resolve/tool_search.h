@@ -30,6 +30,3 @@ bool cu_search_as_cupy(const CuToolSearch *search);
 bool cu_search_as_numba(const CuToolSearch *search);
 bool cu_search_as_jax(const CuToolSearch *search);
 bool cu_search_as_wheels(const CuToolSearch *search);
-
-/* For each release from the newest down, its soname for a component. Each is listed once. */
-GPtrArray *cu_sonames_newest_first(CuComponentId id);

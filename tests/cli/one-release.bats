@@ -25,10 +25,10 @@ make_system() {
     ln -s "$root"/include/* "$SYSTEM/include" && ln -s "$root"/lib64/* "$SYSTEM/lib"
 }
 
-# NAME: builds ./app under $WORK/mine. The last two flags stand for the compiler's default folders.
+# NAME: builds ./app under $WORK/mine. The last flags stand for the compiler's default folders.
 build_with() {
-    printf '#include <%s.h>\n#include <stdio.h>\nint main(void) { printf("%%s %%s", HEADER, release()); }\n' "$1" >app.c
-    cuenv exec "$WORK/mine" -- cc app.c -o app "-l$1" -idirafter "$SYSTEM/include" "-Wl,-L$SYSTEM/lib"
+    printf '#include <%s.h>\nint printf(const char *, ...);\nint main(void) { printf("%%s %%s", HEADER, release()); }\n' "$1" >app.c
+    cuenv exec "$WORK/mine" -- cc app.c -o app "-l$1" -nostdinc -idirafter "$SYSTEM/include" "-Wl,-L$SYSTEM/lib"
 }
 
 @test "property: each library comes whole from the toolkit's release, or the build names it" {
