@@ -19,7 +19,15 @@ libcore_a_SOURCES += \
     core/install/task.c \
     core/install/task.h \
     core/base/url.c \
-    core/base/url.h
+    core/base/url.h \
+    core/facts/downloads.c \
+    core/facts/downloads.h
+
+TABLES += \
+    core/facts/conda_names.tsv \
+    core/facts/cpus.tsv \
+    core/facts/gpu_limits.tsv \
+    core/facts/runfiles.tsv
 
 # What only cuenv-install links, so that the quick commands stay quick.
 AM_CPPFLAGS += $(CURL_CFLAGS) $(ARCHIVE_CFLAGS) $(ZSTD_CFLAGS) $(CRYPTO_CFLAGS) $(MSGPACK_CFLAGS)
@@ -29,6 +37,8 @@ libinstaller_a_SOURCES = \
     core/install/conda/channel.c \
     core/install/conda/channel.h \
     core/install/conda/conda.c \
+    core/install/conda/condarc.c \
+    core/install/conda/condarc.h \
     core/install/conda/index.c \
     core/install/conda/index.h \
     core/install/conda/names.c \
@@ -49,12 +59,13 @@ libinstaller_a_SOURCES = \
     core/install/net/download.h \
     core/install/net/net.c \
     core/install/net/net.h \
+    core/install/nvidia/addons.c \
+    core/install/nvidia/addons.h \
     core/install/nvidia/makeself.c \
     core/install/nvidia/makeself.h \
     core/install/nvidia/manifest.c \
     core/install/nvidia/manifest.h \
     core/install/nvidia/redist.c \
-    core/install/nvidia/redist.h \
     core/install/nvidia/runfile.c \
     core/install/nvidia/site.c \
     core/install/nvidia/site.h \

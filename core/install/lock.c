@@ -38,7 +38,7 @@ static json_t *lock_json(const CuInstallPlan *plan) {
         json_array_append_new(packages, package_json(package));
     return json_pack("{si so ss ss so so so}", "format", LOCK_FORMAT, "release",
                      cu_json_version(plan->release), "source", cu_source_names[plan->source], "arch",
-                     cu_cpu_names[plan->cpu], "origin", cu_json_text(plan->origin), "components",
+                     cu_cpus[plan->cpu].name, "origin", cu_json_text(plan->origin), "components",
                      cu_json_strings(plan->components), "packages", packages);
 }
 
@@ -59,16 +59,21 @@ json_t *cu_install_plan_json(const CuInstallPlan *plan) {
     return document;
 }
 
+/* An address that a plan holds has had its login taken out, so an @ after a port is part of its path. */
+static char *public_address(const char *url) {
+    return cu_url_is_ambiguous(url) ? g_strdup(url) : cu_url_public(url);
+}
+
 static bool parse_package(CuInstallPlan *plan, const json_t *entry, GError **error) {
     const char *name = cu_json_get_text(entry, "name");
     const char *version = cu_json_get_text(entry, "version");
     const char *url = cu_json_get_text(entry, "url");
     if (!name || !version || !url)
         return cu_fail(error, "package %u lacks its name, version or url", plan->packages->len + 1);
-    const int layout = cu_choice_find(cu_source_names, cu_json_get_text(entry, "layout"), "layout", error);
+    const int layout = cu_name_index(cu_source_names, cu_json_get_text(entry, "layout"), "layout", error);
     if (layout < 0)
         return false;
-    g_autofree char *public_url = cu_url_public(url);
+    g_autofree char *public_url = public_address(url);
     CuPackage *package = cu_install_plan_add(plan, (CuSourceId)layout, name, version, public_url);
     package->size = json_integer_value(json_object_get(entry, "size"));
     package->sha256 = g_strdup(cu_json_get_text(entry, "sha256"));
@@ -91,13 +96,11 @@ static bool parse_identity(CuInstallPlan *plan, const json_t *document, GError *
     plan->release = cu_version_parse(release ? release : "");
     if (plan->release.count < 2)
         return cu_fail(error, "its release is not a version such as \"12.6.3\"");
-    const int source = cu_choice_find(cu_source_names, cu_json_get_text(document, "source"), "source", error);
-    const int cpu =
-        source < 0 ? -1
-                   : cu_choice_find(cu_cpu_names, cu_json_get_text(document, "arch"), "processor", error);
+    const int source = cu_name_index(cu_source_names, cu_json_get_text(document, "source"), "source", error);
+    if (source < 0)
+        return false;
     plan->source = (CuSourceId)source;
-    plan->cpu = (CuCpuId)cpu;
-    return cpu >= 0;
+    return cu_cpu_find(cu_json_get_text(document, "arch"), &plan->cpu, error);
 }
 
 CuInstallPlan *cu_install_plan_parse(const json_t *document, const char *what, GError **error) {
@@ -113,7 +116,7 @@ CuInstallPlan *cu_install_plan_parse(const json_t *document, const char *what, G
         g_prefix_error(error, "%s: ", what);
         return NULL;
     }
-    plan->origin = origin ? cu_url_public(origin) : NULL;
+    plan->origin = origin ? public_address(origin) : NULL;
     plan->root = g_strdup(cu_json_get_text(document, "root"));
     parse_strings(json_object_get(document, "components"), plan->components);
     parse_strings(json_object_get(document, "notes"), plan->notes);

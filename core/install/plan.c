@@ -120,7 +120,7 @@ static const char *why_invalid(const CuInstallPlan *plan, const CuPackage *packa
         return "it is listed twice";
     if (package->size <= 0 || package->size > largest_archive)
         return "its size is not between 1 byte and 128 GiB";
-    /* NVIDIA's own NCCL archives are the only ones published without. */
+    /* Some of NVIDIA's NCCL archives are the only ones published without a hash. */
     if (!package->sha256 && !checksum &&
         (package->layout != CU_SOURCE_NVIDIA || !g_str_equal(package->name, "nccl")))
         return "it has no hash to be checked against";

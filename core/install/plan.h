@@ -31,6 +31,7 @@ typedef struct {
     /* Not part of a lock file: */
     char *root;
     GPtrArray *notes;
+    bool is_from_cache; /* it rests on an index that may be up to an hour old */
 } CuInstallPlan;
 
 void cu_package_free(CuPackage *package);

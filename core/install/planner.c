@@ -2,11 +2,13 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/base/url.h"
 #include "core/install/conda/index.h"
 #include "core/install/lock.h"
 #include "core/install/release_choice.h"
 #include "core/install/store/installed.h"
 #include "core/toolkit/driver.h"
+#include "core/toolkit/releases.h"
 
 #include <malloc.h>
 #include <string.h>
@@ -56,13 +58,17 @@ static const char *stated_source(const CuRequest *request) {
     return request->mirror ? cu_source_names[CU_SOURCE_NVIDIA] : NULL;
 }
 
-/* What cannot be told apart from a password is refused without being repeated. */
+/* The errors do not repeat the address, since they cannot tell which part of it is a password. */
 static bool check_address(const char *address, GError **error) {
-    if (!address || strchr("/.~", *address) || g_str_has_prefix(address, "file:") || !strchr(address, '@') ||
-        (strstr(address, "://") && !strpbrk(address, " \t\n")))
+    if (!address || strchr("/.~", *address) || g_str_has_prefix(address, "file:") || !strchr(address, '@'))
         return true;
-    return cu_fail(error, "the channel or mirror has a login but is not a URL: start it with https://, and "
-                          "write a space as %%20");
+    if (!g_str_has_prefix(address, "https://") && !g_str_has_prefix(address, "http://"))
+        return cu_fail(error, "the channel or mirror has a login but is not a URL: start it with https://");
+    if (cu_url_is_ambiguous(address))
+        return cu_fail(error,
+                       "it is not clear where the host starts in the address of the channel or mirror. "
+                       "Write a / in a password as %%2F, and an @ in a path as %%40");
+    return true;
 }
 
 static bool check_options(const CuRequest *request, CuSourceId source, GError **error) {
@@ -74,20 +80,29 @@ static bool check_options(const CuRequest *request, CuSourceId source, GError **
            cu_fail(error, "a .run file and --checksum go only with --from runfile");
 }
 
-static bool choose_source(CuQuery *query, CuInstallPlan *plan, GError **error) {
+static const char *stated_cpu(const CuQuery *query) {
+    const CuRequest *request = query->request;
+    if (request->file && g_str_has_suffix(request->file, cu_cpus[CU_CPU_SBSA].runfile_suffix))
+        return cu_cpus[CU_CPU_SBSA].name;
+    return request->arch ? request->arch : cu_cpu_host_name(query->context);
+}
+
+static bool choose_source(CuQuery *query, CuVersion wanted, CuInstallPlan *plan, GError **error) {
     const CuRequest *request = query->request;
     const char *name = stated_source(request);
-    name = name ? name : cu_source_names[cu_source_default(query->context, request->set_channel)];
-    const char *arch = request->arch ? request->arch : cu_cpu_host_name();
-    if (request->file && g_str_has_suffix(request->file, cu_cpu(CU_CPU_SBSA)->runfile_suffix))
-        arch = cu_cpu_names[CU_CPU_SBSA];
-    const int source = cu_choice_find(cu_source_names, name, "source", error);
-    const int cpu = source < 0 ? -1
-                               : cu_choice_find(cu_cpu_names, g_str_equal(arch, "aarch64") ? "sbsa" : arch,
-                                                "processor", error);
-    plan->source = (CuSourceId)source;
-    plan->cpu = query->cpu = (CuCpuId)cpu;
-    return cpu >= 0 && check_options(request, plan->source, error);
+    plan->source = cu_source_default(query->context, request->set_channel);
+    if (name) {
+        const int index = cu_name_index(cu_source_names, name, "source", error);
+        if (index < 0)
+            return false;
+        plan->source = (CuSourceId)index;
+    }
+    if (plan->source == CU_SOURCE_NVIDIA && !request->from && cu_release_is_runfile_only(wanted))
+        plan->source = CU_SOURCE_RUNFILE;
+    if (!cu_cpu_find(stated_cpu(query), &query->cpu, error))
+        return false;
+    plan->cpu = query->cpu;
+    return check_options(request, plan->source, error);
 }
 
 static void add_component(CuInstallPlan *plan, const char *name) {
@@ -98,23 +113,24 @@ static void add_component(CuInstallPlan *plan, const char *name) {
 /* An install that is being added to has its profile already. */
 static bool choose_components(const CuQuery *query, bool is_new, CuInstallPlan *plan, GError **error) {
     const CuRequest *request = query->request;
-    const int profile = request->profile
-                            ? cu_choice_find(cu_profile_names, request->profile, "profile", error)
-                            : CU_PROFILE_DEFAULT;
+    int profile = CU_PROFILE_DEFAULT;
+    if (request->profile &&
+        (profile = cu_name_index(cu_profile_names, request->profile, "profile", error)) < 0)
+        return false;
     for (guint i = 0; (is_new || request->profile) && cu_offer_at(i); i++)
         if ((int)cu_offer_at(i)->profile <= profile)
             add_component(plan, cu_offer_at(i)->name);
     g_auto(GStrv) names = g_strsplit_set(request->with ? request->with : "", ", ", -1);
-    for (char **name = names; profile >= 0 && *name; name++) {
-        const CuOffer *offer = **name ? cu_offer_find(*name, error) : NULL;
-        if (**name && !offer)
+    for (char **name = names; *name; name++) {
+        if (!**name)
+            continue;
+        const CuOffer *offer = cu_offer_find(*name, error);
+        if (!offer)
             return false;
-        if (offer) {
-            add_component(plan, offer->name);
-            g_ptr_array_add(query->named, g_strdup(offer->name));
-        }
+        add_component(plan, offer->name);
+        g_ptr_array_add(query->named, g_strdup(offer->name));
     }
-    return profile >= 0;
+    return true;
 }
 
 /* An installer's name has its release: cuda_12.6.3_560.35.05_linux.run. */
@@ -140,15 +156,16 @@ static char *choose_spec(const CuRequest *request, GError **error) {
     return NULL;
 }
 
-/* --mirror alone serves both of NVIDIA's sources. */
 static bool suits_options(const CuRequest *request, const CuInstallPlan *plan, const CuInstallPlan *record) {
+    if (record->cpu != cu_cpu_for_release(plan->cpu, record->release))
+        return false;
+    /* --mirror alone serves both of NVIDIA's sources. */
     if (request->mirror && !request->from && plan->source == CU_SOURCE_NVIDIA)
-        return record->cpu == plan->cpu && record->source != CU_SOURCE_CONDA;
-    return record->cpu == plan->cpu && (!stated_source(request) || record->source == plan->source);
+        return record->source != CU_SOURCE_CONDA;
+    return !stated_source(request) || record->source == plan->source;
 }
 
-/* The newest install in the store that SPEC means. A bare major means one only if something is to be added.
- */
+/* The newest install in the store that SPEC means. A bare major means one only together with --with. */
 static CuInstallPlan *find_installed(const CuRequest *request, const char *spec, const CuInstallPlan *plan) {
     const CuVersion wanted = cu_version_parse_release(spec);
     if (wanted.count < (request->with ? 1 : 2))
@@ -167,11 +184,65 @@ static CuInstallPlan *find_installed(const CuRequest *request, const char *spec,
     return best;
 }
 
-/* SPEC is NULL when the plan has its release. */
+static guint oldest_gpu_of(CuVersion release) {
+    const CuSeries *series = cu_series_find(release);
+    guint lowest = G_MAXUINT;
+    guint highest = 0;
+    if (series)
+        cu_series_arch_range(series, &lowest, &highest);
+    return lowest;
+}
+
+/* A GPU that the release itself has dropped does not hold back its libraries. */
+static guint find_oldest_gpu(const CuDriver *driver, CuVersion release) {
+    guint oldest = 0;
+    CU_EACH (const CuGpu *, gpu, driver->gpus)
+        if (gpu->arch >= oldest_gpu_of(release) && (!oldest || gpu->arch < oldest))
+            oldest = gpu->arch;
+    return oldest;
+}
+
+static void note_gpu_limits(const CuQuery *query, CuInstallPlan *plan) {
+    const CuVersion any_version = {{G_MAXUINT}, 1};
+    CU_EACH (const CuPackage *, package, plan->packages) {
+        if (!cu_strings_contain(plan->components, package->name))
+            continue;
+        const guint needed = cu_package_oldest_gpu(package->name, cu_version_scan(package->version, NULL));
+        if (query->gpu && cu_package_oldest_gpu(package->name, any_version) > query->gpu)
+            cu_strings_add(plan->notes, "%s %s is the newest that runs on this machine's sm_%u GPU",
+                           package->name, package->version, query->gpu);
+        else if (!query->gpu && needed > oldest_gpu_of(plan->release))
+            cu_strings_add(
+                plan->notes,
+                "%s %s needs a GPU of sm_%u or later. For an older one, make the plan on its machine",
+                package->name, package->version, needed);
+    }
+}
+
+static void note_fitness(const CuContext *context, const CuDriver *driver, CuInstallPlan *plan) {
+    const CuFitness fitness = cu_driver_fitness(driver, plan->release);
+    if (fitness.runs == CU_RUNS_NO)
+        cu_strings_add(plan->notes, "what it builds will not run on this machine: %s", fitness.reason);
+    g_autofree char *compiler = cu_context_find_program(context, "g++");
+    if (!compiler && cu_strings_contain(plan->components, "nvcc"))
+        cu_strings_add(plan->notes, "nvcc needs the host's C++ compiler, and there is no g++ on PATH");
+}
+
+/* SPEC is NULL when the plan adds to an install, and so has its release. */
 static bool ask_once(CuQuery *query, const char *spec, CuInstallPlan *plan, GError **error) {
     const CuSource *source = sources[plan->source];
-    return (!spec || cu_release_pick(source, query, spec, plan, error)) && source->plan(query, plan, error) &&
-           cu_install_plan_check(plan, error);
+    if (spec && !cu_release_choose(source, query, spec, plan, error))
+        return false;
+    g_autoptr(CuDriver) driver = cu_driver_load(query->context);
+    plan->cpu = cu_cpu_for_release(query->cpu, plan->release);
+    query->gpu = find_oldest_gpu(driver, plan->release);
+    if (!source->plan(query, plan, error) || !cu_install_plan_check(plan, error))
+        return false;
+    plan->is_from_cache = query->used_cache;
+    note_gpu_limits(query, plan);
+    if (spec)
+        note_fitness(query->context, driver, plan);
+    return true;
 }
 
 /* What a cached index lacks may have come out since. */
@@ -245,23 +316,12 @@ static char *root_for(const CuRequest *request, const CuInstallPlan *plan) {
     return cu_path(request->store, name);
 }
 
-static void note_fitness(const CuContext *context, CuInstallPlan *plan) {
-    g_autoptr(CuDriver) driver = cu_driver_load(context);
-    const CuFitness fitness = cu_driver_fitness(driver, plan->release);
-    if (fitness.runs == CU_RUNS_NO)
-        cu_strings_add(plan->notes, "what it builds will not run on this machine: %s", fitness.reason);
-    g_autofree char *compiler = cu_context_find_program(context, "g++");
-    if (!compiler && cu_strings_contain(plan->components, "nvcc"))
-        cu_strings_add(plan->notes, "nvcc needs the host's C++ compiler, and there is no g++ on PATH");
-}
-
 static bool plan_new(CuQuery *query, const char *spec, CuInstallPlan *plan, GError **error) {
     if (!choose_components(query, true, plan, error) || !locate(query, plan, NULL, error) ||
         !ask_source(query, spec, plan, error))
         return false;
     cu_strings_sort(plan->components);
     plan->root = root_for(query->request, plan);
-    note_fitness(query->context, plan);
     return true;
 }
 
@@ -314,19 +374,21 @@ CuInstallPlan *cu_planner_plan(const CuContext *context, const CuRequest *reques
         return plan_locked(&query, error);
     g_autoptr(CuInstallPlan) plan = cu_install_plan_new();
     g_autofree char *spec = request->root ? g_strdup("") : choose_spec(request, error);
-    if (!spec || !choose_source(&query, plan, error))
+    if (!spec || !choose_source(&query, cu_version_parse_release(spec), plan, error))
         return NULL;
     g_autoptr(CuInstallPlan) record =
         request->root ? cu_record_load(request->root, error) : find_installed(request, spec, plan);
-    const bool planned = record ? plan_addition(&query, record, plan, error)
-                                : !request->root && plan_new(&query, spec, plan, error);
+    if (request->root && !record)
+        return NULL;
+    const bool planned =
+        record ? plan_addition(&query, record, plan, error) : plan_new(&query, spec, plan, error);
     return planned ? g_steal_pointer(&plan) : NULL;
 }
 
 json_t *cu_planner_list(const CuContext *context, const CuRequest *request, CuNet *net, GError **error) {
     g_auto(CuQuery) query = new_query(context, request, net);
     g_autoptr(CuInstallPlan) plan = cu_install_plan_new();
-    if (!choose_source(&query, plan, error) || !locate(&query, plan, NULL, error))
+    if (!choose_source(&query, (CuVersion){0}, plan, error) || !locate(&query, plan, NULL, error))
         return NULL;
     g_autoptr(GArray) releases = cu_releases_list(sources[plan->source], &query, (CuVersion){0}, error);
     if (!releases) {
@@ -340,5 +402,5 @@ json_t *cu_planner_list(const CuContext *context, const CuRequest *request, CuNe
                                               "can_compile", release->can_compile));
     }
     return json_pack("{ss so ss so}", "source", cu_source_names[plan->source], "origin",
-                     cu_json_text(plan->origin), "arch", cu_cpu_names[plan->cpu], "releases", list);
+                     cu_json_text(plan->origin), "arch", cu_cpus[plan->cpu].name, "releases", list);
 }

@@ -15,7 +15,7 @@ GArray *cu_releases_list(const CuSource *source, CuQuery *query, CuVersion wante
     if (!source->list(query, wanted, releases, error))
         return NULL;
     if (releases->len == 0) {
-        cu_error_set(error, "%s has no CUDA release for %s", query->origin, cu_cpu_names[query->cpu]);
+        cu_error_set(error, "%s has no CUDA release for %s", query->origin, cu_cpus[query->cpu].name);
         return NULL;
     }
     g_array_sort(releases, compare_releases);
@@ -34,8 +34,8 @@ static CuToolkit *imagine_toolkit(const CuInstallPlan *plan, const CuRelease *re
 }
 
 /* The same rule as for installed toolkits, so that `cuenv --select auto` then takes this one. */
-static bool pick_automatically(const CuQuery *query, const GArray *releases, CuInstallPlan *plan,
-                               GError **error) {
+static bool choose_automatically(const CuQuery *query, const GArray *releases, CuInstallPlan *plan,
+                                 GError **error) {
     g_autoptr(GPtrArray) toolkits = g_ptr_array_new_with_free_func((GDestroyNotify)cu_toolkit_free);
     for (guint i = 0; i < releases->len; i++)
         g_ptr_array_add(toolkits, imagine_toolkit(plan, &g_array_index(releases, CuRelease, i)));
@@ -51,8 +51,8 @@ static bool pick_automatically(const CuQuery *query, const GArray *releases, CuI
                    reasons ? (int)(strrchr(reasons, '\n') - reasons) : 0, reasons ? reasons : "");
 }
 
-static bool pick_newest(const CuQuery *query, const GArray *releases, CuVersion wanted, CuInstallPlan *plan,
-                        GError **error) {
+static bool choose_newest(const CuQuery *query, const GArray *releases, CuVersion wanted, CuInstallPlan *plan,
+                          GError **error) {
     g_autoptr(GPtrArray) names = cu_strings_new();
     const CuRelease *best = NULL;
     for (guint i = 0; i < releases->len; i++) {
@@ -69,12 +69,12 @@ static bool pick_newest(const CuQuery *query, const GArray *releases, CuVersion 
                            cu_version_text(wanted).text, query->origin, list);
 }
 
-bool cu_release_pick(const CuSource *source, CuQuery *query, const char *spec, CuInstallPlan *plan,
-                     GError **error) {
+bool cu_release_choose(const CuSource *source, CuQuery *query, const char *spec, CuInstallPlan *plan,
+                       GError **error) {
     const CuVersion wanted = cu_version_parse_release(spec);
     g_autoptr(GArray) releases = cu_releases_list(source, query, wanted, error);
     if (!releases)
         return false;
-    return g_str_equal(spec, "auto") ? pick_automatically(query, releases, plan, error)
-                                     : pick_newest(query, releases, wanted, plan, error);
+    return g_str_equal(spec, "auto") ? choose_automatically(query, releases, plan, error)
+                                     : choose_newest(query, releases, wanted, plan, error);
 }

@@ -6,5 +6,5 @@
 /* CuRelease for all that the source offers, the newest first. WANTED may be unknown. */
 GArray *cu_releases_list(const CuSource *source, CuQuery *query, CuVersion wanted, GError **error);
 /* Sets the plan's release from SPEC: a version, latest or auto. */
-bool cu_release_pick(const CuSource *source, CuQuery *query, const char *spec, CuInstallPlan *plan,
-                     GError **error);
+bool cu_release_choose(const CuSource *source, CuQuery *query, const char *spec, CuInstallPlan *plan,
+                       GError **error);

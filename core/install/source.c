@@ -2,12 +2,23 @@
 
 #include "core/base/text.h"
 
-static bool may_be_absent(const CuQuery *query, const CuInstallPlan *plan, const CuOffer *offer,
-                          GError **error) {
-    if (offer->profile != CU_PROFILE_MINIMAL && !cu_strings_contain(query->named, offer->name))
-        return true;
-    return cu_fail(error, "%s has no %s for CUDA %s on %s", query->origin, offer->name,
-                   cu_version_text(plan->release).text, cu_cpu_names[plan->cpu]);
+#include <string.h>
+
+char *cu_source_address(const CuQuery *query, const char *location, GError **error) {
+    if (!strchr("/.~", *location))
+        return g_strdup(location);
+    g_autofree char *path = cu_context_expand(query->context, location);
+    return g_filename_to_uri(path, NULL, error);
+}
+
+void cu_source_refuse(const CuQuery *query, const CuInstallPlan *plan, const char *component,
+                      const char *package, GError **error) {
+    const CuVersion any_version = {{G_MAXUINT}, 1};
+    const bool depends_on_gpu = query->gpu && cu_package_oldest_gpu(package, any_version) > query->gpu;
+    g_autofree char *gpu = depends_on_gpu ? g_strdup_printf(" and sm_%u", query->gpu) : g_strdup("");
+    cu_error_set(error, "the component %s needs the package %s, and %s has none for CUDA %s on %s%s",
+                 component, package, query->origin, cu_version_text(plan->release).text,
+                 cu_cpus[plan->cpu].name, gpu);
 }
 
 GPtrArray *cu_source_choose(const CuQuery *query, CuInstallPlan *plan, CuPackageTest exists, void *data,
@@ -16,13 +27,16 @@ GPtrArray *cu_source_choose(const CuQuery *query, CuInstallPlan *plan, CuPackage
     g_autoptr(GPtrArray) absent = g_ptr_array_new();
     for (guint i = 0; cu_offer_at(i); i++) {
         const CuOffer *offer = cu_offer_at(i);
+        const char *packages = plan->source == CU_SOURCE_CONDA ? offer->conda : offer->nvidia;
+        g_autofree char *missing = NULL;
         guint at = 0;
         if (!g_ptr_array_find_with_equal_func(plan->components, offer->name, g_str_equal, &at) ||
-            cu_offer_expand(plan->source == CU_SOURCE_CONDA ? offer->conda : offer->nvidia, exists, data,
-                            names))
+            cu_offer_expand(packages ? packages : offer->name, exists, data, names, &missing))
             continue;
-        if (!may_be_absent(query, plan, offer, error))
+        if (offer->profile == CU_PROFILE_MINIMAL || cu_strings_contain(query->named, offer->name)) {
+            cu_source_refuse(query, plan, offer->name, missing, error);
             return NULL;
+        }
         g_ptr_array_remove_index(plan->components, at);
         g_ptr_array_add(absent, (char *)offer->name);
     }

@@ -18,6 +18,7 @@ typedef struct {
     const CuRequest *request;
     CuNet *net;
     CuCpuId cpu;
+    guint gpu;    /* the oldest architecture here that the release runs on; 0 if there is none */
     char *origin; /* the channel or mirror */
     bool refresh;
     bool used_cache;
@@ -36,6 +37,11 @@ typedef struct {
 
 extern const CuSource cu_source_conda, cu_source_nvidia, cu_source_runfile;
 
+/* A channel or mirror as a URL: a path becomes a file:// address. */
+char *cu_source_address(const CuQuery *query, const char *location, GError **error);
+/* Sets ERROR to say that the source lacks PACKAGE, which COMPONENT needs. */
+void cu_source_refuse(const CuQuery *query, const CuInstallPlan *plan, const char *component,
+                      const char *package, GError **error);
 /* The package names for the plan's components. One that the release lacks is an error if the user named it
    or it is essential, and otherwise leaves the plan with a note. */
 GPtrArray *cu_source_choose(const CuQuery *query, CuInstallPlan *plan, CuPackageTest exists, void *data,

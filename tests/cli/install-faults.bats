@@ -204,6 +204,35 @@ finishes_cleanly() {
     (($(requests 'GET http://127.0.0.1:1/.*libcublas-12') == 1))
 }
 
+@test "proxy_servers in a .condarc is honoured, however YAML spells it" {
+    serve_miniatures
+    local text count=0
+    for text in "proxy_servers:\n  http: $URL\n  https: http://127.0.0.1:1" \
+        "channels:\r\n  - a\r\nproxy_servers: # ours\r\n\r\n    # http: http://127.0.0.1:1\r\n    http: '$URL'\r\nssl_verify: true\r" \
+        "proxy_servers: {https: \"http://127.0.0.1:1\", http: $URL}" \
+        "proxy_servers:\n  http: http://127.0.0.1:1\n  'http://127.0.0.1': http://ann:\${PASSWORD}@${URL#*//}"; do
+        printf '%b\n' "$text" >"$HOME/.condarc"
+        PASSWORD=s3/cret no_proxy='' cuenv available --refresh --channel http://127.0.0.1:1/conda-forge
+        is "$(requests 'GET http://127.0.0.1:1/.*noarch/repodata.json')" $((++count))
+    done
+}
+
+@test "a password with any character logs in, and is never shown" {
+    serve_miniatures
+    local password
+    for password in s3/cret s3?cret 's3#c ret' s3@c/ret; do
+        faults "\"login\": \"ann:$password\""
+        run -0 cuenv available --refresh --channel "http://ann:$password@${URL#*//}/conda-forge"
+        contains "$output" "From conda, $CHANNEL."
+        run -2 cuenv install 12.6 --mirror "http://ann:$password@${URL#*//}/nothing"
+        contains "$output" "$URL/nothing/"
+        lacks "$output" s3
+    done
+    run -2 cuenv available --channel "http://ann:12/s3cret@${URL#*//}/conda-forge"
+    contains "$output" %2F
+    lacks "$output" s3cret
+}
+
 @test "credentials reach the server, and no output or file" {
     serve_miniatures
     faults '"match": "libcurand-dev", "status": 400, "times": 1' '"login": "ann:s3cret"'
@@ -219,10 +248,8 @@ finishes_cleanly() {
     cuenv remove 12.6
     cuenv install "$HOME/cuenv.lock" --channel "$CHANNEL" --yes
     run -1 grep -r s3cret "$HOME"
-    for malformed in "${CHANNEL#*//}" "${CHANNEL/s3cret/s3cret word}"; do
-        run -2 cuenv available --channel "$malformed"
-        lacks "$output" s3cret
-    done
+    run -2 cuenv available --channel "${CHANNEL#*//}"
+    lacks "$output" s3cret
 }
 
 @test "a custom authority is trusted only when named, and https never redirects to http" {

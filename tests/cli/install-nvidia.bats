@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Installing from NVIDIA's archives and .run installers.
 load ../support/common
+load ../support/miniature
 load ../support/install
 
 setup() {
@@ -45,9 +46,62 @@ is_standard() {
 @test "cuDNN and NCCL are the newest that fit, and join an existing install" {
     cuenv install 12.6 --profile minimal --yes
     run -0 cuenv install 12.6 --with cudnn,nccl --yes
-    contains "$output" 'no hash for NCCL'
-    [[ -e $STORE/12.6.3-nvidia/lib64/libcudnn.so.9.8.0 && -e $STORE/12.6.3-nvidia/include/nccl.h ]]
+    contains "$output" 'no hash for this build of NCCL'
+    [[ -e $STORE/12.6.3-nvidia/lib64/libcudnn.so.9.11.0 && -e $STORE/12.6.3-nvidia/include/nccl.h ]]
     cuenv lock 12.6 | jq -e '.packages[] | select(.name == "nccl") | (.url | test("2.21.5-1\\+cuda12.4")) and .sha256'
+}
+
+@test "cuDNN is the newest that the GPU runs, from either source" {
+    contains "$(files 12.6 --with cudnn)" 9.11.0_cuda12
+    contains "$(cuenv install 12.6 --with cudnn --dry-run)" 'needs a GPU of sm_75 or later'
+    make_driver 575.57.08 0x1eb8 # a T4
+    contains "$(files 12.6 --with cudnn)" 9.11.0_cuda12
+    contains "$(files 12.9 --with cudnn --channel "$CHANNEL")" cudnn-9.12.0
+    make_driver 575.57.08 0x1db4 # a V100
+    contains "$(files 12.6 --with cudnn)" 9.8.0_cuda12
+    contains "$(files 12.9 --with cudnn --channel "$CHANNEL")" cudnn-9.10.2
+    contains "$(cuenv install 12.6 --with cudnn --dry-run)" "newest that runs on this machine's sm_70"
+}
+
+@test "NCCL is checked against the manifest of the build that is served, from a server or a folder" {
+    for mirror in "$URL" "$SITE" "$SITE/compute"; do
+        cuenv install 12.10 --with nccl --mirror "$mirror" --dry-run --json |
+            jq -e '.packages[] | select(.name == "nccl") | .version == "2.29.2" and (.sha256 | test("[1-9]"))'
+        contains "$(files 12.6 --with nccl --mirror "$mirror")" nccl_2.21.5-1+cuda12.4
+    done
+    cuenv install 12.10 --with nccl --mirror "$SITE" --yes
+    [[ -e $STORE/12.10.0-nvidia/lib64/libnccl.so.2.29.2 ]]
+}
+
+@test "NCCL's archives are found under the names that they have from 2.31 on" {
+    rm -r "$SITE/compute/nccl"
+    cuenv install 12.10 --with nccl --mirror "$SITE" --yes
+    [[ -e $STORE/12.10.0-nvidia/lib64/libnccl.so.2.31.2 ]]
+}
+
+@test "the releases whose manifests hold no toolkit come from their installers" {
+    lacks "$(cuenv available)" 11.
+    is "$(cuenv available --from runfile --json | jq -r '.releases[].version' | grep -c '^11.2.2\|^11.4.1')" 2
+    run -2 cuenv install 11.4.1 --from nvidia --yes
+    contains "$output" 'use --from runfile'
+    cuenv install 11.2 --yes
+    is "$(cuenv exec 11.2 -- nvcc)" 11.2.152
+}
+
+@test "a Jetson gets linux-aarch64 before CUDA 13, and linux-sbsa from then on" {
+    local redist=$SITE/compute/cuda/redist release
+    for release in 12.6.3 13.0.2; do
+        jq -n '{version: "1"} + (["aarch64", "sbsa"] | map({key: "linux-\(.)",
+            value: {relative_path: "\(.).tar.xz", sha256: ("a" * 64), size: "1"}}) | from_entries) |
+            {cuda_nvcc: ., cuda_cudart: .}' >"$redist/redistrib_$release.json"
+    done
+    is "$(files 12.6 --arch sbsa)" 'sbsa.tar.xz sbsa.tar.xz'
+    mkdir -p "$CUENV_SYSROOT/etc"
+    echo '# R36 (release), REVISION: 4.0' >"$CUENV_SYSROOT/etc/nv_tegra_release"
+    is "$(files 12.6)" 'aarch64.tar.xz aarch64.tar.xz'
+    is "$(files 13.0)" 'sbsa.tar.xz sbsa.tar.xz'
+    run -2 cuenv install 12.6 --from runfile --dry-run
+    contains "$output" 'no .run installer of CUDA 12.6.3 for jetson'
 }
 
 @test "a page, a truncated manifest and an unknown release each name the URL and the cause" {
@@ -81,6 +135,8 @@ is_standard() {
     done
     is "$(cuenv install 13.0 --arch x86_64 --profile minimal --dry-run --json | jq -r '[.packages[].name] | join(" ")')" \
         'cuda_nvcc cuda_crt libnvvm libnvptxcompiler cuda_cudart cuda_culibos cuda_cccl'
+    contains "$(files 12.6.3 --arch jetson --with cudnn)" cuda_nvcc-linux-aarch64
+    contains "$(files 13.0 --arch jetson)" cuda_nvcc-linux-sbsa
     contains "$(files 11.8 --with cudnn)" 9.8.0.87_cuda11
     contains "$(files 13.0 --with cudnn)" 9.14.0.64_cuda13
 }

@@ -34,6 +34,7 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     is "$(plan 12.6.2 --profile minimal)" "$minimal"
     is "$(plan 12.6.2 --profile minimal --with cuDNN)" "$minimal cudnn=9.10.2"
     is "$(plan 11.8 --with cudnn)" 'cudatoolkit=11.8.0 cudnn=9.1.0'
+    is "$(plan 12.6 --profile minimal --with cufft --with curand)" "$(plan 12.6 --profile minimal --with cufft,curand)"
     contains "$(plan cu126)" libcufft-dev=12.6.85
     contains "$(plan latest)" cuda-nvcc-impl=12.9.86
     cuenv install 12.6 --dry-run --json | jq -e '.download_bytes == ([.packages[].size] | add) and (.packages[0] | .url and .sha256)'
@@ -71,7 +72,9 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     run -2 cuenv install 12.6 --with cubals --yes
     contains "$output" 'Did you mean cublas'
     run -2 cuenv install 12.6 --with nccl --yes
-    contains "$output" 'has no nccl for CUDA 12.6.3'
+    contains "$output" "needs the package nccl, and $CHANNEL has none for CUDA 12.6.3"
+    run -2 cuenv install 12.6 --with static --yes
+    contains "$output" 'needs the package libcublas-static'
     run -2 cuenv install 12.6 --profile tiny --yes
     contains "$output" 'minimal, default, full'
     run -2 cuenv --select 12.9
@@ -90,6 +93,16 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     "$TESTS/support/publish" "$SITE" --shards
     is "$(plan 12.6 --refresh)" "$expected"
     cuenv install 12.6 --yes
+}
+
+@test "any HTTP error on the sharded index falls back at once" {
+    local code
+    for code in 400 401 500 501 503; do
+        rm -f "$SITE/.requests"
+        faults "\"match\": \"shards\", \"status\": $code" '"match": "json.zst", "status": 501'
+        contains "$(plan 12.6 --refresh)" cuda-nvcc-impl
+        is "$(requests noarch/repodata)" 3
+    done
 }
 
 @test "a release that came out after the index was cached is found" {

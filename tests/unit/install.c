@@ -106,7 +106,7 @@ TEST(the_solver_backs_out_of_a_build_that_conflicts) {
         " \"3\": {\"name\": \"libcub\", \"version\": \"1\", \"build\": \"0\", \"depends\": [\"libcua <2\"]}}",
         0, NULL);
     g_autoptr(CuCondaIndex) index = cu_conda_index_new(records);
-    g_autoptr(CuSolver) solver = cu_solver_new(index, cu_version_parse("12.6.3"), CU_CPU_X86_64, "2.36");
+    g_autoptr(CuSolver) solver = cu_solver_new(index, cu_version_parse("12.6.3"), CU_CPU_X86_64, 0, "2.36");
     g_autoptr(GPtrArray) names = cu_strings_new();
     g_autoptr(GPtrArray) notes = cu_strings_new();
     cu_strings_add(names, "libcua");
@@ -116,7 +116,7 @@ TEST(the_solver_backs_out_of_a_build_that_conflicts) {
     assert_string_equal(((const CuRecord *)chosen->pdata[0])->version, "1");
 }
 
-TEST(an_arm_plan_takes_neither_another_processor_s_headers_nor_jetson_s_build) {
+TEST(an_arm_plan_takes_the_build_for_its_own_kind_of_arm) {
     g_autoptr(json_t) records = json_loads(
         "{\"1\": {\"name\": \"cuda-cccl_linux-64\", \"version\": \"1\", \"build\": \"x86\"},"
         " \"2\": {\"name\": \"cuda-cccl_linux-aarch64\", \"version\": \"1\", \"build\": \"jetson\","
@@ -125,13 +125,17 @@ TEST(an_arm_plan_takes_neither_another_processor_s_headers_nor_jetson_s_build) {
         "         \"depends\": [\"arm-variant * sbsa\"]}}",
         0, NULL);
     g_autoptr(CuCondaIndex) index = cu_conda_index_new(records);
-    g_autoptr(CuSolver) solver = cu_solver_new(index, cu_version_parse("12.6.3"), CU_CPU_SBSA, "2.36");
+    g_autoptr(CuSolver) solver = cu_solver_new(index, cu_version_parse("12.6.3"), CU_CPU_SBSA, 0, "2.36");
     g_autoptr(GPtrArray) names = cu_strings_new();
     g_autoptr(GPtrArray) notes = cu_strings_new();
-    assert_true(cu_offer_expand(cu_offer_find("cccl", NULL)->conda, cu_solver_has, solver, names));
+    assert_true(cu_offer_expand(cu_offer_find("cccl", NULL)->conda, cu_solver_has, solver, names, NULL));
     g_autoptr(GPtrArray) chosen = cu_solver_solve(solver, names, notes, NULL);
     assert_int_equal(chosen->len, 1);
     assert_string_equal(((const CuRecord *)chosen->pdata[0])->build, "server");
+
+    g_autoptr(CuSolver) jetson = cu_solver_new(index, cu_version_parse("12.6.3"), CU_CPU_JETSON, 0, "2.36");
+    g_autoptr(GPtrArray) for_jetson = cu_solver_solve(jetson, names, notes, NULL);
+    assert_string_equal(((const CuRecord *)for_jetson->pdata[0])->build, "jetson");
 }
 
 static char *random_path(GRand *random, int kinds) {
@@ -219,7 +223,7 @@ RUN_TESTS(cmocka_unit_test(conda_versions_are_ordered_as_conda_orders_them),
           cmocka_unit_test(match_specs_admit_what_conda_admits),
           cmocka_unit_test(a_streamed_index_has_what_a_whole_parse_has),
           cmocka_unit_test(the_solver_backs_out_of_a_build_that_conflicts),
-          cmocka_unit_test(an_arm_plan_takes_neither_another_processor_s_headers_nor_jetson_s_build),
+          cmocka_unit_test(an_arm_plan_takes_the_build_for_its_own_kind_of_arm),
           cmocka_unit_test(a_confined_link_stays_inside),
           cmocka_unit_test(a_binary_keeps_its_length_when_its_prefix_is_replaced),
           cmocka_unit_test(public_urls_have_no_secret),

@@ -72,7 +72,7 @@ void cu_render_install_plan(CuPage *page, const CuContext *context, const CuInst
     g_autofree char *root = plan->root ? cu_context_abbreviate(context, plan->root) : NULL;
     cu_page_label(page, "release");
     cu_page_line(page, CU_ROLE_STRONG, "CUDA %s for %s", cu_version_text(plan->release).text,
-                 cu_cpu_names[plan->cpu]);
+                 cu_cpus[plan->cpu].name);
     cu_page_label(page, "from");
     cu_page_line(page, CU_ROLE_PLAIN, "%s, %s", cu_source_names[plan->source],
                  plan->origin ? plan->origin : "a file");

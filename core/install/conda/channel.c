@@ -2,6 +2,7 @@
 
 #include "core/base/url.h"
 #include "core/install/conda/client.h"
+#include "core/install/conda/condarc.h"
 
 #include <string.h>
 
@@ -15,9 +16,16 @@ static char *address_of(const json_t *value) {
     const char *token = cu_json_get_text(value, "token");
     if (!scheme || !location)
         return g_strdup(json_string_value(value));
-    const int host = (int)strcspn(location, "/");
-    return g_strdup_printf("%s://%s%s%.*s%s%s%s", scheme, auth ? auth : "", auth ? "@" : "", host, location,
-                           token ? "/t/" : "", token ? token : "", location + host);
+    const size_t host = strcspn(location, "/");
+    GString *address = g_string_new(scheme);
+    g_string_append(address, "://");
+    if (auth)
+        g_string_append_printf(address, "%s@", auth);
+    g_string_append_len(address, location, (gssize)host);
+    if (token)
+        g_string_append_printf(address, "/t/%s", token);
+    g_string_append(address, location + host);
+    return g_string_free(address, FALSE);
 }
 
 static char *address_in(const json_t *answer, const char *name) {
@@ -43,21 +51,18 @@ static char *locate_name(const CuQuery *query, const char *name, GError **error)
 }
 
 static char *locate(const CuQuery *query, const char *channel, GError **error) {
-    if (strstr(channel, "://"))
-        return g_strdup(channel);
-    if (!strchr("/.~", *channel))
-        return locate_name(query, channel, error);
-    g_autofree char *path = cu_context_expand(query->context, channel);
-    return g_filename_to_uri(path, NULL, error);
+    const bool is_name = !strstr(channel, "://") && !strchr("/.~", *channel);
+    return is_name ? locate_name(query, channel, error) : cu_source_address(query, channel, error);
 }
 
 bool cu_conda_locate(CuQuery *query, const char *recorded, GError **error) {
     const CuRequest *request = query->request;
     const char *channel = request->channel ? request->channel : request->set_channel;
+    cu_condarc_read_proxies(query->context, query->net);
     const bool keeps = recorded && !request->channel;
     /* Looked up even so, since the usual channel may have the credentials for the recorded one. */
     g_autofree char *address = locate(query, channel ? channel : "conda-forge", keeps ? NULL : error);
-    g_autofree char *shown = address ? cu_net_admit(query->net, address) : NULL;
+    g_autofree char *shown = address ? cu_net_add_login(query->net, address) : NULL;
     query->origin = g_strdup(keeps ? recorded : shown);
     return query->origin != NULL;
 }

@@ -10,13 +10,15 @@
 
 static CuSolver *new_solver(const CuQuery *query, CuVersion release) {
     const char *glibc = cu_context_get(query->context, "CONDA_OVERRIDE_GLIBC");
-    return cu_solver_new(query->index, release, query->cpu, glibc ? glibc : gnu_get_libc_version());
+    return cu_solver_new(query->index, release, query->cpu, query->gpu,
+                         glibc ? glibc : gnu_get_libc_version());
 }
 
 static bool can_compile(CuSolver *solver) {
     g_autoptr(GPtrArray) names = cu_strings_new();
-    for (guint i = 0; cu_offer_at(i)->profile == CU_PROFILE_MINIMAL; i++)
-        if (!cu_offer_expand(cu_offer_at(i)->conda, cu_solver_has, solver, names))
+    for (const CuOffer *offer = cu_offers; offer->name; offer++)
+        if (offer->profile == CU_PROFILE_MINIMAL &&
+            !cu_offer_expand(offer->conda, cu_solver_has, solver, names, NULL))
             return false;
     return true;
 }
@@ -54,12 +56,13 @@ static bool list(CuQuery *query, CuVersion wanted G_GNUC_UNUSED, GArray *release
     if (!load_index(query, error))
         return false;
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (const char *const *name = cu_conda_metapackages; *name; name++)
+    for (const char *const *name = cu_conda_names(CU_CONDA_METAPACKAGES); *name; name++)
         add_releases(query, *name, 3, tried, releases);
-    /* A series whose compiler came before its metapackages. */
-    add_releases(query, "cuda-nvcc-impl", 2, tried, releases);
-    add_releases(query, "cuda-nvcc", 2, tried, releases);
-    add_releases(query, RUNTIME, 3, tried, releases);
+    for (const char *const *name = cu_conda_names(CU_CONDA_COMPILERS); *name; name++)
+        add_releases(query, *name, 2, tried, releases);
+    /* Its Arm builds are for servers, although they do not say so. */
+    if (query->cpu != CU_CPU_JETSON)
+        add_releases(query, RUNTIME, 3, tried, releases);
     return true;
 }
 
@@ -74,19 +77,18 @@ static void add_package(CuInstallPlan *plan, const CuRecord *record) {
 
 static GPtrArray *choose_runtime(const CuQuery *query, CuInstallPlan *plan, CuSolver *solver,
                                  GError **error) {
-    static const char *const inside[] = {"cudart",   "cublas", "cufft", "curand", "cusparse",
-                                         "cusolver", "nvrtc",  "npp",   "nvjpeg", NULL};
     for (guint i = plan->components->len; i-- > 0;) {
         const char *name = plan->components->pdata[i];
-        if (g_strv_contains(inside, name) || !cu_strings_contain(query->named, name))
+        if (cu_offer_find(name, NULL)->in_cudatoolkit || !cu_strings_contain(query->named, name))
             g_ptr_array_remove_index(plan->components, i);
     }
     GPtrArray *names = cu_source_choose(query, plan, cu_solver_has, solver, error);
     if (!names)
         return NULL;
     g_ptr_array_add(names, g_strdup(RUNTIME));
-    for (const char *const *name = inside; *name; name++)
-        g_ptr_array_add(plan->components, g_strdup(*name));
+    for (const CuOffer *offer = cu_offers; offer->name; offer++)
+        if (offer->in_cudatoolkit)
+            g_ptr_array_add(plan->components, g_strdup(offer->name));
     cu_strings_add(plan->notes,
                    "this channel has only the runtime libraries of CUDA %s, with no compiler or headers. "
                    "For those, add --from nvidia",

@@ -38,10 +38,14 @@ static int compare_records(const void *left_data, const void *right_data) {
     const CuRecord *left = *(const CuRecord *const *)left_data;
     const CuRecord *right = *(const CuRecord *const *)right_data;
     int order = is_discouraged(left) - is_discouraged(right);
-    order = order ? order : cu_conda_compare(right->version, left->version);
-    order = order ? order : compare_number(right, left, "build_number");
-    order = order ? order : g_str_has_suffix(right->url, ".conda") - g_str_has_suffix(left->url, ".conda");
-    order = order ? order : compare_number(right, left, "timestamp");
+    if (!order)
+        order = cu_conda_compare(right->version, left->version);
+    if (!order)
+        order = compare_number(right, left, "build_number");
+    if (!order)
+        order = g_str_has_suffix(right->url, ".conda") - g_str_has_suffix(left->url, ".conda");
+    if (!order)
+        order = compare_number(right, left, "timestamp");
     return order ? order : strcmp(left->url, right->url);
 }
 
@@ -87,12 +91,13 @@ const GPtrArray *cu_conda_index_find(const CuCondaIndex *index, const char *name
     return records ? records : index->none;
 }
 
+/* Servers refuse a form of the index that they lack with any status: Artifactory answers 501. */
 static bool load_subdir(void *item, void *net, GError **error) {
     static const char *const names[] = {"repodata.json.zst", "repodata.json"};
     Subdir *subdir = item;
     subdir->records = cu_shards_fetch(net, subdir->url, &subdir->missing);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        if (!g_error_matches(subdir->missing, CU_NET_ERROR, CU_NET_MISSING))
+        if (!cu_net_was_refused(subdir->missing))
             break;
         g_autofree char *url = g_strconcat(subdir->url, names[i], NULL);
         g_clear_error(&subdir->missing);
@@ -106,7 +111,7 @@ static bool load_subdir(void *item, void *net, GError **error) {
 
 /* A channel need not have noarch. */
 static json_t *fetch_records(const CuQuery *query, GError **error) {
-    Subdir own = {g_strdup_printf("%s/%s/", query->origin, cu_cpu(query->cpu)->subdir), NULL, NULL};
+    Subdir own = {g_strdup_printf("%s/%s/", query->origin, cu_cpus[query->cpu].subdir), NULL, NULL};
     Subdir noarch = {g_strconcat(query->origin, "/noarch/", NULL), NULL, NULL};
     g_autoptr(GPtrArray) subdirs = g_ptr_array_new();
     g_ptr_array_add(subdirs, &own);
@@ -132,7 +137,7 @@ char *cu_conda_cache_folder(const CuContext *context) {
 static char *cache_path(const CuQuery *query) {
     g_autofree char *folder = cu_conda_cache_folder(query->context);
     g_autofree char *digest = cu_text_digest(query->origin);
-    return g_strdup_printf("%s/%s-%s.v%d.json", folder, digest, cu_cpu(query->cpu)->subdir, CACHE_FORMAT);
+    return g_strdup_printf("%s/%s-%s.v%d.json", folder, digest, cu_cpus[query->cpu].subdir, CACHE_FORMAT);
 }
 
 static json_t *read_cache(const CuQuery *query, const char *path) {

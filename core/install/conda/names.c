@@ -1,21 +1,50 @@
 #include "core/install/conda/names.h"
 
 #include "core/base/text.h"
+#include "core/facts/downloads.h"
+#include "core/facts/offers.h"
 
 #include <string.h>
 
+enum { KEYS = 4096 };
+
+/* The table's patterns, and those for any package of a component that they miss. */
+static const char *const *patterns;
+static bool is_key_used[KEYS];
+
+/* A number made of the first three characters, which tell most names from CUDA's. */
+static guint key_of(const char *text) {
+    const size_t length = strnlen(text, 3);
+    guint key = 0;
+    for (size_t i = 0; i < length; i++)
+        key = key * 31 + (guchar)text[i];
+    return key % KEYS;
+}
+
+static const char *const *collect_patterns(void) {
+    const char *const *listed = cu_conda_names(CU_CONDA_CUDA);
+    GPtrArray *all = cu_strings_new();
+    for (const char *const *pattern = listed; *pattern; pattern++)
+        cu_strings_add(all, "%s", *pattern);
+    for (const CuOffer *offer = cu_offers; offer->name; offer++) {
+        g_auto(GStrv) names = g_strsplit_set(offer->conda ? offer->conda : "", " |?", -1);
+        for (char **name = names; *name; name++) {
+            if (!**name || cu_text_matches(*name, listed))
+                continue;
+            cu_strings_add(all, "%s", *name);
+            cu_strings_add(all, "%s-[0-9]*", *name);
+        }
+    }
+    CU_EACH (const char *, pattern, all)
+        is_key_used[key_of(pattern)] = true;
+    g_ptr_array_add(all, NULL);
+    return (const char *const *)g_ptr_array_free(all, FALSE);
+}
+
 bool cu_conda_is_cuda(const char *text) {
-    static const char *const starts[] = {"cud", "libcu", "libn", "nccl", "nsight-", "cccl"};
-    static const char *const cuda[] = {
-        "cuda",    "cuda-*", "cudatoolkit", "cudatoolkit-[0-9]*", "cudnn*", "libcu*",      "libnv*",
-        "libnpp*", "nccl",   "nccl-[0-9]*", "nsight-*",           "cccl",   "cccl-[0-9]*", NULL};
-    /* These have many records, and only look the part. */
-    static const char *const others[] = {
-        "libcurl*",     "libcups*",       "libcudf*",   "libcuml*",     "libcugraph*", "libcuvs*",
-        "cuda-python*", "cuda-bindings*", "cuda-core*", "cuda-compat*", NULL};
+    if (g_once_init_enter(&patterns))
+        g_once_init_leave(&patterns, collect_patterns());
     /* This runs for every record of a channel, and patterns are slow. */
-    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
-        if (*text == *starts[i] && g_str_has_prefix(text, starts[i]))
-            return cu_text_matches(text, cuda) && !cu_text_matches(text, others);
-    return false;
+    return is_key_used[key_of(text)] && cu_text_matches(text, patterns) &&
+           !cu_text_matches(text, cu_conda_names(CU_CONDA_LOOKALIKE));
 }

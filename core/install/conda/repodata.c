@@ -110,8 +110,7 @@ bool cu_repodata_feed(const char *bytes, size_t count, void *data, GError **erro
 }
 
 char *cu_repodata_folder(const char *url, const char *base) {
-    g_autofree char *folder =
-        g_strconcat(base && *base ? base : ".", g_str_has_suffix(base ? base : "", "/") ? "" : "/", NULL);
+    g_autofree char *folder = g_build_path("/", base && *base ? base : ".", "/", NULL);
     char *resolved = cu_url_resolve(url, folder);
     return resolved ? resolved : g_strndup(url, (size_t)(strrchr(url, '/') + 1 - url));
 }

@@ -125,11 +125,10 @@ static json_t *load_shards(CuNet *net, const char *url, const json_t *index, GEr
 
 json_t *cu_shards_fetch(CuNet *net, const char *subdir, GError **error) {
     g_autofree char *url = g_strconcat(subdir, "repodata_shards.msgpack.zst", NULL);
-    g_autoptr(GString) body = cu_net_get(net, url, error);
+    g_autoptr(GString) body = cu_net_probe(net, url, error);
     if (!body)
         return NULL;
-    /* Some servers answer any name with a page, and the whole index serves as well as one of a later format.
-     */
+    /* A web page in its place, or a later format, counts as no sharded index. */
     g_autoptr(json_t) index = unpack(body, url, NULL);
     if (index && json_integer_value(json_object_get(index, "version")) <= SHARDS_FORMAT)
         return load_shards(net, url, index, error);

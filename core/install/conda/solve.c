@@ -9,21 +9,12 @@
 
 enum { MOST_STEPS = 20000, DEEPEST = 2000 };
 
-const char *const cu_conda_metapackages[] = {"cuda-toolkit",
-                                             "cuda-compiler",
-                                             "cuda-libraries",
-                                             "cuda-libraries-dev",
-                                             "cuda-libraries-static",
-                                             "cuda-tools",
-                                             "cuda-command-line-tools",
-                                             "cuda-visual-tools",
-                                             NULL};
-
 struct CuSolver {
     const CuCondaIndex *index;
     CuVersion release;
     char *series;
-    const char *subdir;
+    const CuCpu *cpu;
+    guint gpu;
     const char *glibc;
     GHashTable *pins;       /* a family to its CuVersion */
     GHashTable *candidates; /* a name to the records that fit the release, the best first */
@@ -70,7 +61,7 @@ static void pin_release(CuSolver *solver) {
     if (solver->release.count > 2)
         pin(solver, "cuda-nvcc", cu_release_component(solver->release, CU_NVCC));
     pin(solver, "cudatoolkit", solver->release);
-    for (const char *const *name = cu_conda_metapackages; *name; name++) {
+    for (const char *const *name = cu_conda_names(CU_CONDA_METAPACKAGES); *name; name++) {
         CU_EACH (const CuRecord *, record, cu_conda_index_find(solver->index, *name)) {
             if (g_str_equal(record->version, release.text)) {
                 pin_dependencies(solver, record);
@@ -80,13 +71,15 @@ static void pin_release(CuSolver *solver) {
     }
 }
 
-CuSolver *cu_solver_new(const CuCondaIndex *index, CuVersion release, CuCpuId cpu, const char *glibc) {
+CuSolver *cu_solver_new(const CuCondaIndex *index, CuVersion release, CuCpuId cpu, guint gpu,
+                        const char *glibc) {
     CuSolver *solver = g_new(CuSolver, 1);
     *solver = (CuSolver){
         .index = index,
         .release = release,
         .series = g_strdup(cu_version_text(cu_version_series(release)).text),
-        .subdir = cu_cpu(cpu)->subdir,
+        .cpu = &cu_cpus[cu_cpu_for_release(cpu, release)],
+        .gpu = gpu,
         .glibc = glibc,
         .pins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .candidates =
@@ -109,8 +102,8 @@ void cu_solver_free(CuSolver *solver) {
     g_free(solver);
 }
 
-/* The version of a dependency that is a fact instead of a package to install, or NULL. */
-static const char *fact(const CuSolver *solver, const char *name) {
+/* The version of a dependency that describes the machine or the release and is never installed, or NULL. */
+static const char *fixed_version(const CuSolver *solver, const char *name) {
     if (g_str_equal(name, "__glibc"))
         return solver->glibc;
     return g_str_equal(name, "cuda-version") || g_str_equal(name, "cudatoolkit") ? solver->series : NULL;
@@ -120,11 +113,11 @@ static const GPtrArray *find_candidates(CuSolver *solver, const char *name);
 
 static bool can_satisfy(CuSolver *solver, const char *spec) {
     g_autofree char *name = cu_conda_spec_name(spec);
-    if (fact(solver, name))
-        return cu_conda_spec_matches(spec, fact(solver, name), "");
+    if (fixed_version(solver, name))
+        return cu_conda_spec_matches(spec, fixed_version(solver, name), "");
     /* Arm has two builds of each package: for servers, and for Jetson. */
     if (g_str_equal(name, "arm-variant"))
-        return !strstr(spec, "tegra");
+        return !solver->cpu->variant || strstr(spec, solver->cpu->variant);
     /* A cycle of dependencies is left for the search to judge. */
     if (!cu_conda_is_cuda(name) || solver->pending->len > DEEPEST ||
         cu_strings_contain(solver->pending, name))
@@ -141,6 +134,9 @@ static const char *dependency(const CuRecord *record, size_t index) {
 }
 
 static bool is_installable(CuSolver *solver, const CuRecord *record) {
+    if (solver->gpu &&
+        cu_package_oldest_gpu(record->name, cu_version_scan(record->version, NULL)) > solver->gpu)
+        return false;
     for (size_t i = 0; dependency(record, i); i++)
         if (!can_satisfy(solver, dependency(record, i)))
             return false;
@@ -164,10 +160,9 @@ static void add_candidates(CuSolver *solver, const char *name, const CuVersion *
 
 /* A package without a pin belongs to the release if it is numbered like it, or says which CUDA it is for. */
 static void add_unpinned(CuSolver *solver, const char *name, GPtrArray *found) {
-    static const char *const numbered_alike[] = {"cuda-nvcc*", "cuda-cudart*", "cuda-nvrtc*", "libnvjitlink*",
-                                                 NULL};
     const CuVersion series = cu_version_series(solver->release);
-    add_candidates(solver, name, cu_text_matches(name, numbered_alike) ? &series : NULL, found);
+    add_candidates(solver, name, cu_text_matches(name, cu_conda_names(CU_CONDA_NUMBERED)) ? &series : NULL,
+                   found);
 }
 
 static const GPtrArray *find_candidates(CuSolver *solver, const char *name) {
@@ -190,7 +185,7 @@ static const GPtrArray *find_candidates(CuSolver *solver, const char *name) {
 /* Every processor's headers are in noarch, told apart by name. */
 bool cu_solver_has(const char *name, void *data) {
     CuSolver *solver = data;
-    return (!strstr(name, "_linux-") || g_str_has_suffix(name, solver->subdir)) &&
+    return (!strstr(name, "_linux-") || g_str_has_suffix(name, solver->cpu->subdir)) &&
            find_candidates(solver, name)->len > 0;
 }
 
@@ -200,7 +195,7 @@ static bool try_record(CuSolver *solver, const CuRecord *record, guint next) {
     const guint length = solver->agenda->len;
     for (size_t i = 0; dependency(record, i); i++) {
         g_autofree char *name = cu_conda_spec_name(dependency(record, i));
-        if (!fact(solver, name) && cu_conda_is_cuda(name))
+        if (!fixed_version(solver, name) && cu_conda_is_cuda(name))
             g_ptr_array_add(solver->agenda, (char *)dependency(record, i));
     }
     g_hash_table_insert(solver->chosen, (char *)record->name, (void *)record);
@@ -230,9 +225,7 @@ static bool search(CuSolver *solver, guint next) {
 }
 
 static void note_host_needs(const GPtrArray *records, GPtrArray *notes) {
-    /* What any Linux system has. */
-    static const char *const basics[] = {"__*",   "libgcc*", "libstdcxx*", "libzlib",  "arm-variant",
-                                         "gcc_*", "gxx_*",   "sysroot_*",  "_openmp*", NULL};
+    const char *const *basics = cu_conda_names(CU_CONDA_BASIC);
     g_autoptr(GPtrArray) needs = cu_strings_new();
     CU_EACH (const CuRecord *, record, records) {
         for (size_t i = 0; dependency(record, i); i++) {

@@ -6,11 +6,9 @@
 
 typedef struct CuSolver CuSolver;
 
-/* Packages whose version is a release, and whose dependencies are its components. Ends with NULL. */
-extern const char *const cu_conda_metapackages[];
-
-/* GLIBC is the version on the machine that will run the toolkit. */
-CuSolver *cu_solver_new(const CuCondaIndex *index, CuVersion release, CuCpuId cpu, const char *glibc);
+/* GPU, which may be 0, and GLIBC are those of the machine that will run the toolkit. */
+CuSolver *cu_solver_new(const CuCondaIndex *index, CuVersion release, CuCpuId cpu, guint gpu,
+                        const char *glibc);
 void cu_solver_free(CuSolver *solver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuSolver, cu_solver_free)
 

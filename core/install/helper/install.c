@@ -14,6 +14,7 @@
 enum { ABANDONED_SECONDS = 7 * 24 * 3600 };
 
 typedef struct {
+    const CuContext *context;
     const CuRequest *request;
     CuNet *net;
     CuInstallPlan *plan;
@@ -31,7 +32,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Install, install_clear)
 static Install make_plan(const CuContext *context, const CuRequest *request, GError **error) {
     CuNet *net = cu_net_new(context, request->ca_file);
     cu_workspace_recover(request->store);
-    return (Install){.request = request, .net = net, .plan = cu_planner_plan(context, request, net, error)};
+    return (Install){.context = context,
+                     .request = request,
+                     .net = net,
+                     .plan = cu_planner_plan(context, request, net, error)};
 }
 
 void cu_operation_announce_wait(void) {
@@ -122,9 +126,12 @@ static char *why_read_only(const Install *install) {
 static bool apply(Install *install, GError **error) {
     const CuInstallPlan *plan = install->plan;
     g_autofree char *store = g_path_get_dirname(plan->root);
-    if (!g_str_equal(cu_cpu_names[plan->cpu], cu_cpu_host_name()))
+    CuCpuId host = 0;
+    if (!cu_cpu_find(cu_cpu_host_name(install->context), &host, error))
+        return false;
+    if (plan->cpu != cu_cpu_for_release(host, plan->release))
         return cu_fail(error, "this plan is for %s and this machine is %s. To carry it there: cuenv fetch",
-                       cu_cpu_names[plan->cpu], cu_cpu_host_name());
+                       cu_cpus[plan->cpu].name, cu_cpu_host_name(install->context));
     /* No lock is needed to change nothing, so this also works in a store that the user may only read. */
     if (install->is_done && (!cu_workspace_exists(plan->root) || access(store, W_OK) != 0))
         return true;

@@ -76,8 +76,9 @@ static void accept_bytes(CuDownload *download, const char *bytes, size_t count) 
 
 static bool refuse(CuDownload *download, const char *cause, GError **error) {
     download->wrong = true;
-    return cu_fail(error, "%s is not the file that was published: %s", origin(download),
-                   download->is_page ? CU_NET_PAGE_CAUSE : cause);
+    g_set_error(error, CU_NET_ERROR, CU_NET_WRONG_FILE, "%s is not the file that was published: %s",
+                origin(download), download->is_page ? CU_NET_PAGE_CAUSE : cause);
+    return false;
 }
 
 static bool on_bytes(const char *bytes, size_t count, void *data, GError **error) {

@@ -19,10 +19,17 @@ enum {
 };
 
 enum { HTTP_OK = 200, HTTP_UNAUTHORIZED = 401, HTTP_FORBIDDEN = 403, HTTP_NOT_FOUND = 404 };
-enum { HTTP_TIMEOUT = 408, HTTP_BAD_RANGE = 416, HTTP_TOO_MANY = 429, HTTP_SERVER_ERROR = 500 };
+enum {
+    HTTP_TIMEOUT = 408,
+    HTTP_BAD_RANGE = 416,
+    HTTP_TOO_MANY = 429,
+    HTTP_SERVER_ERROR = 500,
+    HTTP_NOT_IMPLEMENTED = 501
+};
 
 struct CuNet {
     GHashTable *secrets; /* a public address to the one that the user gave */
+    GHashTable *proxies; /* a destination to its proxy */
     GAsyncQueue *idle;   /* handles, which keep their connections */
     char *ca_file;
     char *netrc;
@@ -38,6 +45,7 @@ typedef struct {
     void *data;
     gint64 offset; /* of the next byte that the sink needs */
     gint64 skip;   /* bytes to drop because the server ignored Range; -1 before the body */
+    bool is_probe;
     GString *batch;
     gint64 size;
     GError *error; /* one that no retry can cure */
@@ -51,6 +59,7 @@ CuNet *cu_net_new(const CuContext *context, const char *ca_file) {
     curl_global_init(CURL_GLOBAL_DEFAULT);
     CuNet *net = g_new0(CuNet, 1);
     net->secrets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    net->proxies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     net->idle = g_async_queue_new_full(curl_easy_cleanup);
     net->ca_file = ca_file ? cu_context_expand(context, ca_file) : NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(ca_variables); i++)
@@ -62,6 +71,7 @@ CuNet *cu_net_new(const CuContext *context, const char *ca_file) {
 
 void cu_net_free(CuNet *net) {
     g_hash_table_unref(net->secrets);
+    g_hash_table_unref(net->proxies);
     g_async_queue_unref(net->idle);
     g_free(net->ca_file);
     g_free(net->netrc);
@@ -69,19 +79,37 @@ void cu_net_free(CuNet *net) {
     curl_global_cleanup();
 }
 
-char *cu_net_admit(CuNet *net, const char *address) {
+char *cu_net_add_login(CuNet *net, const char *address) {
     char *shown = cu_url_public(address);
     const bool has_secret = !g_str_equal(shown, address);
     while (g_str_has_suffix(shown, "/") && !g_str_has_suffix(shown, ":///"))
         shown[strlen(shown) - 1] = '\0';
     if (has_secret)
-        g_hash_table_insert(net->secrets, g_strdup(shown), g_strdup(address));
+        g_hash_table_insert(net->secrets, g_strdup(shown), cu_url_escape_login(address));
     return shown;
 }
 
 void cu_net_suggest_ca(CuNet *net, const char *path) {
     if (!net->ca_file && path && cu_is_file(path))
         net->ca_file = g_strdup(path);
+}
+
+void cu_net_set_proxy(CuNet *net, const char *destination, const char *proxy) {
+    g_hash_table_insert(net->proxies, g_strdup(destination), cu_url_escape_login(proxy));
+}
+
+/* NULL leaves the choice to libcurl, which reads the environment. */
+static const char *find_proxy(const CuNet *net, const char *url) {
+    g_autofree char *scheme = NULL;
+    g_autofree char *host = NULL;
+    if (!g_uri_split_network(url, G_URI_FLAGS_NONE, &scheme, &host, NULL, NULL))
+        return NULL;
+    g_autofree char *server = g_strconcat(scheme, "://", host, NULL);
+    const char *const destinations[] = {server, scheme, "all"};
+    for (size_t i = 0; i < G_N_ELEMENTS(destinations); i++)
+        if (g_hash_table_contains(net->proxies, destinations[i]))
+            return g_hash_table_lookup(net->proxies, destinations[i]);
+    return NULL;
 }
 
 void cu_net_set_stopped(CuNet *net, bool stopped) {
@@ -162,6 +190,7 @@ static void configure(Transfer *transfer) {
     const CuNet *net = transfer->net;
     g_autofree char *address = with_credentials(net, transfer->url);
     curl_easy_setopt(curl, CURLOPT_URL, address);
+    curl_easy_setopt(curl, CURLOPT_PROXY, find_proxy(net, transfer->url));
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "cuenv/" PACKAGE_VERSION);
     curl_easy_setopt(curl, CURLOPT_NOBODY, (long)!transfer->sink);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
@@ -199,6 +228,8 @@ static int retries_for(const Transfer *transfer, CURLcode code) {
     const long status = status_of(transfer);
     switch (code) {
     case CURLE_HTTP_RETURNED_ERROR:
+        if (transfer->is_probe || status == HTTP_NOT_IMPLEMENTED)
+            return 0;
         return status == HTTP_TIMEOUT || status == HTTP_TOO_MANY || status >= HTTP_SERVER_ERROR ? RETRIES : 0;
     case CURLE_COULDNT_RESOLVE_HOST:
     case CURLE_COULDNT_CONNECT:
@@ -228,24 +259,24 @@ static void back_off(const Transfer *transfer, int failures) {
         g_usleep(10 * G_TIME_SPAN_MILLISECOND);
 }
 
-static void explain(Transfer *transfer, CURLcode code) {
+static void set_error(Transfer *transfer, CURLcode code) {
     const long status = code == CURLE_HTTP_RETURNED_ERROR ? status_of(transfer) : 0;
-    const bool missing =
-        status == HTTP_NOT_FOUND || status == HTTP_FORBIDDEN || code == CURLE_FILE_COULDNT_READ_FILE;
+    CuNetError kind = status ? CU_NET_REFUSED : CU_NET_FAILED;
+    if (status == HTTP_NOT_FOUND || status == HTTP_FORBIDDEN || code == CURLE_FILE_COULDNT_READ_FILE)
+        kind = CU_NET_MISSING;
+    const char *detail = *transfer->message ? transfer->message : curl_easy_strerror(code);
     g_autofree char *cause =
-        status ? g_strdup_printf("the server answered HTTP %ld", status)
-               : cu_url_public(*transfer->message ? transfer->message : curl_easy_strerror(code));
+        status ? g_strdup_printf("the server answered HTTP %ld", status) : cu_url_public(detail);
     const char *advice = "";
     if (status == HTTP_UNAUTHORIZED || status == HTTP_FORBIDDEN)
         advice = ". If it needs a login, put that in ~/.netrc";
     else if (code == CURLE_PEER_FAILED_VERIFICATION)
         advice = ". To trust a company's own authority: cuenv set ca_file FILE";
-    g_set_error(&transfer->error, CU_NET_ERROR, missing ? CU_NET_MISSING : CU_NET_FAILED,
-                "cannot fetch %s: %s%s", transfer->url, cause, advice);
+    g_set_error(&transfer->error, CU_NET_ERROR, kind, "cannot fetch %s: %s%s", transfer->url, cause, advice);
 }
 
 /* Only attempts in a row that bring nothing count against the limit. */
-static void persist(Transfer *transfer) {
+static void attempt_with_retries(Transfer *transfer) {
     for (int failures = 0;; failures++) {
         const gint64 before = transfer->offset;
         const CURLcode code = attempt(transfer);
@@ -255,7 +286,7 @@ static void persist(Transfer *transfer) {
         if (transfer->offset > before)
             failures = 0;
         if (failures >= retries_for(transfer, code) || g_atomic_int_get(&transfer->net->stopped)) {
-            explain(transfer, code);
+            set_error(transfer, code);
             return;
         }
         if (transfer->offset == before)
@@ -271,9 +302,10 @@ static bool perform(Transfer *transfer, GError **error) {
                        transfer->url);
     transfer->batch = g_string_new(NULL);
     transfer->curl = g_async_queue_try_pop(transfer->net->idle);
-    transfer->curl = transfer->curl ? transfer->curl : curl_easy_init();
+    if (!transfer->curl)
+        transfer->curl = curl_easy_init();
     configure(transfer);
-    persist(transfer);
+    attempt_with_retries(transfer);
     curl_off_t size = -1;
     curl_easy_getinfo(transfer->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &size);
     transfer->size = size;
@@ -302,9 +334,24 @@ static bool collect(const char *bytes, size_t count, void *data, GError **error)
            cu_fail(error, "%s is larger than the limit of 32 MiB", body->url);
 }
 
-GString *cu_net_get(CuNet *net, const char *url, GError **error) {
+static GString *get(CuNet *net, const char *url, bool is_probe, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
-    return cu_net_stream(net, url, 0, collect, &(Body){url, text}, error) ? g_steal_pointer(&text) : NULL;
+    Transfer transfer = {
+        .net = net, .url = url, .sink = collect, .data = &(Body){url, text}, .is_probe = is_probe};
+    return perform(&transfer, error) ? g_steal_pointer(&text) : NULL;
+}
+
+GString *cu_net_get(CuNet *net, const char *url, GError **error) {
+    return get(net, url, false, error);
+}
+
+GString *cu_net_probe(CuNet *net, const char *url, GError **error) {
+    return get(net, url, true, error);
+}
+
+bool cu_net_was_refused(const GError *error) {
+    return g_error_matches(error, CU_NET_ERROR, CU_NET_MISSING) ||
+           g_error_matches(error, CU_NET_ERROR, CU_NET_REFUSED);
 }
 
 gint64 cu_net_size(CuNet *net, const char *url, GError **error) {

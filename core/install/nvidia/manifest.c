@@ -1,7 +1,7 @@
 #include "core/install/nvidia/manifest.h"
 
 #include "core/base/url.h"
-#include "core/install/net/net.h"
+#include "core/install/nvidia/site.h"
 
 #include <string.h>
 
@@ -19,10 +19,23 @@ json_t *cu_manifest_parse(const char *text, size_t length, const char *url, GErr
     return NULL;
 }
 
+GArray *cu_manifest_list(const CuQuery *query, const char *product, GError **error) {
+    g_autofree char *path = g_strconcat(product, "/redist/", NULL);
+    return cu_site_list_versions(query, path, "redistrib_", ".json", error);
+}
+
+json_t *cu_manifest_load(const CuQuery *query, const char *product, const char *label, char **url,
+                         GError **error) {
+    g_autofree char *path = g_strdup_printf("%s/redist/redistrib_%s.json", product, label);
+    g_autoptr(GString) text = cu_site_get(query, path, url, error);
+    return text ? cu_manifest_parse(text->str, text->len, *url, error) : NULL;
+}
+
 const json_t *cu_manifest_archive(const json_t *manifest, const char *component, const CuInstallPlan *plan) {
     const json_t *platforms = json_object_get(manifest, component);
-    const json_t *entry = json_object_get(platforms, cu_cpu(plan->cpu)->redist);
-    entry = entry ? entry : json_object_get(platforms, "linux-all");
+    const json_t *entry = json_object_get(platforms, cu_cpus[plan->cpu].redist);
+    if (!entry)
+        entry = json_object_get(platforms, "linux-all");
     if (json_object_get(entry, "relative_path"))
         return entry;
     for (guint parts = 2; parts > 0; parts--) {

@@ -2,24 +2,11 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/base/url.h"
+#include "core/install/nvidia/addons.h"
 #include "core/install/nvidia/makeself.h"
-#include "core/install/nvidia/redist.h"
 #include "core/install/nvidia/site.h"
 
 #include <string.h>
-
-/* Releases from before the manifests, which list the later ones. 10.x keeps its files apart. */
-static const struct {
-    const char *name;
-    const char *sums;
-} early[] = {
-    {"10.1.243", "cuda/10.1/Prod/docs3/sidebar/md5sum.txt"},
-    {"10.2.89", "cuda/10.2/Prod/docs/sidebar/md5sum2.txt"},
-    {"11.0.3", NULL},
-    {"11.1.1", NULL},
-    {"11.2.2", NULL},
-    {"11.3.1", NULL},
-};
 
 typedef struct {
     char *url;
@@ -33,23 +20,20 @@ static void published_clear(Published *published) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Published, published_clear)
 
 static bool list(CuQuery *query, CuVersion wanted, GArray *releases, GError **error) {
-    if (query->request->file) {
+    if (query->request->file || wanted.count > 2) {
         g_array_append_vals(releases, &(CuRelease){wanted, true}, 1);
         return true;
     }
-    if (!cu_source_nvidia.list(query, wanted, releases, error))
-        return false;
-    for (size_t i = 0; wanted.count < 3 && i < G_N_ELEMENTS(early); i++)
-        g_array_append_vals(releases, &(CuRelease){cu_version_parse(early[i].name), true}, 1);
-    return true;
+    for (const CuRunfile *runfile = cu_runfiles; runfile->release.count; runfile++)
+        g_array_append_vals(releases, &(CuRelease){runfile->release, true}, 1);
+    return cu_release_is_runfile_only(wanted) || cu_source_nvidia.list(query, wanted, releases, error);
 }
 
 static char *sums_path(CuVersion release) {
-    const CuVersionText name = cu_version_text(release);
-    for (size_t i = 0; i < G_N_ELEMENTS(early); i++)
-        if (early[i].sums && g_str_equal(early[i].name, name.text))
-            return g_strdup(early[i].sums);
-    return g_strdup_printf("cuda/%s/docs/sidebar/md5sum.txt", name.text);
+    for (const CuRunfile *runfile = cu_runfiles; runfile->release.count; runfile++)
+        if (runfile->sums && cu_version_compare(runfile->release, release) == 0)
+            return g_strdup(runfile->sums);
+    return g_strdup_printf("cuda/%s/docs/sidebar/md5sum.txt", cu_version_text(release).text);
 }
 
 /* The list of MD5 sums is also the only place that gives the installer's name. */
@@ -62,11 +46,11 @@ static bool find_published(const CuQuery *query, const CuInstallPlan *plan, Publ
         return false;
     g_autofree char *pattern =
         g_strdup_printf("([0-9a-f]{32})[ \t*]+(cuda_\\Q%s\\E(_[0-9.]+)?\\Q%s\\E)(\\s|$)",
-                        cu_version_text(plan->release).text, cu_cpu(plan->cpu)->runfile_suffix);
+                        cu_version_text(plan->release).text, cu_cpus[plan->cpu].runfile_suffix);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(regex, sums->str, 0, &match))
-        return cu_fail(error, "%s names no installer for %s%s", url, cu_cpu_names[plan->cpu],
+        return cu_fail(error, "%s names no installer for %s%s", url, cu_cpus[plan->cpu].name,
                        cu_net_is_page(sums->str, sums->len) ? ": " CU_NET_PAGE_CAUSE : "");
     g_autofree char *name = g_match_info_fetch(match, 2);
     g_autofree char *relative = g_strconcat("../../local_installers/", name, NULL);
@@ -131,23 +115,28 @@ static bool any_name(const char *name G_GNUC_UNUSED, void *data G_GNUC_UNUSED) {
 /* What an installer holds is not known before it is read, so every alternative name is a member. */
 static char *list_members(const CuInstallPlan *plan) {
     g_autoptr(GPtrArray) members = cu_strings_new();
-    cu_offer_expand("cuda-toolkit cublas", any_name, NULL, members); /* the only two in 10.x */
+    cu_offer_expand("cuda-toolkit cublas", any_name, NULL, members, NULL); /* the only two in 10.x */
     CU_EACH (const char *, component, plan->components) {
         const CuOffer *offer = cu_offer_find(component, NULL);
-        g_autofree char *words = offer ? g_strdelimit(g_strdup(offer->nvidia), "|", ' ') : g_strdup("");
-        cu_offer_expand(words, any_name, NULL, members);
+        if (!offer || !offer->nvidia)
+            continue;
+        g_autofree char *words = g_strdelimit(g_strdup(offer->nvidia), "|", ' ');
+        cu_offer_expand(words, any_name, NULL, members, NULL);
     }
     return cu_strings_join(members, " ");
 }
 
 static bool fill_plan(CuQuery *query, CuInstallPlan *plan, GError **error) {
+    if (!cu_cpus[plan->cpu].runfile_suffix)
+        return cu_fail(error, "NVIDIA has no .run installer of CUDA %s for %s",
+                       cu_version_text(plan->release).text, cu_cpus[plan->cpu].name);
     CuPackage *package =
         query->request->file ? add_local(query, plan, error) : add_remote(query, plan, error);
     if (!package)
         return false;
     package->members = list_members(plan);
     CU_EACH (const char *, name, plan->components)
-        if (cu_redist_is_extra(name) && !cu_redist_add_extra(query, name, plan, error))
+        if (cu_addon_is_known(name) && !cu_addon_add(query, name, plan, error))
             return false;
     return true;
 }

@@ -10,16 +10,13 @@
 bool cu_site_locate(CuQuery *query, const char *recorded, GError **error) {
     const CuRequest *request = query->request;
     const char *mirror = request->mirror ? request->mirror : request->set_mirror;
-    g_autofree char *path =
-        mirror && strchr("/.~", *mirror) ? cu_context_expand(query->context, mirror) : NULL;
-    g_autofree char *address =
-        path ? g_filename_to_uri(path, NULL, error) : g_strdup(mirror ? mirror : NVIDIA_SITE);
+    g_autofree char *address = cu_source_address(query, mirror ? mirror : NVIDIA_SITE, error);
     if (!address)
         return false;
     char *redist = g_strrstr(address, "/" CUDA_REDIST);
     if (redist && strlen(redist) <= strlen("/" CUDA_REDIST "/"))
         *redist = '\0';
-    g_autofree char *shown = cu_net_admit(query->net, address);
+    g_autofree char *shown = cu_net_add_login(query->net, address);
     query->origin = g_strdup(recorded && !request->mirror ? recorded : shown);
     return true;
 }
@@ -43,14 +40,16 @@ GString *cu_site_get(const CuQuery *query, const char *path, char **url, GError 
         g_autoptr(GError) failure = NULL;
         GString *body = cu_net_get(query->net, place, &failure);
         if (body) {
-            *url = g_strdup(place);
+            if (url)
+                *url = g_strdup(place);
             return body;
         }
         if (!g_error_matches(failure, CU_NET_ERROR, CU_NET_MISSING)) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return NULL;
         }
-        cause = cause ? cause : g_steal_pointer(&failure);
+        if (!cause)
+            cause = g_steal_pointer(&failure);
     }
     g_propagate_error(error, g_steal_pointer(&cause));
     return NULL;
@@ -76,32 +75,36 @@ GArray *cu_site_versions(const char *listing, const char *prefix, const char *su
     return versions;
 }
 
-/* libcurl cannot list a folder on disk. */
-static GString *list_folder(const CuQuery *query, const char *path) {
+GString *cu_site_list(const CuQuery *query, const char *path, char **url, GError **error) {
+    if (!g_str_has_prefix(query->origin, "file:"))
+        return cu_site_get(query, path, url, error);
+    /* libcurl cannot list a folder on disk. */
     g_autoptr(GPtrArray) urls = places(query, path);
     GString *listing = g_string_new(NULL);
-    CU_EACH (const char *, url, urls) {
-        g_autofree char *folder = g_filename_from_uri(url, NULL, NULL);
+    CU_EACH (const char *, place, urls) {
+        g_autofree char *folder = g_filename_from_uri(place, NULL, NULL);
         g_autoptr(GDir) names = folder ? g_dir_open(folder, 0, NULL) : NULL;
+        if (names && url && !*url)
+            *url = g_strdup(place);
         for (const char *name = NULL; names && (name = g_dir_read_name(names));)
             g_string_append_printf(listing, "%s/\n", name);
     }
     return listing;
 }
 
-GArray *cu_site_list(const CuQuery *query, const char *path, const char *prefix, const char *suffix,
-                     GError **error) {
+GArray *cu_site_list_versions(const CuQuery *query, const char *path, const char *prefix, const char *suffix,
+                              GError **error) {
     g_autofree char *url = NULL;
-    g_autoptr(GString) listing = g_str_has_prefix(query->origin, "file:")
-                                     ? list_folder(query, path)
-                                     : cu_site_get(query, path, &url, error);
-    g_autoptr(GArray) versions = listing ? cu_site_versions(listing->str, prefix, suffix) : NULL;
-    if (!versions || versions->len)
+    g_autoptr(GString) listing = cu_site_list(query, path, &url, error);
+    if (!listing)
+        return NULL;
+    g_autoptr(GArray) versions = cu_site_versions(listing->str, prefix, suffix);
+    if (versions->len)
         return g_steal_pointer(&versions);
-    if (url)
+    if (g_str_has_prefix(query->origin, "file:"))
+        cu_error_set(error, "the folder %s has no %s%sVERSION%s", query->origin, path, prefix, suffix);
+    else
         cu_error_set(error, "%s names no %sVERSION%s: it may be an error page instead of a listing", url,
                      prefix, suffix);
-    else
-        cu_error_set(error, "the folder %s has no %s%sVERSION%s", query->origin, path, prefix, suffix);
     return NULL;
 }

@@ -18,8 +18,8 @@ static bool has_path(const GPtrArray *lists, const char *folder) {
 
 /* nvcc looks for libraries under targets/, or else in lib64, and never in lib. */
 static void add_links(CuContents *own, const CuInstallPlan *plan, const GPtrArray *lists) {
-    g_autofree char *include = cu_path(cu_cpu(plan->cpu)->target, "include");
-    g_autofree char *lib = cu_path(cu_cpu(plan->cpu)->target, "lib");
+    g_autofree char *include = cu_path(cu_cpus[plan->cpu].target, "include");
+    g_autofree char *lib = cu_path(cu_cpus[plan->cpu].target, "lib");
     if (plan->source != CU_SOURCE_CONDA) {
         cu_contents_add(own, "include", include);
         cu_contents_add(own, "lib64", lib);

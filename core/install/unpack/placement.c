@@ -32,7 +32,7 @@ static char *place_in_component(const char *component, CuCpuId cpu, const char *
         if (!cu_path_is_inside(inner, moved[i][0]))
             continue;
         const char *rest = inner + strlen(moved[i][0]);
-        return *rest ? cu_path(cu_cpu(cpu)->target, moved[i][1], rest) : NULL;
+        return *rest ? cu_path(cu_cpus[cpu].target, moved[i][1], rest) : NULL;
     }
     return g_strdup(inner);
 }

@@ -12,7 +12,7 @@
     {"from", "conda|nvidia|runfile", "the source; conda if there is a conda client or a channel, else nvidia"}, \
     {"channel", "NAME|URL", "the conda channel; conda-forge by default"}, \
     {"mirror", "URL", "a copy of NVIDIA's download site"}, \
-    {"arch", "x86_64|sbsa", "the processor to plan for; this machine's by default"}, \
+    {"arch", "x86_64|sbsa|jetson", "the processor to plan for; this machine's by default"}, \
     {"refresh", NULL, "read the channel's index again, even if it was read within the hour"}
 #define CU_OPTIONS_PLAN \
     CU_OPTIONS_SOURCE, \

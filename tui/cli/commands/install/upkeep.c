@@ -103,7 +103,7 @@ static void print_cache(const CuCall *call, const json_t *result, bool cleaned) 
 static CuExit cache(CuCall *call, GError **error) {
     const char *word = cu_call_argument(call, 0);
     const int action =
-        word ? cu_choice_find((const char *const[]){"size", "clean", NULL}, word, "cache action", error) : 0;
+        word ? cu_name_index((const char *const[]){"size", "clean", NULL}, word, "cache action", error) : 0;
     g_auto(CuOrder) order = cu_order_new(call, action ? CU_OPERATION_CLEAN : CU_OPERATION_CACHE);
     g_autoptr(CuTask) task = action < 0 ? NULL : cu_drive_start(call, &order.request, error);
     if (!task)
