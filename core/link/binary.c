@@ -85,15 +85,24 @@ static void read_dynamic(CuBinary *binary) {
         char *text = is_text ? elf_strptr(binary->file.elf, table->strings, entry.d_un.d_val) : NULL;
         if (text && tag == DT_NEEDED)
             g_ptr_array_add(binary->needed, text);
+        else if (text && tag == DT_SONAME)
+            binary->soname = text;
+        else if (text && tag == DT_RPATH)
+            binary->rpath = text;
         else if (text)
-            *(tag == DT_SONAME  ? &binary->soname
-              : tag == DT_RPATH ? &binary->rpath
-                                : &binary->runpath) = text;
+            binary->runpath = text;
         if (tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_PIE)
             binary->kind = CU_BINARY_PROGRAM;
         if (tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_NODEFLIB)
             binary->skips_system_folders = true;
     }
+}
+
+/* A position-independent program looks like a library until its dynamic section is read. */
+static CuBinaryKind kind_of(const GElf_Ehdr *header) {
+    if (header->e_type == ET_REL)
+        return CU_BINARY_OBJECT;
+    return header->e_type == ET_DYN ? CU_BINARY_LIBRARY : CU_BINARY_PROGRAM;
 }
 
 static bool read_elf(CuBinary *binary, Elf *elf, guint64 size, const char *name, GError **error) {
@@ -103,9 +112,7 @@ static bool read_elf(CuBinary *binary, Elf *elf, guint64 size, const char *name,
     const bool is_object = header.e_type == ET_REL || binary->kind == CU_BINARY_ARCHIVE;
     binary->native = header.e_machine == OWN_MACHINE && header.e_ident[EI_CLASS] == ELFCLASS64;
     if (binary->kind != CU_BINARY_ARCHIVE)
-        binary->kind = is_object                 ? CU_BINARY_OBJECT
-                       : header.e_type == ET_DYN ? CU_BINARY_LIBRARY
-                                                 : CU_BINARY_PROGRAM;
+        binary->kind = kind_of(&header);
     if (!elf_nextscn(elf, NULL))
         return cu_fail(error, "%s has no section headers to read", name);
     if (!read_sections(binary, elf, size, is_object))

@@ -74,7 +74,9 @@ static int compare_images(const void *left_data, const void *right_data) {
     const CuImage *right = right_data;
     if (left->kind != right->kind)
         return (int)left->kind - (int)right->kind;
-    return left->arch != right->arch ? (int)left->arch - (int)right->arch : left->suffix - right->suffix;
+    if (left->arch != right->arch)
+        return (int)left->arch - (int)right->arch;
+    return left->suffix - right->suffix;
 }
 
 static void add_image(GArray *images, CuImage image) {
@@ -85,18 +87,25 @@ static void add_image(GArray *images, CuImage image) {
         g_array_insert_val(images, at, image);
 }
 
+static char suffix_of(const Entry *entry) {
+    if (entry->flags & FLAG_ONE_GPU)
+        return 'a';
+    return entry->flags & FLAG_FAMILY ? 'f' : '\0';
+}
+
 static void note_entry(Reader *reader, const Entry *entry, guint64 payload) {
     CuGpuCode *code = reader->code;
     const CuVersion language = {{entry->code_major, entry->code_minor}, 2};
-    const char suffix = (char)(entry->flags & FLAG_ONE_GPU ? 'a' : entry->flags & FLAG_FAMILY ? 'f' : '\0');
+    const char suffix = suffix_of(entry);
     if (entry->kind == ENTRY_PTX && cu_version_compare(language, code->ptx) > 0)
         code->ptx = language;
     if (entry->kind == ENTRY_CUBIN && !entry->compressed_size && !code->release.count &&
         reader->cubins_tried++ < CUBINS_TRIED)
         code->release = read_cubin_release(reader->fd, (CuExtent){payload, entry->size});
-    if (entry->kind == ENTRY_PTX || entry->kind == ENTRY_LTO)
-        add_image(code->images,
-                  (CuImage){entry->kind == ENTRY_PTX ? CU_IMAGE_PTX : CU_IMAGE_LTO, entry->arch, suffix});
+    if (entry->kind == ENTRY_PTX)
+        add_image(code->images, (CuImage){CU_IMAGE_PTX, entry->arch, suffix});
+    else if (entry->kind == ENTRY_LTO)
+        add_image(code->images, (CuImage){CU_IMAGE_LTO, entry->arch, suffix});
     else if (entry->kind == ENTRY_CUBIN)
         add_image(code->images, (CuImage){CU_IMAGE_MACHINE, entry->arch, suffix});
 }

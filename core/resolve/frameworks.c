@@ -8,6 +8,8 @@
 #include <string.h>
 
 #define DEFAULT_ROOT "/usr/local/cuda"
+/* cuda-pathfinder knows the sonames from CUDA 12 on, which end with the major alone. */
+#define PATHFINDER_NVRTC "libnvrtc.so.[1-9][0-9]"
 
 /* The last of the wheels' files that match PATTERN, in the first environment that has any. */
 static bool take_wheel(const CuToolSearch *search, const char *pattern) {
@@ -31,6 +33,8 @@ static bool take_file_under(const CuToolSearch *search, const char *variable, co
 static bool take_newest_loadable_nvrtc(const CuToolSearch *search) {
     g_autoptr(GPtrArray) sonames = cu_component_sonames(CU_NVRTC);
     CU_EACH (const char *, soname, sonames) {
+        if (!cu_text_matches(soname, (const char *const[]){PATHFINDER_NVRTC, NULL}))
+            continue;
         g_auto(CuHit) hit = cu_search_loader(search->context, soname);
         if (hit.path)
             return cu_tool_take(search, hit.path, hit.found_by.by, hit.found_by.name);
@@ -40,10 +44,10 @@ static bool take_newest_loadable_nvrtc(const CuToolSearch *search) {
 
 /* The NVRTC that cuda-pathfinder loads. It reads CUDA_HOME only if CUDA_PATH is not set. */
 static bool search_as_pathfinder(const CuToolSearch *search) {
-    static const char library[] = "{lib64,lib}/libnvrtc.so*";
+    static const char library[] = "{lib64,lib}/" PATHFINDER_NVRTC;
     const char *root_variable = cu_context_get(search->context, "CUDA_PATH") ? "CUDA_PATH" : "CUDA_HOME";
-    return take_wheel(search, "nvidia/cu[1-9]*/lib/libnvrtc.so.*") ||
-           take_wheel(search, "nvidia/cuda_nvrtc/lib/libnvrtc.so.*") ||
+    return take_wheel(search, "nvidia/cu[1-9]*/lib/" PATHFINDER_NVRTC) ||
+           take_wheel(search, "nvidia/cuda_nvrtc/lib/" PATHFINDER_NVRTC) ||
            take_file_under(search, "CONDA_PREFIX", library) || take_newest_loadable_nvrtc(search) ||
            take_file_under(search, root_variable, library);
 }

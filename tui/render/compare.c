@@ -22,9 +22,10 @@ static GPtrArray *load_rows(const GPtrArray *toolkits, bool differences_only) {
 static char *short_name(const CuToolkit *toolkit) {
     g_autofree char *name =
         cu_text_printable(toolkit->origin == CU_ORIGIN_PIP ? "" : cu_path_name(toolkit->root));
-    return *name && cu_text_width(name) <= LONGEST_NAME
-               ? g_steal_pointer(&name)
-               : g_strdup(toolkit->id + strlen(cu_origin_name(toolkit->origin)) + 1);
+    if (*name && cu_text_width(name) <= LONGEST_NAME)
+        return g_steal_pointer(&name);
+    const char *digits_of_id = strrchr(toolkit->id, '-') + 1;
+    return g_strdup(digits_of_id);
 }
 
 static int column_width(const GPtrArray *rows, const CuToolkit *toolkit, guint column) {
@@ -33,9 +34,9 @@ static int column_width(const GPtrArray *rows, const CuToolkit *toolkit, guint c
     width = MAX(width, cu_text_width(cu_version_text(toolkit->version).text));
     CU_EACH (const CuComparisonRow *, row, rows) {
         const CuComparedValue *value = &row->values[column];
-        width = MAX(width, value->text ? cu_text_width(value->text) +
-                                             (value->status == CU_STATUS_MISMATCH) * SIGN_COLUMNS
-                                       : 0);
+        const int sign = value->status == CU_STATUS_MISMATCH ? SIGN_COLUMNS : 0;
+        if (value->text)
+            width = MAX(width, cu_text_width(value->text) + sign);
     }
     return width + GAP;
 }
@@ -79,9 +80,11 @@ static void render_columns(CuPage *page, const GPtrArray *toolkits, const GPtrAr
 static guint render_fitting(CuPage *page, const GPtrArray *toolkits, const GPtrArray *rows, guint first) {
     int width = TITLE_COLUMNS - 1;
     guint end = first;
-    while (end < toolkits->len && ((width += column_width(rows, toolkits->pdata[end], end)) <= page->width ||
-                                   !page->width || end == first))
-        end++;
+    for (; end < toolkits->len; end++) {
+        width += column_width(rows, toolkits->pdata[end], end);
+        if (page->width && width > page->width && end > first)
+            break;
+    }
     render_columns(page, toolkits, rows, first, end);
     return end;
 }
