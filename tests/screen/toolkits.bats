@@ -173,3 +173,54 @@ terminal_is_restored() {
     shows '$ cuenv set theme light'
     is "$(cat "$SETTINGS")" $'# mine\ntheme = "light"; # why'
 }
+
+@test "pasted text acts as no key, in any view, on any terminal" {
+    start
+    for paste in paste_marked paste_unmarked; do
+        for view in 1 2 3 4 5 6; do
+            press $view
+            hides 'Pasted text'
+            printf 'The quick dog is ready\n\n' | $paste
+            shows 'Pasted text was ignored'
+        done
+    done
+    [ ! -e "$SCRIPT" ] && [ ! -e "$SETTINGS" ]
+}
+
+@test "no marked paste acts as keys, whatever it holds and also after Ctrl-Z" {
+    local pieces=(q T j 2 / '?' $'\n' $'\e' $'\e[201' $'\eOB' $'\e[200~' é) text
+    open_terminal 80 24
+    enter cuenv && shows '1 of 2'
+    press C-z && shows Stopped
+    enter fg && shows '1 of 2'
+    RANDOM=10
+    for _ in $(seq 30); do
+        text=''
+        for _ in $(seq $((RANDOM % 6 + 1))); do text+=${pieces[RANDOM % ${#pieces[@]}]}; done
+        printf %s "$text" | paste_marked
+    done
+    press j
+    shows '2 of 2'
+    [ ! -e "$SCRIPT" ] && [ ! -e "$SETTINGS" ]
+}
+
+@test "the filter takes the start of a paste of any size, and stays open" {
+    start
+    for paste in paste_marked paste_unmarked; do
+        press / && shows 'Enter keep'
+        { echo cuda-b && yes 11.8 | head -n 200000; } | $paste
+        shows '/cuda-b 11.8 11.8'
+        shows '1 of 1'
+        press Escape && shows 'of 2'
+    done
+    [ ! -e "$SCRIPT" ]
+}
+
+@test "a paste is no longer marked once the screen has closed" {
+    open_terminal 80 24 "sh -c 'cuenv; echo closed; cat -v'"
+    shows '1 of 2'
+    press q && shows closed
+    echo plain | paste_marked
+    shows plain
+    hides_now '200~'
+}

@@ -38,3 +38,7 @@ shows_now() { contains "$(picture)" "$1"; }
 hides_now() { lacks "$(picture)" "$1"; }
 shows() { eventually shows_now "$1"; }
 hides() { eventually hides_now "$1"; }
+
+# Pastes standard input, as a terminal does that marks a paste when asked to, or as one that never does.
+paste_marked() { terminal load-buffer - \; paste-buffer -p; }
+paste_unmarked() { terminal load-buffer - \; paste-buffer; }

@@ -1,6 +1,6 @@
 #include "tui/screen/browser.h"
 
-#include "tui/screen/view.h"
+#include "tui/screen/keyboard.h"
 
 #include <curses.h>
 #include <string.h>

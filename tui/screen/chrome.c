@@ -1,7 +1,7 @@
 #include "tui/screen/chrome.h"
 
 #include "tui/render/toolkits.h"
-#include "tui/screen/input.h"
+#include "tui/screen/common_actions.h"
 
 #include <curses.h>
 
@@ -28,8 +28,10 @@ static void paint_top(CuApp *app, CuRect screen) {
     int column = 0;
     for (CuPane *pane = app->panes; pane < app->panes + app->pane_count; pane++) {
         g_autofree char *title = g_strdup_printf(" %d %s ", (int)(pane - app->panes) + 1, pane->view->title);
-        column = pane == app->pane ? cu_canvas_highlight(screen, 1, column + 1, CU_ROLE_HEADING, title)
-                                   : cu_canvas_text(screen, 1, column + 1, CU_ROLE_PLAIN, title);
+        if (pane == app->pane)
+            column = cu_canvas_highlight(screen, 1, column + 1, CU_ROLE_HEADING, title);
+        else
+            column = cu_canvas_text(screen, 1, column + 1, CU_ROLE_PLAIN, title);
         pane->tab_end = column;
     }
 }
@@ -37,8 +39,10 @@ static void paint_top(CuApp *app, CuRect screen) {
 static char *spell_key(int key) {
     if (key == CU_KEY_ESCAPE)
         return g_strdup("Esc");
-    if (key == CU_KEY_ENTER || key == ' ')
-        return g_strdup(key == ' ' ? "Space" : "Enter");
+    if (key == CU_KEY_ENTER)
+        return g_strdup("Enter");
+    if (key == ' ')
+        return g_strdup("Space");
     return g_strdup_printf("%c", key);
 }
 
@@ -47,9 +51,11 @@ static void add_keys(CuPage *bar, CuApp *app, const CuAction *actions, int limit
     for (const CuAction *action = actions; action && action->run; action++) {
         g_autofree char *key = spell_key(action->key);
         const bool enabled = !action->why_not || !action->why_not(app, app->pane->state);
-        const bool always = action->key == '?' || action->key == 'q';
-        if (!action->name || (!enabled && actions == cu_common_actions) ||
-            (!always && bar->column + cu_text_width(key) + cu_text_width(action->name) + 3 > limit))
+        if (!action->name || (!enabled && actions == cu_common_actions))
+            continue;
+        const bool has_reserved_room = action->key == '?' || action->key == 'q';
+        const int width = cu_text_width(key) + cu_text_width(action->name) + 3;
+        if (!has_reserved_room && bar->column + width > limit)
             continue;
         cu_page_add(bar, enabled ? CU_ROLE_HEADING : CU_ROLE_DIM, " %s", key);
         cu_page_add(bar, enabled ? CU_ROLE_PLAIN : CU_ROLE_DIM, " %s ", action->name);

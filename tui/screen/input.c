@@ -1,71 +1,12 @@
 #include "tui/screen/input.h"
 
-#include "config/settings.h"
+#include "tui/screen/chrome.h"
+#include "tui/screen/common_actions.h"
+#include "tui/screen/keyboard.h"
 
 #include <curses.h>
 
 enum { TABS_ROW = 1, LONGEST_FILTER = 200, ASCII_DELETE = 127 };
-
-static void stop(CuApp *app, void *data G_GNUC_UNUSED) {
-    app->quitting = true;
-}
-
-static void quit(CuApp *app, void *state G_GNUC_UNUSED) {
-    for (CuPane *pane = app->panes; pane < app->panes + app->pane_count; pane++) {
-        const char *work = pane->view->busy ? pane->view->busy(app, pane->state) : NULL;
-        if (work) {
-            g_autofree char *question = g_strconcat(work, ". Stop it and quit?", NULL);
-            cu_app_confirm(app, question, stop, NULL);
-            return;
-        }
-    }
-    stop(app, NULL);
-}
-
-static void start_filter(CuApp *app, void *state G_GNUC_UNUSED) {
-    app->filtering = true;
-    app->pane->browser.in_details = false;
-}
-
-static const char *why_no_filter(CuApp *app, void *state G_GNUC_UNUSED) {
-    return app->pane->view->filterable ? NULL : "This view has no list to filter.";
-}
-
-static void reload(CuApp *app, void *state G_GNUC_UNUSED) {
-    cu_app_reload(app);
-    cu_app_say(app, CU_ROLE_PLAIN, "cuenv list", "Read the machine again.");
-}
-
-static void next_theme(CuApp *app, void *state G_GNUC_UNUSED) {
-    const CuTheme theme = app->context->settings->theme =
-        (app->context->settings->theme + 1) % CU_THEME_COUNT;
-    g_autofree char *command = g_strconcat("cuenv set theme ", cu_theme_names[theme], NULL);
-    g_autoptr(GError) error = NULL;
-    cu_canvas_set_theme(theme);
-    if (cu_settings_edit(app->context, CU_EDIT_SET, "theme", cu_theme_names[theme], &error))
-        cu_app_say(app, CU_ROLE_PLAIN, command, "The theme is now %s.", cu_theme_names[theme]);
-    else
-        cu_app_say(app, CU_ROLE_BAD, NULL, "%s", error->message);
-}
-
-static const char *why_no_theme(CuApp *app, void *state G_GNUC_UNUSED) {
-    return cu_context_get(app->context, "NO_COLOR") ? "NO_COLOR is set." : NULL;
-}
-
-static void show_help(CuApp *app, void *state G_GNUC_UNUSED) {
-    app->helping = true;
-    app->help.scroll = 0;
-}
-
-const CuAction cu_common_actions[] = {
-    {'/', "filter", "Filter the list. Enter keeps the filter and Esc clears it.", start_filter,
-     why_no_filter},
-    {'r', "reload", "Read the machine again.", reload, NULL},
-    {'T', NULL, "Change the theme: dark, light or mono.", next_theme, why_no_theme},
-    {'?', "help", "Show the keys.", show_help, NULL},
-    {'q', "quit", "Quit.", quit, NULL},
-    {0},
-};
 
 static bool run_action(CuApp *app, const CuAction *actions, int key) {
     for (const CuAction *action = actions; action && action->run; action++) {
@@ -79,6 +20,10 @@ static bool run_action(CuApp *app, const CuAction *actions, int key) {
         return true;
     }
     return false;
+}
+
+static bool ends_filter(int key) {
+    return key == CU_KEY_ESCAPE || key == CU_KEY_ENTER;
 }
 
 static void edit_filter(CuApp *app, int key) {
@@ -95,7 +40,11 @@ static void edit_filter(CuApp *app, int key) {
         cu_browser_key(browser, key);
     if (filter->len != old_length)
         browser->cursor = browser->scroll = 0;
-    app->filtering = key != CU_KEY_ESCAPE && key != CU_KEY_ENTER;
+    app->filtering = !ends_filter(key);
+}
+
+static bool is_view_number(int key) {
+    return key >= '1' && key <= '9';
 }
 
 static void handle_view_key(CuApp *app, int key) {
@@ -104,10 +53,12 @@ static void handle_view_key(CuApp *app, int key) {
     if (run_action(app, app->pane->view->actions, key) || run_action(app, cu_common_actions, key) ||
         cu_browser_key(browser, key))
         return;
-    if (key >= '1' && key <= '9')
+    if (is_view_number(key))
         cu_app_show(app, (guint)(key - '1'));
-    else if (key == CU_KEY(KEY_RIGHT) || key == CU_KEY(KEY_LEFT))
-        cu_app_show(app, (current + (key == CU_KEY(KEY_RIGHT) ? 1 : app->pane_count - 1)) % app->pane_count);
+    else if (key == CU_KEY(KEY_RIGHT))
+        cu_app_show(app, (current + 1) % app->pane_count);
+    else if (key == CU_KEY(KEY_LEFT))
+        cu_app_show(app, (current + app->pane_count - 1) % app->pane_count);
     else if (key == CU_KEY_ESCAPE && browser->in_details)
         browser->in_details = false;
     else if (key == CU_KEY_ESCAPE)
@@ -133,31 +84,100 @@ static void handle_key(CuApp *app, int key) {
 
 static void handle_mouse(CuApp *app) {
     MEVENT event;
-    if (getmouse(&event) != OK || app->on_yes ||
-        !(event.bstate & (BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED)))
+    if (getmouse(&event) != OK || app->on_yes)
         return;
-    const int steps = ((event.bstate & BUTTON5_PRESSED) != 0) - ((event.bstate & BUTTON4_PRESSED) != 0);
-    if (event.y != TABS_ROW || steps) {
-        cu_browser_mouse(app->helping ? &app->help : &app->pane->browser, event.y, event.x, steps);
+    CuBrowser *browser = app->helping ? &app->help : &app->pane->browser;
+    if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED)) {
+        cu_browser_mouse(browser, event.y, event.x, event.bstate & BUTTON4_PRESSED ? -1 : 1);
+    } else if (event.bstate & BUTTON1_PRESSED && event.y != TABS_ROW) {
+        cu_browser_mouse(browser, event.y, event.x, 0);
+    } else if (event.bstate & BUTTON1_PRESSED) {
+        guint index = 0;
+        while (index < app->pane_count && event.x >= app->panes[index].tab_end)
+            index++;
+        app->filtering = app->helping = false;
+        cu_app_show(app, index);
+    }
+}
+
+/* Only the filter takes text. Pasting declines a question. */
+static void handle_paste(CuApp *app, const CuInput *input) {
+    if (!app->filtering) {
+        cu_app_say(app, CU_ROLE_WARN, NULL, "Pasted text was ignored, and nothing was done.");
         return;
     }
-    guint index = 0;
-    while (index < app->pane_count && event.x >= app->panes[index].tab_end)
-        index++;
-    app->filtering = app->helping = false;
-    cu_app_show(app, index);
+    for (guint i = 0; i < input->count; i++) {
+        const gunichar character = g_unichar_isspace(input->characters[i]) ? ' ' : input->characters[i];
+        if (g_unichar_isprint(character))
+            edit_filter(app, (int)character);
+    }
+}
+
+static bool has_action(const CuAction *actions, int key) {
+    for (const CuAction *action = actions; action && action->run; action++)
+        if (action->key == key)
+            return true;
+    return false;
+}
+
+static bool means_something(const CuView *view, int key) {
+    CuBrowser trial = {0};
+    return !g_unichar_isprint((gunichar)key) || is_view_number(key) || has_action(view->actions, key) ||
+           has_action(cu_common_actions, key) || cu_browser_key(&trial, key);
+}
+
+/* Not every terminal marks a paste. Keys also come several at once, when they are typed ahead or over a slow
+   link, but each of those means something where it arrives, and text has letters that do not. */
+static bool looks_pasted(const CuApp *app, const CuInput *input) {
+    const CuView *view = app->pane->view;
+    bool filtering = app->filtering;
+    for (guint i = 0; input->count > 1 && i < input->count; i++) {
+        const int key = (int)input->characters[i];
+        const bool is_early_answer = key == 'y' && i == input->count - 1;
+        if (filtering)
+            filtering = !ends_filter(key);
+        else if (!means_something(view, key) && !is_early_answer)
+            return true;
+        else if (is_view_number(key) && (guint)(key - '1') < app->pane_count)
+            view = app->panes[key - '1'].view;
+        else
+            filtering = key == '/' && view->filterable;
+    }
+    return input->count == CU_MOST_CHARACTERS;
+}
+
+static void handle_characters(CuApp *app, const CuInput *input) {
+    if (looks_pasted(app, input)) {
+        cu_keyboard_skip_rest();
+        handle_paste(app, input);
+        return;
+    }
+    for (guint i = 0; i < input->count && !app->quitting; i++) {
+        /* A key may act on what the paint lays out. */
+        if (i > 0)
+            cu_chrome_paint(app);
+        handle_key(app, (int)input->characters[i]);
+        /* What was sent before a question was shown is no answer to it. */
+        if (app->on_yes) {
+            flushinp();
+            return;
+        }
+    }
 }
 
 bool cu_input_handle_next(CuApp *app) {
-    wint_t code = 0;
-    const int kind = get_wch(&code);
-    if (kind == ERR)
+    const CuInput input = cu_keyboard_read();
+    if (input.kind == CU_INPUT_NONE)
         return false;
-    if (kind != KEY_CODE_YES)
-        handle_key(app, code == '\r' ? CU_KEY_ENTER : (int)code);
-    else if (code == KEY_MOUSE)
+    if (input.kind == CU_INPUT_PASTE)
+        handle_paste(app, &input);
+    else if (input.kind == CU_INPUT_CHARACTERS)
+        handle_characters(app, &input);
+    else if (input.function_key == KEY_MOUSE)
         handle_mouse(app);
-    else if (code != KEY_RESIZE)
-        handle_key(app, code == KEY_ENTER ? CU_KEY_ENTER : CU_KEY((int)code));
+    else if (input.function_key == KEY_ENTER)
+        handle_key(app, CU_KEY_ENTER);
+    else if (input.function_key != KEY_RESIZE)
+        handle_key(app, CU_KEY(input.function_key));
     return true;
 }

@@ -3,22 +3,48 @@
 #include "core/base/text.h"
 #include "tui/screen/chrome.h"
 #include "tui/screen/input.h"
+#include "tui/screen/keyboard.h"
 
 #include <curses.h>
 #include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
-enum { EXIT_FAILED = 2, EXIT_SIGNALLED = 128, ESCAPE_MILLISECONDS = 25 };
+enum { EXIT_FAILED = 2, EXIT_SIGNALLED = 128 };
 
 static volatile sig_atomic_t ending_signal;
+static volatile sig_atomic_t must_suspend;
 
 static void note_ending(int number) {
     ending_signal = number;
 }
 
+static void note_suspension(int number G_GNUC_UNUSED) {
+    must_suspend = true;
+}
+
+static void restore_terminal(void) {
+    cu_keyboard_bracket_pastes(false);
+    endwin();
+}
+
+/* In place of curses' own handler for Ctrl-Z, which knows nothing of bracketed paste. */
+static void suspend(const sigset_t *waiting) {
+    sigset_t blocked;
+    must_suspend = false;
+    restore_terminal();
+    signal(SIGTSTP, SIG_DFL);
+    sigprocmask(SIG_SETMASK, waiting, &blocked);
+    raise(SIGTSTP);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
+    signal(SIGTSTP, note_suspension);
+    /* This waits until the program is in the foreground again. */
+    reset_prog_mode();
+    cu_keyboard_bracket_pastes(true);
+}
+
 static void restore_and_die(int number) {
-    endwin(); // NOLINT(bugprone-signal-handler): a crash has nothing left to lose
+    restore_terminal(); // NOLINT(bugprone-signal-handler): a crash has nothing left to lose
     raise(number);
 }
 
@@ -32,6 +58,7 @@ static sigset_t catch_signals(void) {
     sigemptyset(&blocked);
     sigaddset(&blocked, SIGWINCH);
     sigaddset(&blocked, SIGTSTP);
+    signal(SIGTSTP, note_suspension);
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
         sigaction(endings[i], &(struct sigaction){.sa_handler = note_ending}, NULL);
         sigaddset(&blocked, endings[i]);
@@ -65,7 +92,8 @@ static void wait_for_events(CuApp *app, const sigset_t *mask) {
     gint64 deadline = G_MAXINT64;
     for (guint i = 0; i < copy->len; i++) {
         fds[i] = (struct pollfd){watches[i].fd, POLLIN, 0};
-        deadline = watches[i].deadline ? MIN(deadline, watches[i].deadline) : deadline;
+        if (watches[i].deadline)
+            deadline = MIN(deadline, watches[i].deadline);
     }
     fds[copy->len] = (struct pollfd){STDIN_FILENO, POLLIN, 0};
     const gint64 delay = MAX(deadline - g_get_monotonic_time(), 0);
@@ -82,20 +110,15 @@ static void wait_for_events(CuApp *app, const sigset_t *mask) {
 }
 
 static void run(CuApp *app, const sigset_t *mask) {
-    cbreak();
-    noecho();
+    cu_keyboard_start();
     curs_set(0);
-    keypad(stdscr, TRUE);
-    nodelay(stdscr, TRUE);
-    set_escdelay(ESCAPE_MILLISECONDS);
-    mouseinterval(0);
-    mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
     cu_canvas_set_theme(cu_context_get(app->context, "NO_COLOR") ? CU_THEME_MONO
                                                                  : app->context->settings->theme);
     cu_chrome_paint(app);
     cu_app_reload(app);
     while (!app->quitting && !ending_signal) {
-        /* Painted after every key, because the next one may act on what the paint lays out. */
+        if (must_suspend)
+            suspend(mask);
         cu_chrome_paint(app);
         if (!cu_input_handle_next(app))
             wait_for_events(app, mask);
@@ -121,7 +144,7 @@ int main(void) {
     }
     g_autoptr(CuApp) app = cu_app_new(context);
     run(app, &mask);
-    endwin();
+    restore_terminal();
     if (app->farewell)
         print_safely(stdout, "", app->farewell);
     return ending_signal ? EXIT_SIGNALLED + ending_signal : EXIT_SUCCESS;

@@ -3,11 +3,7 @@
 #pragma once
 
 #include "tui/screen/browser.h"
-
-/* Keys are Unicode characters, or curses' function keys moved clear of them. */
-#define CU_KEY(curses_key) (-(curses_key))
-#define CU_KEY_CONTROL(letter) ((letter)&0x1f)
-enum { CU_KEY_ENTER = '\n', CU_KEY_ESCAPE = 27 };
+#include "tui/screen/keyboard.h"
 
 typedef struct CuApp CuApp;
 

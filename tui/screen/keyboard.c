@@ -1,0 +1,99 @@
+#include "tui/screen/keyboard.h"
+
+#include <curses.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define PASTE_START "\033[200~"
+#define PASTE_END "\033[201~"
+
+enum {
+    KEY_PASTE_START = 0x7fff, /* past every key that curses or a terminal's description defines */
+    ESCAPE_MS = 25,
+    PAUSE_MS = 100,
+    LOST_END_MS = 2000,
+};
+
+void cu_keyboard_bracket_pastes(bool wanted) {
+    const char *request = wanted ? "\033[?2004h" : "\033[?2004l";
+    TEMP_FAILURE_RETRY(write(STDOUT_FILENO, request, strlen(request)));
+}
+
+void cu_keyboard_start(void) {
+    cbreak();
+    noecho();
+    keypad(stdscr, TRUE);
+    nodelay(stdscr, TRUE);
+    set_escdelay(ESCAPE_MS);
+    mouseinterval(0);
+    mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    define_key(PASTE_START, KEY_PASTE_START);
+    cu_keyboard_bracket_pastes(true);
+}
+
+/* How many bytes can be read, after waiting at most MILLISECONDS for the first. */
+static size_t wait_for_bytes(int milliseconds) {
+    int count = 0;
+    if (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, milliseconds) > 0)
+        ioctl(STDIN_FILENO, FIONREAD, &count);
+    return (size_t)count;
+}
+
+void cu_keyboard_skip_rest(void) {
+    char bytes[BUFSIZ];
+    while (wait_for_bytes(PAUSE_MS) && read(STDIN_FILENO, bytes, sizeof bytes) > 0)
+        continue;
+    flushinp();
+}
+
+/* Reads past curses, which would take seconds over a large paste. Each read asks for no more than the end
+   mark still lacks, so that the keys after the paste stay unread. */
+static char *read_paste_start(void) {
+    GString *start = g_string_new(NULL);
+    char bytes[sizeof PASTE_END];
+    size_t matched = 0;
+    size_t waiting = 0;
+    while (matched < strlen(PASTE_END)) {
+        if (waiting == 0)
+            waiting = wait_for_bytes(LOST_END_MS);
+        const ssize_t count = read(STDIN_FILENO, bytes, MIN(waiting, strlen(PASTE_END) - matched));
+        if (count <= 0)
+            break;
+        waiting -= (size_t)count;
+        for (ssize_t i = 0; i < count; i++)
+            matched = bytes[i] == PASTE_END[matched] ? matched + 1 : bytes[i] == *PASTE_END;
+        if (start->len < CU_MOST_CHARACTERS * sizeof(gunichar))
+            g_string_append_len(start, bytes, count);
+    }
+    if (g_str_has_suffix(start->str, PASTE_END))
+        g_string_truncate(start, start->len - strlen(PASTE_END));
+    return g_string_free(start, FALSE);
+}
+
+static CuInput read_paste(void) {
+    CuInput input = {.kind = CU_INPUT_PASTE};
+    g_autofree char *bytes = read_paste_start();
+    g_autofree char *text = g_utf8_make_valid(bytes, -1);
+    for (const char *at = text; *at && input.count < CU_MOST_CHARACTERS; at = g_utf8_next_char(at))
+        input.characters[input.count++] = g_utf8_get_char(at);
+    return input;
+}
+
+CuInput cu_keyboard_read(void) {
+    wint_t code = 0;
+    int status = get_wch(&code);
+    if (status == ERR)
+        return (CuInput){.kind = CU_INPUT_NONE};
+    if (status == KEY_CODE_YES && code == KEY_PASTE_START)
+        return read_paste();
+    if (status == KEY_CODE_YES)
+        return (CuInput){.kind = CU_INPUT_FUNCTION_KEY, .function_key = (int)code};
+    CuInput input = {.kind = CU_INPUT_CHARACTERS};
+    for (; status == OK && input.count < CU_MOST_CHARACTERS; status = get_wch(&code))
+        input.characters[input.count++] = code == '\r' ? '\n' : code;
+    if (status == KEY_CODE_YES)
+        ungetch((int)code);
+    return input;
+}
