@@ -70,6 +70,11 @@ char *cu_text_printable(const char *text) {
     return g_string_free(safe, FALSE);
 }
 
+char *cu_text_skip_byte_order_mark(char *text) {
+    static const char mark[] = "\xef\xbb\xbf";
+    return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
+}
+
 static size_t edit_distance(const char *from, const char *to) {
     size_t row[LONGEST_GUESSED_WORD + 1] = {0};
     const size_t length = strlen(from);

@@ -29,6 +29,9 @@ char *cu_text_quote(const char *text);
 /* TEXT as valid UTF-8 with control characters spelled out, so that it cannot steer a terminal. */
 char *cu_text_printable(const char *text);
 
+/* TEXT from after the mark that Windows editors put first, if it has one. */
+char *cu_text_skip_byte_order_mark(char *text);
+
 /* The one of CHOICES that WORD most likely misspells, or NULL. */
 const char *cu_text_nearest(const char *word, const GPtrArray *choices);
 

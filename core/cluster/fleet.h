@@ -1,35 +1,45 @@
-/* Reads snapshots, as saved or as srun and pdsh print them, and groups the nodes that agree. */
+/* A fleet: the nodes whose snapshots were read, in groups that agree. */
 #pragma once
 
-#include "core/base/json.h"
-
-#include <stdio.h>
+#include "core/cluster/state.h"
 
 typedef struct {
-    json_t *state;
-    GPtrArray *nodes; /* names */
+    CuPoolId state;
+    GPtrArray *nodes; /* names, owned by the pool */
 } CuGroup;
 
 typedef struct {
-    char *node;
-    json_t *rates;
-} CuNodeRates;
+    const char *node;
+    const char *workload;
+    double rate;
+    double median; /* of all nodes, for this workload */
+} CuRate;
+
+enum { CU_OUTLIER_PERCENT = 10, CU_MOST_GARBLED_KEPT = 1000 };
 
 typedef struct {
-    GPtrArray *groups;     /* CuGroup; after cu_fleet_finish, the largest first */
-    GPtrArray *rates;      /* CuNodeRates, for the nodes that measured */
-    GPtrArray *garbled;    /* "FILE:LINE: why" */
-    GHashTable *states;    /* each state's text, to its value */
-    GHashTable *by_pieces; /* the states that a node's parts had, to its group */
-    GHashTable *by_state;  /* a whole state, to its group */
-    GHashTable *pending;   /* nodes with parts still to come */
+    CuPool *pool;
+    GPtrArray *groups;    /* CuGroup; after cu_fleet_finish, the largest first */
+    GHashTable *by_state; /* the same groups, by their state's id */
+    GArray *rates;        /* CuRate, for the nodes that measured */
+    GArray *outliers;     /* after cu_fleet_finish, those further than CU_OUTLIER_PERCENT from the median */
+    GPtrArray *garbled;   /* "FILE:LINE: why", for the first CU_MOST_GARBLED_KEPT */
+    guint64 garbled_count;
 } CuFleet;
 
 CuFleet *cu_fleet_new(void);
 void cu_fleet_free(CuFleet *fleet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuFleet, cu_fleet_free)
 
-/* Reads to the end of STREAM. A garbled line is noted and the others still count. With FILE_NAMED, nodes are
-   called after SOURCE as well, since two saved snapshots may be of one host. */
-void cu_fleet_read(CuFleet *fleet, FILE *stream, const char *source, bool file_named);
+/* NODE is a text of the fleet's pool. */
+void cu_fleet_add_node(CuFleet *fleet, const char *node, CuPoolId state);
+void cu_fleet_add_garbled(CuFleet *fleet, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void cu_fleet_finish(CuFleet *fleet);
+/* Whether all nodes agree, at much the same speed, and every line was read. */
+bool cu_fleet_is_uniform(const CuFleet *fleet);
+
+/* Where GROUP differs from the largest, as cu_state_compare gives it. */
+GArray *cu_group_deviations(const CuFleet *fleet, const CuGroup *group, bool *lacks_more);
+json_t *cu_group_json(const CuFleet *fleet, const CuGroup *group);
+/* All but the groups, which can be too many to hold as JSON at once. */
+json_t *cu_fleet_json(const CuFleet *fleet);

@@ -92,3 +92,46 @@ PYTHON
     run -1 cuenv diff mutated
     cuenv diff --json mutated 2>/dev/null | jq -e '.groups | length > 1'
 }
+
+@test "garbled lines are counted, and only the first are kept" {
+    { echo '{' && cat usual.json && yes garbled | head -n 500000 && cat usual.json; } >all
+    is "$(cuenv diff --json all 2>said | jq -c '[.garbled_count, (.garbled | length), .groups[].nodes]')" '[500001,1000,["usual","usual"]]'
+    is "$(tail -n 1 said)" 'cuenv: and 499981 more such lines'
+    run -2 cuenv diff /dev/zero
+    contains "$output" 'longer than the limit of 4 MiB'
+}
+
+@test "unfinished snapshots cannot take more memory than the limit" {
+    seq 100000 | sed 's/.*/{"cuenv_snapshot":1,"host":"n&","parts":4096,"state":{}}/' >all
+    run -2 cuenv diff all
+    contains "$output" 'more than the limit of 400 MiB'
+}
+
+@test "a huge snapshot is not repeated for every other node" {
+    jq -c '.state.tools = ([range(20000) | {key: "k\(.)", value: "v"}] | from_entries)' usual.json >all
+    for node in $(seq 20); do sed "s/560.35.05/$node/" usual.json; done >>all
+    is "$(cuenv diff --json all | jq -c '[.groups[1:][] | [.lacks_more, ([.differences[] | select(.value == null)] | length)]] | unique')" '[[true,100]]'
+}
+
+@test "the groups and differences of any fleet are those that its JSON has" {
+    python3 - <<'PYTHON'
+import json, random, subprocess
+random.seed(10)
+def some(names, value):
+    return {name: value() for name in random.sample(names, random.randint(1, len(names)))}
+def flat(state):
+    return {(section, key): text for section in state for key, text in state[section].items()}
+for _ in range(40):
+    states = {f"n{i}": some("ab", lambda: some("xy", lambda: random.choice("1x"))) for i in range(60)}
+    lines = [json.dumps({"cuenv_snapshot": 1, "host": host, "state": state}) for host, state in states.items()]
+    ran = subprocess.run(["cuenv", "diff", "--json"], input="\n".join(lines), capture_output=True, text=True)
+    groups = json.loads(ran.stdout)["groups"]
+    usual = flat(states[groups[0]["nodes"][0]])
+    for group in groups:
+        own = flat(states[group["nodes"][0]])
+        assert set(group["nodes"]) == {host for host in states if flat(states[host]) == own}
+        assert {(d["section"], d["key"]): (d["usual"], d["value"]) for d in group["differences"]} == {
+            key: (usual.get(key), own.get(key)) for key in usual | own if usual.get(key) != own.get(key)}
+    assert sum(len(group["nodes"]) for group in groups) == len(states)
+PYTHON
+}

@@ -1,113 +1,57 @@
 #include "core/base/text.h"
-#include "core/cluster/difference.h"
+#include "core/cluster/reader.h"
 #include "tui/cli/output.h"
-#include "tui/render/table.h"
+#include "tui/render/fleet.h"
 
 #include <unistd.h>
 
-enum { MOST_GARBLED_SAID = 20 };
+enum { MOST_GARBLED_SAID = 20, LINES_AT_ONCE = 1000 };
 
-static json_t *group_json(const CuGroup *usual, const CuGroup *group) {
-    g_autoptr(GArray) deviations = cu_group_deviations(usual, group);
-    json_t *differences = json_array();
-    for (guint i = 0; i < deviations->len; i++) {
-        const CuDeviation *deviation = &g_array_index(deviations, CuDeviation, i);
-        json_array_append_new(differences, json_pack("{ss ss ss? ss?}", "section", deviation->section, "key",
-                                                     deviation->key, "usual", deviation->usual, "value",
-                                                     deviation->value));
-    }
-    return json_pack("{so so}", "nodes", cu_json_strings(group->nodes), "differences", differences);
+static json_t *group_json(const void *data, guint index) {
+    const CuFleet *fleet = data;
+    return cu_group_json(fleet, fleet->groups->pdata[index]);
 }
 
-static void print_json(const CuFleet *fleet, const GArray *outliers) {
-    json_t *groups = json_array();
-    json_t *unusual = json_array();
-    CU_EACH (const CuGroup *, group, fleet->groups)
-        json_array_append_new(groups, group_json(fleet->groups->pdata[0], group));
-    for (guint i = 0; i < outliers->len; i++) {
-        const CuOutlier *outlier = &g_array_index(outliers, CuOutlier, i);
-        json_array_append_new(unusual, json_pack("{so ss sf sf}", "node", cu_json_text(outlier->node),
-                                                 "workload", outlier->workload, "gb_per_s", outlier->rate,
-                                                 "median", outlier->median));
-    }
-    cu_output_json(json_pack("{so so so}", "groups", groups, "throughput", unusual, "garbled",
-                             cu_json_strings(fleet->garbled)));
-}
-
-static void render_group(CuPage *page, const CuGroup *usual, const CuGroup *group) {
-    g_autofree char *names = cu_nodes_fold(group->nodes);
-    const guint count = group->nodes->len;
-    cu_page_gap(page);
-    cu_page_add(page, group == usual ? CU_ROLE_GOOD : CU_ROLE_WARN, "%u %s: ", count,
-                group == usual ? (count > 1 ? "nodes agree" : "node")
-                               : (count > 1 ? "nodes differ" : "node differs"));
-    cu_page_line(page, CU_ROLE_STRONG, "%s", names);
-    g_autoptr(GArray) deviations = cu_group_deviations(usual, group);
-    g_autoptr(CuTable) table = cu_table_new();
-    cu_table_column(table, CU_COLUMN_PATH, "  WHERE");
-    cu_table_column(table, CU_COLUMN_FIXED, "WHAT");
-    cu_table_column(table, CU_COLUMN_PROSE, "HERE, AND IN THE FIRST GROUP");
-    for (guint i = 0; i < deviations->len; i++) {
-        const CuDeviation *deviation = &g_array_index(deviations, CuDeviation, i);
-        cu_table_cell(table, CU_ROLE_PLAIN, "  %s", deviation->section);
-        cu_table_cell(table, CU_ROLE_STRONG, "%s", deviation->key);
-        cu_table_cell(table, CU_ROLE_PLAIN, "%s  (there: %s)", deviation->value ? deviation->value : "absent",
-                      deviation->usual ? deviation->usual : "absent");
-    }
-    if (deviations->len)
-        cu_page_table(page, table);
-}
-
-static void print_text(const CuCall *call, const CuFleet *fleet, const GArray *outliers) {
+static void print_text(const CuCall *call, const CuFleet *fleet) {
     g_autoptr(CuPage) page = cu_output_page();
-    CU_EACH (const CuGroup *, group, fleet->groups)
-        render_group(page, fleet->groups->pdata[0], group);
-    if (outliers->len)
-        cu_page_gap(page);
-    for (guint i = 0; i < outliers->len; i++) {
-        const CuOutlier *outlier = &g_array_index(outliers, CuOutlier, i);
-        cu_page_line(page, CU_ROLE_WARN, "%s: %s runs at %.0f GB/s, and the median is %.0f", outlier->node,
-                     outlier->workload, outlier->rate, outlier->median);
+    CU_EACH (const CuGroup *, group, fleet->groups) {
+        cu_render_group(page, fleet, group);
+        if (page->lines->len >= LINES_AT_ONCE) {
+            cu_output_print(call, page);
+            g_ptr_array_set_size(page->lines, 0);
+        }
     }
+    cu_render_outliers(page, fleet);
     cu_output_print(call, page);
 }
 
-static bool read_source(const CuCall *call, CuFleet *fleet, const char *path, GError **error) {
-    const bool is_input = g_str_equal(path, "-");
-    FILE *stream = is_input ? stdin : fopen(path, "re");
-    if (!stream)
-        return cu_fail_errno(error, "cannot read %s", path);
-    cu_fleet_read(fleet, stream, is_input ? "standard input" : path, !is_input && call->arguments->len == 2);
-    const bool whole = !ferror(stream) || cu_fail_errno(error, "cannot read %s", path);
-    if (!is_input)
-        fclose(stream);
-    return whole;
-}
-
-static bool read_sources(const CuCall *call, CuFleet *fleet, GError **error) {
-    if (call->arguments->len == 0 && isatty(STDIN_FILENO))
-        return cu_fail(error, "name the files that `cuenv snapshot` wrote, or pipe its lines in");
-    for (guint i = 0; i < MAX(call->arguments->len, 1); i++)
-        if (!read_source(call, fleet, call->arguments->len ? cu_call_argument(call, i) : "-", error))
-            return false;
-    cu_fleet_finish(fleet);
+static void say_garbled(const CuFleet *fleet) {
     for (guint i = 0; i < MIN(fleet->garbled->len, MOST_GARBLED_SAID); i++)
         cu_say("%s", (const char *)fleet->garbled->pdata[i]);
-    if (fleet->garbled->len > MOST_GARBLED_SAID)
-        cu_say("and %u more such lines", fleet->garbled->len - MOST_GARBLED_SAID);
-    return fleet->groups->len || cu_fail(error, "no snapshot was read: each comes from `cuenv snapshot`");
+    if (fleet->garbled_count > MOST_GARBLED_SAID)
+        cu_say("and %" G_GUINT64_FORMAT " more such lines", fleet->garbled_count - MOST_GARBLED_SAID);
 }
 
 static CuExit run(CuCall *call, GError **error) {
-    g_autoptr(CuFleet) fleet = cu_fleet_new();
-    if (!read_sources(call, fleet, error))
+    if (call->arguments->len == 0 && isatty(STDIN_FILENO)) {
+        cu_error_set(error, "name the files that `cuenv snapshot` wrote, or pipe its lines in");
         return CU_EXIT_FAILED;
-    g_autoptr(GArray) outliers = cu_fleet_outliers(fleet);
+    }
+    if (call->arguments->len == 0)
+        g_ptr_array_add(call->arguments, "-");
+    g_autoptr(CuFleet) fleet = cu_fleet_load(call->arguments, error);
+    if (!fleet)
+        return CU_EXIT_FAILED;
+    say_garbled(fleet);
+    if (fleet->groups->len == 0) {
+        cu_error_set(error, "no snapshot was read: each comes from `cuenv snapshot`");
+        return CU_EXIT_FAILED;
+    }
     if (cu_call_has(call, "json"))
-        print_json(fleet, outliers);
+        cu_output_json_list("groups", fleet->groups->len, group_json, fleet, cu_fleet_json(fleet));
     else
-        print_text(call, fleet, outliers);
-    return fleet->groups->len > 1 || outliers->len || fleet->garbled->len ? CU_EXIT_FOUND : CU_EXIT_DONE;
+        print_text(call, fleet);
+    return cu_fleet_is_uniform(fleet) ? CU_EXIT_DONE : CU_EXIT_FOUND;
 }
 
 const CuCommand cu_command_diff = {
