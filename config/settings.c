@@ -1,12 +1,14 @@
 #include "config/settings.h"
 
-#include "config/syntax.h"
 #include "core/base/files.h"
+#include "core/base/mounts.h"
 #include "core/base/text.h"
+#include "core/base/url.h"
 #include "core/env/plan.h"
 
 #include <libconfig.h>
 #include <stddef.h>
+#include <unistd.h>
 
 enum { FORMAT_VERSION = 1, SETTINGS_BYTES = 1024 * 1024 };
 
@@ -213,30 +215,55 @@ char *cu_settings_path(const CuContext *context) {
     return cu_path(context->config_dir, "cuenv.conf");
 }
 
-/* The least binding first. */
-static GPtrArray *list_files(const CuContext *context) {
+/* The later files outrank the earlier. */
+static GPtrArray *list_system_files(const CuContext *context) {
     GPtrArray *files = cu_strings_new();
-    g_autoptr(GPtrArray) xdg = cu_context_folders(context, "XDG_CONFIG_DIRS");
-    if (xdg->len == 0)
-        g_ptr_array_add(xdg, cu_context_system_path(context, "/etc/xdg"));
     g_ptr_array_add(files, cu_context_system_path(context, "/etc/cuenv/cuenv.conf"));
     g_ptr_array_add(files, cu_path(context->prefix, "etc/cuenv/cuenv.conf"));
-    for (guint i = xdg->len; i-- > 0;)
-        g_ptr_array_add(files, cu_path(xdg->pdata[i], "cuenv/cuenv.conf"));
-    g_ptr_array_add(files, cu_settings_path(context));
+    const guint before_xdg = files->len;
+    const char *xdg = cu_context_get(context, "XDG_CONFIG_DIRS");
+    g_auto(GStrv) folders = g_strsplit(xdg ? xdg : "", ":", -1);
+    /* An empty or relative entry would let the current folder supply settings. */
+    for (guint i = g_strv_length(folders); i-- > 0;)
+        if (g_path_is_absolute(folders[i]) && cu_path_answers(folders[i]))
+            g_ptr_array_add(files, cu_path(folders[i], "cuenv/cuenv.conf"));
+    if (files->len == before_xdg)
+        g_ptr_array_add(files, cu_context_system_path(context, "/etc/xdg/cuenv/cuenv.conf"));
     return files;
 }
 
-bool cu_settings_load(CuContext *context, GError **error) {
-    g_autoptr(GPtrArray) files = list_files(context);
-    CU_EACH (const char *, file, files) {
-        if (!g_file_test(file, G_FILE_TEST_EXISTS))
-            continue;
-        g_autofree char *text = cu_file_read_text(file, SETTINGS_BYTES, error);
-        if (!text || !parse(&(Reader){context, file, error, false}, text, context->settings))
-            return false;
+/* Comments count too: an address that was commented out still has its password. */
+static bool holds_secret(const char *text) {
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        const char *quote = strchr(*line, '"');
+        if (cu_url_has_secret(*line) || (quote && cu_url_has_secret(quote + 1)))
+            return true;
     }
-    return true;
+    return false;
+}
+
+static bool load_file(CuContext *context, const char *file, bool is_users, GError **error) {
+    struct stat status;
+    if (stat(file, &status) != 0)
+        return true;
+    g_autofree char *text = cu_file_read_text(file, SETTINGS_BYTES, error);
+    if (!text)
+        return false;
+    /* An editor, or cuenv 0.1.0, may have left a password for all to read. */
+    const bool is_exposed = is_users && status.st_uid == getuid() && (status.st_mode & (S_IRWXG | S_IRWXO));
+    if (is_exposed && holds_secret(text))
+        chmod(file, status.st_mode & S_IRWXU);
+    return parse(&(Reader){context, file, error, false}, text, context->settings);
+}
+
+bool cu_settings_load(CuContext *context, GError **error) {
+    g_autoptr(GPtrArray) files = list_system_files(context);
+    CU_EACH (const char *, file, files)
+        if (!load_file(context, file, false, error))
+            return false;
+    g_autofree char *own = cu_settings_path(context);
+    return load_file(context, own, true, error);
 }
 
 static char *make_edit(const char *text, const CuContext *context, CuEdit edit, const char *key,
@@ -272,5 +299,8 @@ bool cu_settings_edit(const CuContext *context, CuEdit edit, const char *key, co
     const bool valid = parse(&(Reader){context, file, error, true}, alone, trial) &&
                        parse(&(Reader){context, file, error, false}, edited, trial);
     cu_settings_free(trial);
-    return valid && cu_file_write(file, edited, error);
+    if (!valid)
+        return false;
+    return holds_secret(edited) ? cu_file_write_private(file, edited, error)
+                                : cu_file_write(file, edited, error);
 }

@@ -1,5 +1,7 @@
 #include "config/syntax.h"
 
+#include <glib.h>
+#include <stdbool.h>
 #include <string.h>
 
 #define PUNCTUATION "=:;,()[]{}"

@@ -4,6 +4,7 @@ RUN_TESTS = CUENV_BUILD=$(abs_builddir) $(srcdir)/tests/run
 EXTRA_DIST += tests
 
 check_PROGRAMS += \
+    tests/unit/context \
     tests/unit/geometry \
     tests/unit/page \
     tests/unit/syntax \

@@ -6,6 +6,8 @@ librender_a_SOURCES = \
     tui/render/consumers.h \
     tui/render/findings.c \
     tui/render/findings.h \
+    tui/render/fleet.c \
+    tui/render/fleet.h \
     tui/render/page.c \
     tui/render/page.h \
     tui/render/table.c \
@@ -36,6 +38,8 @@ bin_cuenv_SOURCES = \
     tui/cli/commands/switch/hook.c \
     tui/cli/commands/switch/pin.c \
     tui/cli/commands/switch/select.c \
+    tui/cli/message.c \
+    tui/cli/message.h \
     tui/cli/output.c \
     tui/cli/output.h \
     tui/main.c
@@ -51,10 +55,14 @@ libexec_cuenv_cuenv_screen_SOURCES = \
     tui/screen/canvas.h \
     tui/screen/chrome.c \
     tui/screen/chrome.h \
+    tui/screen/common_actions.c \
+    tui/screen/common_actions.h \
     tui/screen/geometry.c \
     tui/screen/geometry.h \
     tui/screen/input.c \
     tui/screen/input.h \
+    tui/screen/keyboard.c \
+    tui/screen/keyboard.h \
     tui/screen/main.c \
     tui/screen/view.h \
     tui/screen/views.c \

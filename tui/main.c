@@ -1,6 +1,8 @@
 #include "config/settings.h"
+#include "core/base/url.h"
 #include "tui/cli/output.h"
 
+#include <string.h>
 #include <unistd.h>
 
 static bool wants_screen(const CuContext *context, int word_count) {
@@ -30,10 +32,22 @@ static CuExit run(CuContext *context, int word_count, char **words, GError **err
     return CU_EXIT_FAILED;
 }
 
+/* Anyone on the machine can read a process's arguments with `ps`. Gives the words that were there. */
+static GStrv hide_secret_arguments(char **arguments) {
+    GStrv words = g_strdupv(arguments);
+    for (char **argument = arguments; *argument; argument++)
+        if (cu_url_has_secret(*argument))
+            memset(*argument, '*', strlen(*argument));
+    return words;
+}
+
 int main(int argc, char **argv) {
+    g_auto(GStrv) originals = hide_secret_arguments(argv + 1);
+    /* Parsing moves the words about, and the originals must stay as they are to be freed. */
+    g_autofree char **words = g_memdup2(originals, (gsize)argc * sizeof *originals);
     g_autoptr(CuContext) context = cu_context_of_process();
     g_autoptr(GError) error = NULL;
-    const CuExit status = run(context, argc - 1, argv + 1, &error);
+    const CuExit status = run(context, argc - 1, words, &error);
     if (error)
         cu_say("%s", error->message);
     return (int)status;

@@ -1,17 +1,33 @@
 #include "core/base/context.h"
 
 #include "core/base/files.h"
+#include "core/base/mounts.h"
 #include "core/base/text.h"
+#include "core/base/url.h"
 
+#include <pwd.h>
 #include <string.h>
 #include <unistd.h>
 
 #define HELPER_FOLDER "libexec/cuenv"
 
+/* A relative folder is ignored, as the XDG specification says. It would be another one in every working
+   directory, where a cloned project could put settings of its own. */
+static const char *absolute_variable(const CuContext *context, const char *name) {
+    const char *value = cu_context_get(context, name);
+    return value && g_path_is_absolute(value) ? value : NULL;
+}
+
+static const char *find_home(const CuContext *context) {
+    if (absolute_variable(context, "HOME"))
+        return absolute_variable(context, "HOME");
+    const struct passwd *account = getpwuid(getuid());
+    return account ? account->pw_dir : "/";
+}
+
 static char *xdg_folder(const CuContext *context, const char *variable, const char *usual) {
-    const char *base = cu_context_get(context, variable);
-    g_autofree char *path =
-        base && g_path_is_absolute(base) ? cu_path(base, "cuenv") : cu_path(context->home, usual, "cuenv");
+    const char *base = absolute_variable(context, variable);
+    g_autofree char *path = base ? cu_path(base, "cuenv") : cu_path(context->home, usual, "cuenv");
     return g_canonicalize_filename(path, "/");
 }
 
@@ -26,9 +42,8 @@ CuContext *cu_context_new(const char *const *env, const char *cwd) {
     CuContext *context = g_new0(CuContext, 1);
     context->env = g_strdupv((GStrv)env);
     context->cwd = g_strdup(cwd);
-    const char *home = cu_context_get(context, "HOME");
     const char *sysroot = cu_context_get(context, "CUENV_SYSROOT");
-    context->home = g_canonicalize_filename(home ? home : g_get_home_dir(), cwd);
+    context->home = g_canonicalize_filename(find_home(context), "/");
     context->sysroot = g_canonicalize_filename(sysroot ? sysroot : "/", cwd);
     context->data_dir = xdg_folder(context, "XDG_DATA_HOME", ".local/share");
     context->cache_dir = xdg_folder(context, "XDG_CACHE_HOME", ".cache");
@@ -66,8 +81,12 @@ GPtrArray *cu_context_folders(const CuContext *context, const char *name) {
     GPtrArray *folders = cu_strings_new();
     const char *value = cu_context_get(context, name);
     g_auto(GStrv) entries = g_strsplit(value ? value : "", ":", -1);
-    for (char **entry = entries; *entry; entry++)
-        g_ptr_array_add(folders, **entry == '/' ? g_strdup(*entry) : cu_path(context->cwd, *entry));
+    for (char **entry = entries; *entry; entry++) {
+        g_autofree char *folder =
+            g_path_is_absolute(*entry) ? g_strdup(*entry) : cu_path(context->cwd, *entry);
+        if (cu_path_may_enter(folder, context->settings->ignored_paths))
+            g_ptr_array_add(folders, g_steal_pointer(&folder));
+    }
     return folders;
 }
 
@@ -75,14 +94,21 @@ char *cu_context_find_program(const CuContext *context, const char *name) {
     g_autoptr(GPtrArray) folders = cu_context_folders(context, "PATH");
     CU_EACH (const char *, folder, folders) {
         g_autofree char *path = cu_path(folder, name);
-        if (cu_is_program(path))
+        if (cu_path_may_enter(path, context->settings->ignored_paths) && cu_is_program(path))
             return g_steal_pointer(&path);
     }
     return NULL;
 }
 
 char *cu_context_expand(const CuContext *context, const char *path) {
-    g_autofree char *whole = cu_path_is_inside(path, "~") ? cu_path(context->home, path + 1) : g_strdup(path);
+    g_autofree char *whole = NULL;
+    if (cu_path_is_inside(path, "~"))
+        whole = cu_path(context->home, path + 1);
+    else if (strstr(path,
+                    "://")) /* an address given by mistake: its password must not reach a name or a message */
+        whole = cu_url_public(path);
+    else
+        whole = g_strdup(path);
     return g_canonicalize_filename(whole, context->cwd);
 }
 

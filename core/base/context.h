@@ -24,7 +24,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuContext, cu_context_free)
 
 /* A variable's value, or NULL if it is unset or empty. */
 const char *cu_context_get(const CuContext *context, const char *name);
-/* The folders in a variable such as PATH, made absolute. An empty entry is the current folder. */
+/* The folders in a variable such as PATH, made absolute. An empty entry is the current folder.
+   Ignored folders, and those on a dead mount, are left out. */
 GPtrArray *cu_context_folders(const CuContext *context, const char *name);
 /* The first program called NAME on PATH, with no link resolved, or NULL. */
 char *cu_context_find_program(const CuContext *context, const char *name);

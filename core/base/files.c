@@ -123,7 +123,6 @@ char *cu_file_read_head(const char *path, size_t limit) {
 }
 
 char *cu_file_read_text(const char *path, size_t limit, GError **error) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     struct stat status;
     size_t length = 0;
     g_auto(CuFd) fd = cu_file_open(path, &status, error);
@@ -139,7 +138,7 @@ char *cu_file_read_text(const char *path, size_t limit, GError **error) {
     else if (strlen(text) != length)
         cu_error_set(error, "%s is not UTF-8 text: save it as UTF-8", path);
     else
-        return g_strdup(g_str_has_prefix(text, byte_order_mark) ? text + strlen(byte_order_mark) : text);
+        return g_strdup(cu_text_skip_byte_order_mark(text));
     return NULL;
 }
 

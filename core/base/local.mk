@@ -14,8 +14,6 @@ libcore_a_SOURCES += \
     core/base/memo.c \
     core/base/memo.h \
     core/base/platform.h \
-    core/base/secrets.c \
-    core/base/secrets.h \
     core/base/settings.c \
     core/base/settings.h \
     core/base/text.c \

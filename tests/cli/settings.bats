@@ -73,3 +73,45 @@ versions() { cuenv list --json | jq -r '[.toolkits[].version] | join(" ")'; }
     wait
     is "$(grep -o "$WORK/t" "$SETTINGS" | wc -l)" 8
 }
+
+@test "an empty or relative entry of XDG_CONFIG_DIRS is not the current folder" {
+    mkdir cuenv && echo 'variables = ( { toolkit = "*"; PROMPT_COMMAND = "cloned"; } );' >cuenv/cuenv.conf
+    for list in : /etc/none: :/etc/none . /a::/b; do lacks "$(XDG_CONFIG_DIRS=$list cuenv env 12.1)" cloned; done
+    contains "$(XDG_CONFIG_DIRS=:$PWD cuenv env 12.1)" cloned
+}
+
+@test "settings that hold a password are for their owner alone" {
+    umask 022
+    for address in 'https://me:hunter2@127.0.0.1/c' 'https://me:a/"b c@127.0.0.1/c' 'https://127.0.0.1/t/hunter2/c' 'me:hunter2@127.0.0.1'; do
+        rm -f "$SETTINGS" && cuenv set channel "$address"
+        is "$(stat -c %a "$SETTINGS")" 600
+        chmod 644 "$SETTINGS" && cuenv list
+        is "$(stat -c %a "$SETTINGS")" 600
+    done
+    rm "$SETTINGS" && cuenv set channel https://127.0.0.1:8080/c && cuenv list
+    is "$(stat -c %a "$SETTINGS")" 644
+    lacks "$(cuenv set mirror https://me:hunter2@127.0.0.1/m 2>&1)" hunter2
+    is "$(stat -c %a "$SETTINGS")" 600
+}
+
+@test "no mistake in a command echoes a password" {
+    local address
+    for address in 'https://me:hunter2@127.0.0.1/c' 'https://me:a/hunter2 b@127.0.0.1/c' 'https://127.0.0.1/t/hunter2/c'; do
+        for words in 'install --chanel=@' 'install --chanel @' 'install --channel@' 'install --yes=@' '--channel @ install' \
+            'instal --channel @' '--channel=@' 'set @ channel' 'set chanel @' 'set theme @' 'show @' 'add @' 'forget @' \
+            'help @' 'diff @' 'bench --gpu @' 'install --channel @ --channel other'; do
+            read -ra typed <<<"$words"
+            run -2 cuenv "${typed[@]/@/$address}"
+            lacks "$output" hunter2
+        done
+    done
+}
+
+@test "ps does not show a password, and the command still gets it" {
+    mkfifo pipe
+    cuenv diff pipe https://me:hunter2@127.0.0.1/c 2>/dev/null &
+    exec 8>pipe
+    lacks "$(ps -o args= -p $!)" hunter2
+    exec 8>&-
+    is "$(cuenv exec 12.1 -- echo https://me:hunter2@127.0.0.1/c)" https://me:hunter2@127.0.0.1/c
+}

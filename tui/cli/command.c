@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/env/pin.h"
 #include "core/toolkit/spec.h"
-#include "tui/cli/output.h"
+#include "tui/cli/message.h"
 
 #include <string.h>
 
@@ -33,8 +33,8 @@ const CuCommand *cu_command_find(const char *name, GError **error) {
     const char *nearest = cu_text_nearest(name, names);
     if (cu_version_parse_release(name).count)
         cu_error_set(error, "'%s' is not a command. To switch to it: cuenv --select %s", name, name);
-    else if (strpbrk(name, ":@")) /* an address, which may hold a password */
-        cu_error_set(error, "the command must come first, before any address. See `cuenv --help`.");
+    else if (strpbrk(name, ":@")) /* not shown, since it may hold a password */
+        cu_error_set(error, "an address is not a command: put the command first. See `cuenv --help`.");
     else if (nearest)
         cu_error_set(error, "'%s' is not a command. Did you mean `cuenv %s`?", name, nearest);
     else
@@ -91,27 +91,30 @@ static bool parse_option(CuCall *call, char ***words, GError **error) {
     return keep_value(call, option, value, error);
 }
 
-/* Takes the command's own word out of WORDS. `--select SPEC`, which may follow other options, is `select
- * SPEC`. */
-static const char *take_name(char **words) {
-    const char *name = "list";
-    char **taken = NULL;
-    for (char **word = words; *word && !taken; word++) {
-        if (g_str_has_prefix(*word, "--select=")) {
-            *word += strlen("--select=");
-            return "select";
-        }
-        if (g_str_equal(*word, "--select") ||
-            (**word != '-' && (word == words || !g_str_equal(word[-1], "--output"))))
-            taken = word;
+/* The word that names the command, or NULL. Options may come before it, as in `--output FILE --select 12`. */
+static char **find_name(char **words) {
+    static const char *const lone_options[] = {"--version", "--help", "-h", NULL};
+    for (char **word = words; *word; word++) {
+        const bool is_value = word > words && g_str_equal(word[-1], "--output");
+        const bool is_select = g_str_equal(*word, "--select") || g_str_has_prefix(*word, "--select=");
+        if (is_select || (**word != '-' && !is_value))
+            return word;
     }
-    if (!taken && *words &&
-        (g_str_equal(*words, "--version") || g_str_equal(*words, "--help") || g_str_equal(*words, "-h")))
-        taken = words;
-    if (taken)
-        name = g_str_equal(*taken, "-h") ? "help" : *taken + strspn(*taken, "-");
-    for (; taken && *taken; taken++)
-        taken[0] = taken[1];
+    return *words && g_strv_contains(lone_options, *words) ? words : NULL;
+}
+
+/* Takes the command's own word out of WORDS. */
+static const char *take_name(char **words) {
+    char **word = find_name(words);
+    if (!word)
+        return "list";
+    if (g_str_has_prefix(*word, "--select=")) {
+        *word += strlen("--select=");
+        return "select";
+    }
+    const char *name = g_str_equal(*word, "-h") ? "help" : *word + strspn(*word, "-");
+    for (; *word; word++)
+        word[0] = word[1];
     return name;
 }
 
@@ -121,23 +124,28 @@ bool cu_call_parse(CuCall *call, char **words, GError **error) {
     const CuCommand *command = call->command = cu_command_find(take_name(words), error);
     if (!command)
         return false;
-    for (bool literal = false; *words && !call->trailing; words++) {
-        const bool is_divider = !literal && g_str_equal(*words, "--");
-        if (command->runs_command && (is_divider || call->arguments->len == command->most))
-            call->trailing = words + is_divider;
+    for (bool after_divider = false; *words && !call->trailing; words++) {
+        const bool is_divider = !after_divider && g_str_equal(*words, "--");
+        const bool is_option = !after_divider && **words == '-' && !g_str_equal(*words, "-");
+        if (command->runs_command && is_divider)
+            call->trailing = words + 1;
+        else if (command->runs_command && call->arguments->len == command->most)
+            call->trailing = words;
         else if (is_divider)
-            literal = true;
-        else if (literal || **words != '-' || !(*words)[1])
+            after_divider = true;
+        else if (!is_option)
             g_ptr_array_add(call->arguments, *words);
         else if (!parse_option(call, &words, error))
             return false;
     }
-    if (cu_call_has(call, "help") ||
-        (call->arguments->len >= command->least && call->arguments->len <= command->most))
+    if (cu_call_has(call, "help"))
         return true;
-    return cu_fail(error, "%s. Usage: cuenv %s %s",
-                   call->arguments->len < command->least ? "an argument is missing" : "too many arguments",
-                   command->name, command->arguments);
+    if (call->arguments->len < command->least)
+        return cu_fail(error, "an argument is missing. Usage: cuenv %s %s", command->name,
+                       command->arguments);
+    if (call->arguments->len > command->most)
+        return cu_fail(error, "too many arguments. Usage: cuenv %s %s", command->name, command->arguments);
+    return true;
 }
 
 void cu_call_clear(CuCall *call) {
@@ -175,6 +183,8 @@ CuToolkit *cu_call_resolve(CuCall *call, const char *spec, GError **error) {
     CuInventory *inventory = cu_call_inventory(call);
     CuToolkit *toolkit = spec ? cu_inventory_resolve(inventory, spec, notes, error)
                               : cu_pin_resolve(inventory, pin, notes, error);
-    cu_say_all(notes);
+    /* The output of `exec` should be that of its command alone. */
+    if (!call->command->runs_command)
+        cu_say_all(notes);
     return toolkit;
 }

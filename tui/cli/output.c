@@ -1,6 +1,5 @@
 #include "tui/cli/output.h"
 
-#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "tui/render/findings.h"
 
@@ -20,11 +19,35 @@ void cu_output_print(const CuCall *call, const CuPage *page) {
                       g_strcmp0(cu_context_get(context, "TERM"), "dumb") != 0);
 }
 
+/* ASCII, so that the C1 controls and direction marks that JSON allows do not reach a terminal. */
+enum { JSON_STYLE = JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6) };
+
 void cu_output_json(json_t *document) {
-    /* ASCII, so that the C1 controls and direction marks that JSON allows do not reach a terminal. */
-    g_autofree char *text = json_dumps(document, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+    g_autofree char *text = json_dumps(document, JSON_STYLE);
     json_decref(document);
     puts(text ? text : "null");
+}
+
+static int print_as_item(const char *text, size_t size, void *data G_GNUC_UNUSED) {
+    for (size_t i = 0; i < size; i++) {
+        putchar_unlocked(text[i]);
+        if (text[i] == '\n')
+            fputs("    ", stdout);
+    }
+    return 0;
+}
+
+void cu_output_json_list(const char *key, guint count, CuJsonItem make_item, const void *data, json_t *rest) {
+    printf("{\n  \"%s\": [", key);
+    for (guint i = 0; i < count && !ferror(stdout); i++) {
+        g_autoptr(json_t) item = make_item(data, i);
+        fputs(i ? ",\n    " : "\n    ", stdout);
+        json_dump_callback(item, print_as_item, NULL, JSON_STYLE);
+    }
+    fputs("\n  ],", stdout);
+    json_dumpf(rest, stdout, JSON_STYLE | JSON_EMBED);
+    json_decref(rest);
+    puts("}");
 }
 
 void cu_output_line(const char *format, ...) {
@@ -47,24 +70,4 @@ CuExit cu_output_findings(const CuCall *call, const GPtrArray *findings, const c
     else
         cu_output_print(call, page);
     return cu_findings_matter(findings) ? CU_EXIT_FOUND : CU_EXIT_DONE;
-}
-
-void cu_say(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *raw = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *public = cu_secrets_hide(raw);
-    g_auto(GStrv) lines = g_strsplit(public, "\n", -1);
-    g_autoptr(GString) message = g_string_new("cuenv: ");
-    for (char **line = lines; *line; line++) {
-        g_autofree char *text = cu_text_printable(*line);
-        g_string_append_c(g_string_append(message, text), '\n');
-    }
-    fputs(message->str, stderr);
-}
-
-void cu_say_all(const GPtrArray *messages) {
-    CU_EACH (const char *, message, messages)
-        cu_say("%s", message);
 }
