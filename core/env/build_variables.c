@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/env/placeholders.h"
-#include "core/env/root.h"
 #include "core/env/root_files.h"
+#include "core/env/root_tree.h"
 #include "core/toolkit/host_compiler.h"
 
 #include <string.h>

@@ -3,12 +3,7 @@
    still leads to it is told that the toolkit is gone. */
 #pragma once
 
-#include "core/base/platform.h"
 #include "core/toolkit/toolkit.h"
-
-/* The same headers as in include, in a folder of their own. Compilers search a folder that is named twice
-   only at its lower rank, so the environment must not name the one that nvcc and clang add. */
-#define CU_ROOT_HEADERS "targets/" CU_TARGET "/include"
 
 /* Builds the root of an examined toolkit in the folder ROOTS, or brings it up to date, and gives its path.
    With ROOTS NULL it is the user's own. */

@@ -2,7 +2,6 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/env/root.h"
 #include "core/env/root_files.h"
 #include "core/env/root_witnesses.h"
 #include "core/env/root_wrappers.h"

@@ -29,7 +29,8 @@ GPtrArray *cu_root_witnesses(const CuToolkit *toolkit) {
 char *cu_root_witness_test(const char *root) {
     g_autofree char *quoted_root = cu_text_quote(root);
     GString *test = g_string_new(NULL);
-    g_string_printf(test, "_cuenv_at=%s/.cuenv\n[ -e \"$_cuenv_at/1\"", quoted_root);
+    /* The backslash keeps off any alias. */
+    g_string_printf(test, "_cuenv_at=%s/.cuenv\n\\[ -e \"$_cuenv_at/1\"", quoted_root);
     for (int i = 1; i <= WITNESSES; i++)
         g_string_append_printf(test,
                                " \\\n    -a ! \"$_cuenv_at/%1$d\" -nt \"$_cuenv_at/%1$d.time\""

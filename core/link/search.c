@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/platform.h"
+#include "core/base/safe_search.h"
 #include "core/base/text.h"
 #include "core/link/hwcaps.h"
 #include "core/link/ldcache.h"
@@ -89,7 +90,7 @@ static const char *best_cached(const GPtrArray *paths) {
 CuHit cu_search_loader_system(const CuContext *context, const char *soname) {
     g_autoptr(GPtrArray) cached = cu_ldcache_lookup(context, soname);
     const char *path = best_cached(cached);
-    if (path && cu_is_file(path))
+    if (path && cu_path_may_search(context, path) && cu_is_file(path))
         return hit_at(path, (CuSearchRule){CU_BY_LOADER_CACHE, NULL});
     g_autoptr(GPtrArray) folders = cu_default_folders(context, CU_DEFAULTS_LOADER);
     return cu_search_loader_folders(folders, soname, (CuSearchRule){CU_BY_DEFAULT, NULL});

@@ -53,9 +53,15 @@ GPtrArray *cu_consumers_predict(CuInventory *inventory) {
     g_autoptr(GPtrArray) sites = cu_python_sites(inventory->context);
     const CuToolkit *first = NULL;
     for (CuConsumerId id = 0; id < CU_CONSUMER_COUNT; id++) {
+        CuResolved taken = {0};
+        tools[id].search(&(CuToolSearch){inventory, inventory->context, sites, &taken});
         CuConsumer *consumer = g_new(CuConsumer, 1);
-        *consumer = (CuConsumer){.id = id, .name = tools[id].name, .title = tools[id].title};
-        tools[id].search(&(CuToolSearch){inventory, inventory->context, sites, consumer});
+        *consumer = (CuConsumer){.id = id,
+                                 .name = tools[id].name,
+                                 .title = tools[id].title,
+                                 .path = taken.path,
+                                 .toolkit = taken.toolkit,
+                                 .found_by = taken.rule};
         if (!first)
             first = consumer->toolkit;
         consumer->reason = g_strdup(cu_search_rule_text(consumer->found_by).text);

@@ -1,5 +1,6 @@
 /* How Python's GPU frameworks find a toolkit. */
 #include "core/base/files.h"
+#include "core/base/safe_search.h"
 #include "core/base/text.h"
 #include "core/facts/releases.h"
 #include "core/resolve/tool_search.h"
@@ -25,7 +26,7 @@ static bool take_file_under(const CuToolSearch *search, const char *variable, co
     const char *folder = cu_context_get(search->context, variable);
     if (!folder)
         return false;
-    g_autoptr(GPtrArray) found = cu_folder_glob(folder, pattern);
+    g_autoptr(GPtrArray) found = cu_folder_search(search->context, folder, pattern);
     return found->len && cu_tool_take(search, found->pdata[0], CU_BY_VARIABLE, variable);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/platform.h"
+#include "core/base/safe_search.h"
 #include "core/base/text.h"
 
 #include <string.h>
@@ -26,6 +27,8 @@ CuResolved cu_resolved_at(CuInventory *inventory, const char *path, CuSearchRule
     if (!path)
         return (CuResolved){0};
     CuResolved resolved = {.path = g_strdup(path), .rule = rule};
+    if (!cu_path_may_search(inventory->context, path))
+        return resolved;
     g_autofree char *real = cu_path_real(path);
     const char *placeholders = real ? g_strrstr(real, "/" CU_ROOT_PLACEHOLDERS "/") : NULL;
     g_autofree char *root = placeholders ? g_strndup(real, (size_t)(placeholders - real)) : NULL;
@@ -134,6 +137,8 @@ static CuResolved find_file(CuInventory *inventory, const GArray *search, const 
                             const GArray *skipped) {
     for (guint i = 0; i < search->len; i++) {
         const Stop *stop = &g_array_index(search, Stop, i);
+        if (!cu_path_may_search(inventory->context, stop->path))
+            continue;
         for (const char *const *name = names; *name; name++) {
             g_autofree char *path = cu_path(stop->path, *name);
             if (cu_is_file(path) && !(skipped && has_stop_at(skipped, stop->path)))

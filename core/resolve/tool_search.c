@@ -3,10 +3,7 @@
 bool cu_tool_take(const CuToolSearch *search, const char *path, CuFoundBy by, const char *name) {
     if (!path)
         return false;
-    const CuResolved resolved = cu_resolved_at(search->inventory, path, (CuSearchRule){by, name});
-    search->consumer->path = resolved.path;
-    search->consumer->toolkit = resolved.toolkit;
-    search->consumer->found_by = resolved.rule;
+    *search->taken = cu_resolved_at(search->inventory, path, (CuSearchRule){by, name});
     return true;
 }
 

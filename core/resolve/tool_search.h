@@ -2,13 +2,13 @@
    reads as one chain of ||. */
 #pragma once
 
-#include "core/resolve/consumers.h"
+#include "core/resolve/resolver.h"
 
 typedef struct {
     CuInventory *inventory;
     const CuContext *context;
     const GPtrArray *sites; /* CuSite */
-    CuConsumer *consumer;   /* the result */
+    CuResolved *taken;      /* the result */
 } CuToolSearch;
 
 /* Decides for PATH, unless it is NULL. */
