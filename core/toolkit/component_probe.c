@@ -11,27 +11,32 @@
 
 enum { LARGEST_WRAPPER = 64 * 1024, MOST_WRAPPERS = 8, HEADER_BYTES = 16 * 1024, COMPARED_PARTS = 3 };
 
-static char *exec_target(const char *script) {
+/* The program that one line of a script replaces the shell with, if it names that by its whole path. */
+static char *exec_target(char *line) {
+    g_auto(GStrv) words = NULL;
+    if (!g_str_has_prefix(g_strchug(line), "exec") || !g_shell_parse_argv(line, NULL, &words, NULL))
+        return NULL;
+    if (!g_str_equal(words[0], "exec") || !words[1] || words[1][0] != '/')
+        return NULL;
+    return cu_path_answers(words[1]) && cu_is_file(words[1]) ? g_strdup(words[1]) : NULL;
+}
+
+/* The program that PATH hands over to, or NULL if PATH is no wrapper script. */
+static char *wrapped_program(const char *path) {
+    g_autofree char *script = cu_file_read_text(path, LARGEST_WRAPPER, NULL);
+    if (!script || !g_str_has_prefix(script, "#!"))
+        return NULL;
     g_auto(GStrv) lines = g_strsplit(script, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        g_auto(GStrv) words = NULL;
-        if (!g_str_has_prefix(g_strchug(*line), "exec") || !g_shell_parse_argv(*line, NULL, &words, NULL))
-            continue;
-        if (g_str_equal(words[0], "exec") && words[1] && words[1][0] == '/' && cu_path_answers(words[1]) &&
-            cu_is_file(words[1]))
-            return g_strdup(words[1]);
-    }
-    return NULL;
+    char *target = NULL;
+    for (char **line = lines; *line && !target; line++)
+        target = exec_target(*line);
+    return target;
 }
 
 char *cu_program_follow(const char *path) {
     char *real = cu_path_real(path);
     for (int depth = 0; real && depth < MOST_WRAPPERS; depth++) {
-        struct stat status;
-        if (stat(real, &status) != 0 || status.st_size > LARGEST_WRAPPER)
-            break;
-        g_autofree char *head = cu_file_read_head(real, (size_t)status.st_size);
-        g_autofree char *target = head && g_str_has_prefix(head, "#!") ? exec_target(head) : NULL;
+        g_autofree char *target = wrapped_program(real);
         if (!target)
             break;
         g_free(real);
@@ -94,12 +99,14 @@ CuVersion cu_header_version(CuComponentId id, const char *path) {
     if (component->form == CU_MACRO_SUFFIX)
         return version_of_suffix(text, component->macro);
     const gint64 value = macro_value(text, component->macro, "");
-    const guint number = (guint)value;
     if (value < 0)
         return (CuVersion){0};
+    const guint number = (guint)value;
     if (component->form == CU_MACRO_THRUST)
         return (CuVersion){{number / 100000, number / 100 % 1000, number % 100}, 3};
-    return component->form == CU_MACRO_CUDA ? cu_version_from_cuda(number) : (CuVersion){{number}, 1};
+    if (component->form == CU_MACRO_CUDA)
+        return cu_version_from_cuda(number);
+    return (CuVersion){{number}, 1};
 }
 
 CuVersion cu_library_version(const char *path) {
@@ -110,14 +117,17 @@ CuVersion cu_library_version(const char *path) {
     return version.count == 2 ? cu_version_cut(version, 1) : version;
 }
 
-/* The name in FOLDER that the linker takes, or else the shortest of the newest. */
+/* LINKED, such as libcufft.so, if FOLDER has it. Else the soname of the newest version: the names are sorted,
+   so libcufft.so.11 comes just before the libcufft.so.11.3.0.4 that it links to. */
 static const char *best_name(CuFolder *folder, const char *linked) {
+    g_autofree char *versioned = g_strconcat(linked, ".", NULL);
     const char *best = NULL;
     CU_EACH (const char *, name, cu_folder_names(folder, CU_FOLDER_LIB)) {
         if (g_str_equal(name, linked))
             return name;
-        if (g_str_has_prefix(name, linked) && name[strlen(linked)] == '.' &&
-            cu_version_parse(name + strlen(linked) + 1).count && !(best && g_str_has_prefix(name, best)))
+        if (!g_str_has_prefix(name, versioned) || !cu_version_parse(name + strlen(versioned)).count)
+            continue;
+        if (!best || !g_str_has_prefix(name, best))
             best = name;
     }
     return best;
@@ -137,9 +147,10 @@ char *cu_part_find_library(const CuToolkit *toolkit, CuComponentId id) {
 
 /* The version of the only installed wheel that can have given a library with this name. */
 static CuVersion wheel_version(const CuToolkit *toolkit, CuComponentId id, CuVersion named) {
-    const bool shares_root = !g_str_has_suffix(toolkit->root, "/nvidia");
-    g_autofree char *suffix =
-        shares_root ? g_strconcat("{,_", cu_path_name(toolkit->root), "}", NULL) : g_strdup("_cu1[0-2]");
+    /* Wheels in nvidia/ are named for CUDA 10 to 12. Those in nvidia/cu13 may have no suffix. */
+    g_autofree char *suffix = g_str_has_suffix(toolkit->root, "/nvidia")
+                                  ? g_strdup("_cu1[0-2]")
+                                  : g_strconcat("{,_", cu_path_name(toolkit->root), "}", NULL);
     g_autofree char *pattern = g_strconcat("nvidia_", cu_component(id)->wheel, suffix, "-*.dist-info", NULL);
     g_autoptr(GPtrArray) records = cu_folder_glob(toolkit->site_packages, pattern);
     CuVersion found = named;
@@ -212,7 +223,8 @@ static void read_library(CuToolkit *toolkit, CuComponentId id, CuPart *part) {
         mark_damaged(toolkit, part, error->message);
         return;
     }
-    part->soname = *soname ? g_steal_pointer(&soname) : NULL;
+    if (*soname)
+        part->soname = g_steal_pointer(&soname);
     part->library = cu_part_library_version(toolkit, id, part->library_path);
 }
 
@@ -233,24 +245,32 @@ static const char *why_unknown(CuComponentId id, const CuPart *part) {
         return "the header has only an interface number";
     if (part->header.count == 0)
         return "the header states no version";
-    return part->library.count ? "same major; the library's name says no more" : "the file states no version";
+    if (part->library.count == 0)
+        return "the file states no version";
+    return "the majors agree, and the library's name gives no more";
+}
+
+static CuStatus status_of_files(CuComponentId id, const CuPart *part) {
+    const bool has_library = part->library_path || part->archive_path;
+    if (part->damaged)
+        return CU_STATUS_UNKNOWN;
+    if (!has_library)
+        return part->header_path ? CU_STATUS_HEADER_ONLY : CU_STATUS_ABSENT;
+    return part->header_path ? cu_part_compare(id, part->header, part->library) : CU_STATUS_LIBRARY_ONLY;
 }
 
 static void judge(const CuToolkit *toolkit, CuComponentId id, CuPart *part) {
-    const bool has_library = part->library_path || part->archive_path;
-    if (part->damaged)
-        part->status = CU_STATUS_UNKNOWN;
-    else if (!part->header_path)
-        part->status = has_library ? CU_STATUS_LIBRARY_ONLY : CU_STATUS_ABSENT;
-    else
-        part->status = has_library ? cu_part_compare(id, part->header, part->library) : CU_STATUS_HEADER_ONLY;
+    part->status = status_of_files(id, part);
     if (part->damaged || part->status == CU_STATUS_ABSENT)
         return;
-    if (part->status == CU_STATUS_MISMATCH)
+    if (part->status == CU_STATUS_MISMATCH) {
         part->note = g_strdup_printf("the header is %s, the %s is %s", cu_version_text(part->header).text,
                                      cu_component(id)->program ? "program" : "library",
                                      cu_version_text(part->library).text);
-    else if ((part->note = foreign_note(toolkit, id, part)))
+        return;
+    }
+    part->note = foreign_note(toolkit, id, part);
+    if (part->note)
         part->status = CU_STATUS_MISMATCH;
     else if (part->status == CU_STATUS_UNKNOWN)
         part->note = g_strdup(why_unknown(id, part));

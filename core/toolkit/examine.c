@@ -24,7 +24,9 @@ static CuVersion from_version_txt(const CuContext *context G_GNUC_UNUSED, const 
     static const char label[] = "CUDA Version ";
     g_autofree char *path = cu_path(toolkit->root, "version.txt");
     g_autofree char *text = cu_file_read_text(path, VERSION_FILE_BYTES, NULL);
-    return cu_version_scan(text && g_str_has_prefix(text, label) ? text + strlen(label) : "", NULL);
+    if (!text || !g_str_has_prefix(text, label))
+        return (CuVersion){0};
+    return cu_version_scan(text + strlen(label), NULL);
 }
 
 static CuVersion from_compiler(const CuContext *context, const CuToolkit *toolkit) {
@@ -38,7 +40,9 @@ static CuVersion from_header(const CuContext *context G_GNUC_UNUSED, const CuToo
 
 static CuVersion from_libraries(const CuContext *context G_GNUC_UNUSED, const CuToolkit *toolkit) {
     CuVersion major = {0};
-    for (CuComponentId id = CU_CUDART; id <= CU_NVJITLINK; id++) {
+    for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++) {
+        if (cu_component(id)->tie == CU_TIE_NONE)
+            continue;
         g_autofree char *path = cu_part_find_library(toolkit, id);
         const CuVersion version = path ? cu_part_library_version(toolkit, id, path) : (CuVersion){0};
         const CuVersion series = cu_series_of_component(id, version, (CuVersion){0});
@@ -64,9 +68,9 @@ void cu_toolkit_identify(const CuContext *context, CuToolkit *toolkit) {
         {"the runtime's header", from_header}, {"its libraries", from_libraries}, {"ptxas", from_assembler},
     };
     g_autofree char *nvcc = cu_toolkit_find(toolkit, CU_FOLDER_BIN, "nvcc");
-    g_autofree char *header = nvcc ? cu_toolkit_find(toolkit, CU_FOLDER_INCLUDE, "cuda_runtime_api.h") : NULL;
     toolkit->nvcc = nvcc ? cu_program_follow(nvcc) : NULL;
-    toolkit->can_compile = header && toolkit->nvcc && cu_is_program(toolkit->nvcc);
+    toolkit->can_compile = toolkit->nvcc && cu_is_program(toolkit->nvcc) &&
+                           cu_toolkit_has(toolkit, CU_FOLDER_INCLUDE, "cuda_runtime_api.h");
     for (size_t i = 0; toolkit->version.count < 2 && i < G_N_ELEMENTS(sources); i++) {
         const CuVersion version = sources[i].read(context, toolkit);
         if (version.count > toolkit->version.count) {

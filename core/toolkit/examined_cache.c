@@ -14,7 +14,7 @@ enum { ENTRY_BYTES = 64 * 1024 };
 enum { HEAD_LINES = 3, PART_LINES = 9 };
 
 static char *entry_path(const CuContext *context, const CuToolkit *toolkit) {
-    return g_strconcat(context->cache_dir, "/toolkits-" PACKAGE_VERSION "/", toolkit->id, NULL);
+    return g_strconcat(context->cache_dir, "/toolkits-2-" PACKAGE_VERSION "/", toolkit->id, NULL);
 }
 
 /* False if the file is too young for its stamp to be trusted. */

@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/platform.h"
 #include "core/base/text.h"
+#include "core/facts/offers.h"
 
 #include <string.h>
 
@@ -37,18 +38,22 @@ char *cu_layout_root(const char *folder) {
     return g_steal_pointer(&root);
 }
 
+/* cuDNN or NCCL alone is not a toolkit. */
+static bool is_toolkit_library(const char *name) {
+    if (cu_component_of_library(name) == CU_COMPONENT_COUNT)
+        return false;
+    const CuOffer *offer = cu_offer_of_file(CU_OFFERED_LIBRARY, name);
+    return offer && offer->fit == CU_FIT_RELEASE;
+}
+
 static bool holds_cuda(const CuToolkit *toolkit) {
-    g_autofree char *nvcc = cu_toolkit_find(toolkit, CU_FOLDER_BIN, "nvcc");
-    if (nvcc)
+    if (cu_toolkit_has(toolkit, CU_FOLDER_BIN, "nvcc") ||
+        cu_toolkit_has(toolkit, CU_FOLDER_INCLUDE, "cuda_runtime_api.h") ||
+        cu_toolkit_has(toolkit, CU_FOLDER_BIN, "ptxas"))
         return true;
-    g_autofree char *header = cu_toolkit_find(toolkit, CU_FOLDER_INCLUDE, "cuda_runtime_api.h");
-    g_autofree char *ptxas = cu_toolkit_find(toolkit, CU_FOLDER_BIN, "ptxas");
-    if (header || ptxas)
-        return true;
-    /* cuDNN or NCCL alone is not a toolkit. */
     CU_EACH (CuFolder *, folder, toolkit->folders[CU_FOLDER_LIB])
         CU_EACH (const char *, name, cu_folder_names(folder, CU_FOLDER_LIB))
-            if (cu_component_of_library(name) < CU_CCCL)
+            if (is_toolkit_library(name))
                 return true;
     return false;
 }
@@ -57,7 +62,9 @@ CuToolkit *cu_layout_open(const CuContext *context, const char *root) {
     g_autoptr(CuToolkit) toolkit = NULL;
     for (size_t i = 0; !toolkit && i < G_N_ELEMENTS(layouts); i++)
         toolkit = layouts[i]->open(context, root);
-    return toolkit && (holds_cuda(toolkit) || toolkit->problems->len) ? g_steal_pointer(&toolkit) : NULL;
+    if (!toolkit || (!holds_cuda(toolkit) && toolkit->problems->len == 0))
+        return NULL;
+    return g_steal_pointer(&toolkit);
 }
 
 void cu_layout_add_tree(CuToolkit *toolkit, const char *base, bool shared) {

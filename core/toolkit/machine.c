@@ -23,20 +23,27 @@ static json_t *number_json(guint number) {
     return number ? json_integer(number) : json_null();
 }
 
+static json_t *part_json(const CuPart *part) {
+    json_t *object = json_object();
+    json_object_set_new(object, "header", cu_json_version(part->header));
+    json_object_set_new(object, "library", cu_json_version(part->library));
+    json_object_set_new(object, "soname", cu_json_text(part->soname));
+    json_object_set_new(object, "status", json_string(cu_status_name(part->status)));
+    json_object_set_new(object, "note", cu_json_text(part->note));
+    json_object_set_new(object, "header_path", cu_json_text(part->header_path));
+    json_object_set_new(object, "library_path", cu_json_text(part->library_path));
+    json_object_set_new(object, "static_path", cu_json_text(part->archive_path));
+    json_object_set_new(object, "stub_path", cu_json_text(part->stub_path));
+    return object;
+}
+
 static json_t *components_json(const CuToolkit *toolkit) {
     json_t *components = json_object();
     for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++) {
         const CuPart *part = &toolkit->parts[id];
         if (part->status == CU_STATUS_ABSENT)
             continue;
-        json_object_set_new(
-            components, cu_component(id)->name,
-            json_pack("{so so so ss so so so so so}", "header", cu_json_version(part->header), "library",
-                      cu_json_version(part->library), "soname", cu_json_text(part->soname), "status",
-                      cu_status_name(part->status), "note", cu_json_text(part->note), "header_path",
-                      cu_json_text(part->header_path), "library_path", cu_json_text(part->library_path),
-                      "static_path", cu_json_text(part->archive_path), "stub_path",
-                      cu_json_text(part->stub_path)));
+        json_object_set_new(components, cu_component(id)->name, part_json(part));
     }
     return components;
 }
@@ -45,16 +52,25 @@ json_t *cu_toolkit_json(const CuMachine *machine, const CuToolkit *toolkit) {
     const CuFitness fitness = cu_driver_fitness(machine->driver, toolkit->version);
     g_autofree char *architectures = cu_toolkit_architectures(toolkit);
     g_autofree char *least_driver = cu_toolkit_least_driver(toolkit);
-    return json_pack("{ss so ss so sb sb sb sb so so so so so so so so}", "id", toolkit->id, "version",
-                     cu_json_version(toolkit->version), "origin", cu_origin_name(toolkit->origin), "root",
-                     cu_json_text(toolkit->root), "active", toolkit == machine->active, "selected",
-                     toolkit == machine->selected, "can_compile", toolkit->can_compile, "local",
-                     toolkit->trust == CU_TRUST_LOCAL, "runs",
-                     cu_json_text(fitness.runs ? cu_runs_name(fitness.runs) : NULL), "runs_reason",
-                     cu_json_text(fitness.reason), "architectures", cu_json_text(architectures), "gcc_max",
-                     number_json(toolkit->gcc_max), "clang_max", number_json(toolkit->clang_max),
-                     "least_driver", cu_json_text(least_driver), "problems",
-                     cu_json_strings(toolkit->problems), "components", components_json(toolkit));
+    const char *runs = fitness.runs == CU_RUNS_UNKNOWN ? NULL : cu_runs_name(fitness.runs);
+    json_t *object = json_object();
+    json_object_set_new(object, "id", json_string(toolkit->id));
+    json_object_set_new(object, "version", cu_json_version(toolkit->version));
+    json_object_set_new(object, "origin", json_string(cu_origin_name(toolkit->origin)));
+    json_object_set_new(object, "root", cu_json_text(toolkit->root));
+    json_object_set_new(object, "active", json_boolean(toolkit == machine->active));
+    json_object_set_new(object, "selected", json_boolean(toolkit == machine->selected));
+    json_object_set_new(object, "can_compile", json_boolean(toolkit->can_compile));
+    json_object_set_new(object, "local", json_boolean(toolkit->trust == CU_TRUST_LOCAL));
+    json_object_set_new(object, "runs", cu_json_text(runs));
+    json_object_set_new(object, "runs_reason", cu_json_text(fitness.reason));
+    json_object_set_new(object, "architectures", cu_json_text(architectures));
+    json_object_set_new(object, "gcc_max", number_json(toolkit->gcc_max));
+    json_object_set_new(object, "clang_max", number_json(toolkit->clang_max));
+    json_object_set_new(object, "least_driver", cu_json_text(least_driver));
+    json_object_set_new(object, "problems", cu_json_strings(toolkit->problems));
+    json_object_set_new(object, "components", components_json(toolkit));
+    return object;
 }
 
 json_t *cu_driver_json(const CuDriver *driver) {

@@ -24,9 +24,9 @@ static void add_prefix(GPtrArray *sites, const CuContext *context, const char *p
         return;
     g_autoptr(GPtrArray) paths = cu_folder_search(context, prefix, CU_SITE_PATTERN);
     CU_EACH (const char *, path, paths) {
+        const CuTrust trust = rule == CU_SITE_NEAREST_VENV ? CU_TRUST_LOCAL : CU_TRUST_FOUND;
         CuSite *site = g_new(CuSite, 1);
-        *site =
-            (CuSite){g_strdup(path), rule, rule == CU_SITE_NEAREST_VENV ? CU_TRUST_LOCAL : CU_TRUST_FOUND};
+        *site = (CuSite){g_strdup(path), rule, trust};
         g_ptr_array_add(sites, site);
     }
 }
@@ -69,6 +69,9 @@ CuVersion cu_python_torch_cuda(const CuSite *site) {
     g_autofree char *path = cu_path(site->path, "torch/version.py");
     g_autofree char *text = cu_file_read_head(path, VERSION_MODULE_BYTES);
     const char *line = text ? strstr(text, "\ncuda") : NULL;
-    const char *quote = line ? strpbrk(line + 1, "'\"\n") : NULL;
-    return cu_version_scan(quote && *quote != '\n' ? quote + 1 : "", NULL);
+    if (!line)
+        return (CuVersion){0};
+    /* The line is such as: cuda: Optional[str] = '12.4'. A CPU build has None, with no quote. */
+    const char *quote = strpbrk(line + 1, "'\"\n");
+    return quote && *quote != '\n' ? cu_version_scan(quote + 1, NULL) : (CuVersion){0};
 }

@@ -140,7 +140,8 @@ CuToolkit *cu_inventory_resolve_pinned(CuInventory *inventory, CuVersion version
         note_unreachable(notes);
     g_autofree char *real = cu_path_real(project);
     g_autofree char *home = cu_path_real(context->home);
-    /* The home folder and those above it are not projects. */
+    /* A cloned project must not supply its own compiler. The home folder and those above it are not projects.
+     */
     const bool is_project = real && !g_str_equal(real, "/") && !(home && cu_path_is_inside(home, real));
     for (guint i = matches->len; is_project && i-- > 0;) {
         const CuToolkit *toolkit = matches->pdata[i];

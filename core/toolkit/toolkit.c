@@ -92,6 +92,11 @@ char *cu_toolkit_find(const CuToolkit *toolkit, CuFolderKind kind, const char *n
     return NULL;
 }
 
+bool cu_toolkit_has(const CuToolkit *toolkit, CuFolderKind kind, const char *name) {
+    g_autofree char *path = cu_toolkit_find(toolkit, kind, name);
+    return path != NULL;
+}
+
 GPtrArray *cu_toolkit_paths(const CuToolkit *toolkit, CuFolderKind kind) {
     GPtrArray *paths = cu_strings_new();
     CU_EACH (const CuFolder *, folder, toolkit->folders[kind])
@@ -100,15 +105,16 @@ GPtrArray *cu_toolkit_paths(const CuToolkit *toolkit, CuFolderKind kind) {
 }
 
 bool cu_toolkit_is_broken(const CuToolkit *toolkit) {
-    return toolkit->folders[CU_FOLDER_BIN]->len + toolkit->folders[CU_FOLDER_INCLUDE]->len +
-               toolkit->folders[CU_FOLDER_LIB]->len ==
-           0;
+    for (CuFolderKind kind = CU_FOLDER_BIN; kind <= CU_FOLDER_LIB; kind++)
+        if (toolkit->folders[kind]->len)
+            return false;
+    return true;
 }
 
 char *cu_toolkit_describe(const CuToolkit *toolkit) {
-    return g_strdup_printf(
-        "CUDA %s (%s)",
-        toolkit->version.count ? cu_version_text(toolkit->version).text : "of unknown version", toolkit->id);
+    if (!toolkit->version.count)
+        return g_strdup_printf("CUDA of unknown version (%s)", toolkit->id);
+    return g_strdup_printf("CUDA %s (%s)", cu_version_text(toolkit->version).text, toolkit->id);
 }
 
 static bool belongs(const CuFolder *folder, CuFolderKind kind, const char *name) {

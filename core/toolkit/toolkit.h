@@ -55,7 +55,8 @@ typedef enum {
     CU_STATUS_UNKNOWN,
 } CuStatus;
 
-/* One component as a toolkit has it. For a tool, the library is the program. NULL is absent or unknown. */
+/* One component as a toolkit has it. For a tool, the library fields describe the program. A path is NULL
+   where the file is absent. */
 typedef struct {
     char *header_path;
     CuVersion header;
@@ -100,6 +101,7 @@ void cu_toolkit_add_folder(CuToolkit *toolkit, CuFolderKind kind, const char *ba
                            bool shared);
 /* The first NAME in the folders of one kind, a dangling link included, or NULL. */
 char *cu_toolkit_find(const CuToolkit *toolkit, CuFolderKind kind, const char *name);
+bool cu_toolkit_has(const CuToolkit *toolkit, CuFolderKind kind, const char *name);
 /* The paths of one kind of folder. */
 GPtrArray *cu_toolkit_paths(const CuToolkit *toolkit, CuFolderKind kind);
 /* Whether there is nothing to use: the root is a dangling link, say. The first problem says why. */

@@ -189,3 +189,12 @@ count() { cuenv list --json | jq '.toolkits | length'; }
     contains "$(cuenv compare 12.4 12.6)" '  least driver'
     contains "$(cuenv compare 12.4 12.6)" '≠ cudart'
 }
+
+@test "the table of GPUs is made from the chips that pci.ids names" {
+    printf '%b\n' '#\tVersion: 1.2' '10de  NVIDIA' '\t174d  GM108M [MX130]' '\t\t1043 1234  a card' '\t174e  GM108M' '\t179c  GM107' \
+        '\t228b  GA104 High Definition Audio Controller' '\t2e12  GB20B [GB10]' '\tff00  GZ100' '10df  Other' '\t2330  GH100' >pci.ids
+    run -0 --separate-stderr "$TESTS/../core/facts/make-gpus" pci.ids
+    is "$(tail -n +3 <<<"$output" | cut -f 1-3 | xargs)" '0x174d 0x174e 50 0x179c 0x179c 50 0x2e12 0x2e12 121'
+    # shellcheck disable=SC2154
+    is "$stderr" 'no architecture for ff00, GZ100'
+}

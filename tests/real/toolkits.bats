@@ -52,3 +52,33 @@ setup() {
     is "$(cuenv exec ./12 -- sh -c 'cc main.c -lcudart && ./a.out')" 12040
     is "$(cuenv exec ./13 -- sh -c 'nvcc main.cu -cudart shared && ./a.out')" 13000
 }
+
+@test "the table of series agrees with NVIDIA's newest compilers" {
+    /usr/bin/python3 -m venv venv
+    for build in 13.4.59 13.5.37; do
+        HOME=$REAL_HOME venv/bin/pip install --quiet --no-deps --target "$build/site-packages" nvidia-cuda-{nvcc,crt}=="$build"
+        kit=$PWD/$build/site-packages/nvidia/cu13
+        touch "$kit/include/cuda_runtime_api.h"
+        IFS=$'\t' read -r _ _ _ ptx gcc clang architectures _ < <(grep "^${build%.*}" "$TESTS/../core/facts/series.tsv")
+        is "$("$kit/bin/nvcc" --list-gpu-code | tr -dc '0-9\n' | sort -n | xargs)" "$architectures"
+        is "$("$kit/bin/ptxas" --list-version | tail -n 1)" "$ptx"
+        is "$(cuenv show "$kit" --json | jq -r '"\(.gcc_max) \(.clang_max)"')" "$gcc $clang"
+    done
+}
+
+@test "every file of a real toolkit belongs to a component" {
+    # shellcheck disable=SC2046
+    cc -I"$TESTS/.." -I"$CUENV_BUILD" -o unclaimed -x c - "$TESTS/../core/facts/offers.c" $(pkg-config --cflags --libs glib-2.0) <<'SOURCE'
+#include "core/facts/offers.h"
+#include <stdio.h>
+int main(int count, char **names) {
+    for (int i = 1; i < count; i++)
+        if (!cu_offer_of_file(CU_OFFERED_HEADER, names[i]) && !cu_offer_of_file(CU_OFFERED_LIBRARY, names[i]))
+            puts(names[i]);
+}
+SOURCE
+    for toolkit in "$OLD" "$MID" "$NEW"; do
+        mapfile -t names < <(find "$toolkit"/targets/*/{include,lib,lib/stubs} -mindepth 1 -maxdepth 1 -printf '%f\n' | grep -vxE 'stubs|cmake')
+        is "$(./unclaimed "${names[@]}" stdio.h)" stdio.h
+    done
+}

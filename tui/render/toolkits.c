@@ -22,10 +22,14 @@ CuRole cu_status_role(CuStatus status) {
     return status == CU_STATUS_OK ? CU_ROLE_GOOD : CU_ROLE_DIM;
 }
 
+static CuSign status_sign(CuStatus status) {
+    if (status == CU_STATUS_MISMATCH)
+        return CU_SIGN_BAD;
+    return status == CU_STATUS_OK ? CU_SIGN_OK : CU_SIGN_DOT;
+}
+
 char *cu_status_text(CuStatus status) {
-    const CuSign sign = status == CU_STATUS_OK ? CU_SIGN_OK : CU_SIGN_DOT;
-    return g_strconcat(cu_sign(status == CU_STATUS_MISMATCH ? CU_SIGN_BAD : sign), " ",
-                       cu_status_name(status), NULL);
+    return g_strconcat(cu_sign(status_sign(status)), " ", cu_status_name(status), NULL);
 }
 
 static void add_health(CuTable *table, const CuToolkit *toolkit) {
@@ -34,9 +38,14 @@ static void add_health(CuTable *table, const CuToolkit *toolkit) {
                       cu_toolkit_is_broken(toolkit) ? "broken" : "damaged");
     else if (cu_toolkit_count(toolkit, CU_STATUS_MISMATCH))
         cu_table_cell(table, CU_ROLE_BAD, "%s mismatch", cu_sign(CU_SIGN_BAD));
+    else if (toolkit->can_compile)
+        cu_table_cell(table, CU_ROLE_GOOD, "compiles");
     else
-        cu_table_cell(table, toolkit->can_compile ? CU_ROLE_GOOD : CU_ROLE_PLAIN, "%s",
-                      toolkit->can_compile ? "compiles" : "runtime");
+        cu_table_cell(table, CU_ROLE_PLAIN, "runtime");
+}
+
+static const char *sign_if(bool condition, CuSign sign) {
+    return condition ? cu_sign(sign) : " ";
 }
 
 void cu_render_toolkit_list(CuPage *page, const CuMachine *machine, const GPtrArray *toolkits,
@@ -50,12 +59,11 @@ void cu_render_toolkit_list(CuPage *page, const CuMachine *machine, const GPtrAr
     cu_table_column(table, CU_COLUMN_PATH, "ROOT");
     CU_EACH (const CuToolkit *, toolkit, toolkits) {
         const CuRuns runs = cu_driver_fitness(machine->driver, toolkit->version).runs;
-        const char *mark =
-            marked && g_hash_table_contains(marked, toolkit->id) ? cu_sign(CU_SIGN_MARKED) : " ";
+        const char *mark = marked ? sign_if(g_hash_table_contains(marked, toolkit->id), CU_SIGN_MARKED) : "";
         g_autofree char *root = cu_context_abbreviate(machine->inventory->context, toolkit->root);
-        cu_table_cell(table, CU_ROLE_ACCENT, "%s%s%s", marked ? mark : "",
-                      toolkit == machine->active ? cu_sign(CU_SIGN_ACTIVE) : " ",
-                      toolkit == machine->selected ? cu_sign(CU_SIGN_SELECTED) : " ");
+        cu_table_cell(table, CU_ROLE_ACCENT, "%s%s%s", mark,
+                      sign_if(toolkit == machine->active, CU_SIGN_ACTIVE),
+                      sign_if(toolkit == machine->selected, CU_SIGN_SELECTED));
         cu_table_cell(table, CU_ROLE_STRONG, "%s", cu_version_text(toolkit->version).text);
         cu_table_cell(table, CU_ROLE_PLAIN, "%s", marked ? cu_origin_name(toolkit->origin) : toolkit->id);
         add_health(table, toolkit);
@@ -85,9 +93,9 @@ static void render_state(CuPage *page, const CuMachine *machine, const CuToolkit
 static void render_limits(CuPage *page, const CuToolkit *toolkit) {
     g_autofree char *architectures = cu_toolkit_architectures(toolkit);
     g_autofree char *driver = cu_toolkit_least_driver(toolkit);
-    g_autoptr(GString) limits = g_string_new(NULL);
-    g_string_printf(limits, "%s, driver %s%s", architectures ? architectures : "GPUs unknown",
-                    driver ? driver : "unknown", driver ? "+" : "");
+    g_autoptr(GString) limits = g_string_new("GPUs unknown, driver unknown");
+    if (architectures && driver)
+        g_string_printf(limits, "%s, driver %s+", architectures, driver);
     if (toolkit->gcc_max)
         g_string_append_printf(limits, ", gcc to %u", toolkit->gcc_max);
     if (toolkit->clang_max)
@@ -109,6 +117,12 @@ static const char *soname_to_show(const CuPage *page, const CuPart *part) {
     return part->soname ? part->soname : "";
 }
 
+static const char *other_forms(const CuPart *part) {
+    if (part->archive_path)
+        return part->stub_path ? "static, stub" : "static";
+    return part->stub_path ? "stub" : "";
+}
+
 static void render_parts(CuPage *page, const CuToolkit *toolkit) {
     g_autoptr(CuTable) table = cu_table_new();
     cu_table_column(table, CU_COLUMN_FIXED, "COMPONENT");
@@ -125,11 +139,12 @@ static void render_parts(CuPage *page, const CuToolkit *toolkit) {
         cu_table_cell(table, CU_ROLE_STRONG, "%s", cu_component(id)->title);
         add_version(table, part->header_path, part->header);
         add_version(table, part->library_path, part->library);
-        cu_table_cell(table, part->damaged ? CU_ROLE_BAD : cu_status_role(part->status), "%s",
-                      part->damaged ? "! damaged" : verdict);
+        if (part->damaged)
+            cu_table_cell(table, CU_ROLE_BAD, "! damaged");
+        else
+            cu_table_cell(table, cu_status_role(part->status), "%s", verdict);
         cu_table_cell(table, CU_ROLE_PLAIN, "%s", soname_to_show(page, part));
-        cu_table_cell(table, CU_ROLE_DIM, "%s%s%s", part->archive_path ? "static" : "",
-                      part->archive_path && part->stub_path ? ", " : "", part->stub_path ? "stub" : "");
+        cu_table_cell(table, CU_ROLE_DIM, "%s", other_forms(part));
     }
     cu_page_table(page, table);
 }
@@ -180,8 +195,17 @@ void cu_render_toolkit(CuPage *page, const CuMachine *machine, const CuToolkit *
     cu_page_gap(page);
     render_notes(page, toolkit, CU_STATUS_UNKNOWN);
     cu_page_label(page, "release");
-    cu_page_line(page, CU_ROLE_DIM, "%s%s", toolkit->version_source ? "read from " : "no file states it",
-                 toolkit->version_source ? toolkit->version_source : "");
+    if (toolkit->version_source)
+        cu_page_line(page, CU_ROLE_DIM, "read from %s", toolkit->version_source);
+    else
+        cu_page_line(page, CU_ROLE_DIM, "no file states it");
+}
+
+static char *path_to_show(const CuContext *context, const CuToolkit *toolkit, const char *path) {
+    const size_t length = strlen(toolkit->root);
+    if (g_str_has_prefix(path, toolkit->root) && path[length] == '/')
+        return g_strdup(path + length + 1);
+    return cu_context_abbreviate(context, path);
 }
 
 void cu_render_toolkit_files(CuPage *page, const CuContext *context, const CuToolkit *toolkit) {
@@ -193,10 +217,7 @@ void cu_render_toolkit_files(CuPage *page, const CuContext *context, const CuToo
         for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
             if (!paths[i])
                 continue;
-            const bool inside =
-                g_str_has_prefix(paths[i], toolkit->root) && paths[i][strlen(toolkit->root)] == '/';
-            g_autofree char *shown =
-                cu_context_abbreviate(context, inside ? paths[i] + strlen(toolkit->root) + 1 : paths[i]);
+            g_autofree char *shown = path_to_show(context, toolkit, paths[i]);
             cu_page_label(page, label);
             cu_page_line(page, CU_ROLE_PLAIN, "%s", shown);
             label = "";

@@ -14,7 +14,9 @@ static bool is_shared_root(const char *name) {
 
 static char *claim_pip(const char *folder) {
     g_autofree char *parent = g_path_get_dirname(folder);
-    return is_wheel_home(parent) && !is_shared_root(cu_path_name(folder)) ? g_steal_pointer(&parent) : NULL;
+    if (!is_wheel_home(parent) || is_shared_root(cu_path_name(folder)))
+        return NULL;
+    return g_steal_pointer(&parent);
 }
 
 static void add_wheel(CuToolkit *toolkit, const char *home, const char *name) {

@@ -19,6 +19,15 @@ static GPtrArray *filter_toolkits(const CuApp *app, const CuBrowser *browser) {
     return shown;
 }
 
+static void draw_welcome(CuBrowser *browser, CuRect area) {
+    g_autoptr(CuPage) page = cu_page_new(cu_rect_inside(area).width);
+    cu_render_unreachable(page);
+    cu_render_no_toolkits(page);
+    cu_page_gap(page);
+    cu_page_line(page, CU_ROLE_PLAIN, "Or get one here, in the Install view: press its number.");
+    cu_browser_draw_page(browser, area, "Toolkits", page);
+}
+
 static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
     State *state = data;
     g_autoptr(GPtrArray) shown = filter_toolkits(app, browser);
@@ -27,17 +36,12 @@ static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
         browser->cursor = (int)index;
     const CuSplit split = cu_browser_begin(browser, area, (int)shown->len);
     *state = (State){shown->len ? shown->pdata[browser->cursor] : NULL, true};
-    g_autoptr(CuPage) list = cu_page_new(split.list.width);
-    g_autoptr(CuPage) details = cu_page_new(
-        app->machine->inventory->toolkits->len ? split.details.width : cu_rect_inside(area).width);
     if (app->machine->inventory->toolkits->len == 0) {
-        cu_render_unreachable(details);
-        cu_render_no_toolkits(details);
-        cu_page_gap(details);
-        cu_page_line(details, CU_ROLE_PLAIN, "Or get one here, in the Install view: press its number.");
-        cu_browser_draw_page(browser, area, "Toolkits", details);
+        draw_welcome(browser, area);
         return;
     }
+    g_autoptr(CuPage) list = cu_page_new(split.list.width);
+    g_autoptr(CuPage) details = cu_page_new(split.details.width);
     g_autofree char *title = state->current ? cu_toolkit_describe(state->current) : g_strdup("No match");
     cu_render_toolkit_list(list, app->machine, shown, app->marked);
     cu_render_unreachable(details);
