@@ -4,7 +4,7 @@
 #include "core/env/selection.h"
 
 static const char common[] =
-#include "config/hooks/common.sh.inc"
+#include "config/hooks/common.sh.shrunk.inc"
     ;
 
 static const struct {
@@ -17,7 +17,7 @@ static const struct {
         "bash",
         "%s=%s\n",
         common,
-#include "config/hooks/bash.sh.inc"
+#include "config/hooks/bash.sh.shrunk.inc"
 
 #include "config/completions/cuenv.inc"
     },
@@ -25,7 +25,7 @@ static const struct {
         "zsh",
         "%s=%s\n",
         common,
-#include "config/hooks/zsh.zsh.inc"
+#include "config/hooks/zsh.zsh.shrunk.inc"
 
 #include "config/completions/_cuenv.inc"
     },

@@ -10,10 +10,7 @@ EMBEDDED += \
     config/completions/_cuenv \
     config/completions/cuenv \
     config/completions/cuenv.fish \
-    config/hooks/bash.sh \
-    config/hooks/common.sh \
-    config/hooks/fish.fish \
-    config/hooks/zsh.zsh
+    config/hooks/fish.fish
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 zshcompletiondir = $(datadir)/zsh/site-functions

@@ -17,7 +17,7 @@ _cuenv_hook() {
     eval "$(_CUENV_NOTICE=$_cuenv_notice "$_cuenv_program" hook-step sh)" || :
 }
 
-cuenv() {
+function cuenv {
     local _status=0
     _CUENV_NOTICE=$_cuenv_notice "$_cuenv_program" "$@" || _status=$?
     # These can provide the toolkit that a pin lacked.
@@ -26,5 +26,11 @@ cuenv() {
     return "$_status"
 }
 
-# shellcheck disable=SC1090
-[ -n "${CUENV_TOOLKIT-}" ] || [ ! -r "$_cuenv_script" ] || . "$_cuenv_script" || :
+# A new shell starts on the selection, and a child shell keeps the toolkit of its parent. But the start-up files of
+# a login shell reset PATH and may set CUDA_HOME, and only a switch of format 1 sets CUDA_ROOT: those are made again.
+if [ -z "${CUENV_TOOLKIT-}" ]; then
+    # shellcheck disable=SC1090
+    [ ! -r "$_cuenv_script" ] || . "$_cuenv_script" || :
+elif [ "x$PATH,x${CUDA_HOME-}," != "${_CUENV_PATH_NOW-},${_CUENV_CUDA_HOME_NOW-},${_CUENV_CUDA_ROOT_NOW-}" ]; then
+    eval "$("$_cuenv_program" hook-renew sh)" || :
+fi

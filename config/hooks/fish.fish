@@ -15,7 +15,7 @@ function _cuenv_hook --on-variable PWD --on-event fish_prompt
     end
     test "$key" != "$_cuenv_pin"; or test -L $_cuenv_notice; or return 0
     set -g _cuenv_pin $key
-    _CUENV_NOTICE=$_cuenv_notice $_cuenv_program hook-step fish | source
+    _CUENV_NOTICE=$_cuenv_notice $_cuenv_program hook-step fish | builtin source
 end
 
 function cuenv
@@ -27,5 +27,10 @@ function cuenv
     return $result
 end
 
-set -q CUENV_TOOLKIT; or not test -r $_cuenv_script; or source $_cuenv_script
+# As in common.sh: start on the selection, or make an inherited switch whole again.
+if not set -q CUENV_TOOLKIT
+    test -r $_cuenv_script; and builtin source $_cuenv_script
+else if test "x$PATH,x$CUDA_HOME," != "$_CUENV_PATH_NOW,$_CUENV_CUDA_HOME_NOW,$_CUENV_CUDA_ROOT_NOW"
+    $_cuenv_program hook-renew fish | builtin source
+end
 _cuenv_hook

@@ -1,4 +1,4 @@
-_cuenv_read() { IFS= read -r -k 4096 -u 0 _key; }
+_cuenv_read() { IFS= \read -r -k 4096 -u 0 _key; }
 
 autoload -Uz add-zsh-hook
 add-zsh-hook precmd _cuenv_hook

@@ -1,198 +1,182 @@
 #include "core/env/apply.h"
 
-#include "core/base/files.h"
-#include "core/base/text.h"
+#include "core/env/other_toolkits.h"
 
 #include <string.h>
 
-#define ROOTS_MARK "/cuenv/roots/"
-
-/* Values are marked as the state holds them: NULL for unset, else a letter and then the text. */
+/* A variable and its two records, each without its mark, or NULL if it is unset. */
 typedef struct {
-    char *is;
-    char *now;
-    char *was;
-} Change;
-
-static void clear_change(Change *change) {
-    g_free(change->is);
-    g_free(change->now);
-    g_free(change->was);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Change, clear_change)
+    const char *is;
+    const char *now;
+    const char *was;
+} History;
 
 static void put(GStrv *env, const char *name, const char *value) {
     *env = value ? g_environ_setenv(*env, name, value, TRUE) : g_environ_unsetenv(*env, name);
 }
 
-static char *mark(const char *value) {
-    return value ? g_strconcat("x", value, NULL) : NULL;
+/* For a list or flags, which are unset rather than empty. */
+static const char *unless_empty(const char *value) {
+    return *value ? value : NULL;
 }
 
-static const char *unmark(const char *marked) {
-    return marked && *marked ? marked + 1 : "";
+static const char *or_empty(const char *value) {
+    return value ? value : "";
 }
 
-/* Replaces one of a variable's two records with VALUE, and gives what it held. */
-static char *swap_record(GStrv *env, const char *name, const char *suffix, const char *value) {
+static const char *marked_record(GStrv env, const char *name, const char *suffix) {
     g_autofree char *key = g_strconcat("_CUENV_", name, suffix, NULL);
-    g_autofree char *marked = mark(value);
-    char *old = g_strdup(g_environ_getenv(*env, key));
+    return or_empty(g_environ_getenv(env, key));
+}
+
+static const char *record(GStrv env, const char *name, const char *suffix) {
+    const char *marked = marked_record(env, name, suffix);
+    return *marked ? marked + 1 : NULL;
+}
+
+static void put_record(GStrv *env, const char *name, const char *suffix, const char *value) {
+    g_autofree char *key = g_strconcat("_CUENV_", name, suffix, NULL);
+    g_autofree char *marked = value ? g_strconcat("x", value, NULL) : NULL;
     put(env, key, marked);
-    return old;
-}
-
-static void change(GStrv *env, const char *name, const char *value) {
-    g_free(swap_record(env, name, "_WAS", g_environ_getenv(*env, name)));
-    g_free(swap_record(env, name, "_NOW", value));
-    put(env, name, value);
-}
-
-static bool has_entry(const char *list, const char *entry) {
-    g_auto(GStrv) entries = g_strsplit(list, ":", -1);
-    return g_strv_contains((const char *const *)entries, entry);
 }
 
 /* TEXT with its run of entries OLD replaced by FRESH, or NULL if it has no such run. */
-static char *replace_run(const char *text, const char *old, const char *fresh, char separator) {
-    g_autofree char *whole = g_strdup_printf("%c%s%c", separator, text, separator);
-    g_autofree char *run = g_strdup_printf("%c%s%c", separator, old, separator);
-    const char *found = *old ? strstr(whole, run) : NULL;
-    if (!found)
+static char *replace_run(const char *text, const char *old, const char *fresh, const char *separator) {
+    g_autoptr(GString) whole = g_string_new(NULL);
+    g_string_printf(whole, "%s%s%s", separator, text, separator);
+    g_autofree char *run = g_strconcat(separator, old, separator, NULL);
+    g_autofree char *replacement = g_strconcat(separator, fresh, *fresh ? separator : "", NULL);
+    if (!*old || g_string_replace(whole, run, replacement, 1) == 0)
         return NULL;
-    g_autofree char *result = g_strdup_printf("%.*s%s%s", (int)(found - whole) + (*fresh != '\0'), whole,
-                                              fresh, found + strlen(run) - 1);
-    return g_strndup(result + 1, MAX(strlen(result), 2) - 2);
+    return g_strndup(whole->str + 1, MAX(whole->len, 2) - 2);
 }
 
-/* Without the entries that a switch added. Those that it took off go at the end, unless the user has replaced
-   the whole value. */
-static char *merge_entries(const char *is, const char *now, const char *was) {
+/* LIST without the folders of standard roots, but for those in the list KEPT. */
+static char *without_roots(const char *list, const char *kept) {
+    g_autoptr(GPtrArray) rest = g_ptr_array_new();
+    g_auto(GStrv) entries = g_strsplit(list, ":", -1);
+    for (char **entry = entries; *entry; entry++)
+        if (!strstr(*entry, CU_ROOTS_MARK) || cu_list_has(kept, *entry))
+            g_ptr_array_add(rest, *entry);
+    return cu_strings_join(rest, ":");
+}
+
+static char *join(const char *first, const char *separator, const char *second) {
+    return g_strconcat(first, *first && *second ? separator : "", second, NULL);
+}
+
+static char *merge_list(const char *is, const char *now, const char *was) {
     if (!*now)
-        return g_strconcat(is, *is && *was ? ":" : "", was, NULL);
+        return join(is, ":", was);
+    char *merged = replace_run(is, now, was, ":");
+    if (merged)
+        return merged;
+    merged = without_roots(is, was);
+    /* What the switch took off comes back at the end, unless the user has replaced the whole list. */
     g_autofree char *first = g_strndup(now, strcspn(now, ":"));
-    g_autoptr(GPtrArray) kept = g_ptr_array_new();
-    g_auto(GStrv) present = g_strsplit(is, ":", -1);
-    g_auto(GStrv) earlier = g_strsplit(has_entry(is, first) ? was : "", ":", -1);
-    for (char **entry = present; *entry; entry++)
-        if (!strstr(*entry, ROOTS_MARK) || has_entry(was, *entry))
-            g_ptr_array_add(kept, *entry);
-    for (char **entry = earlier; *entry; entry++)
-        if (**entry && !has_entry(now, *entry) && !has_entry(is, *entry))
-            g_ptr_array_add(kept, *entry);
-    return cu_strings_join(kept, ":");
+    if (!cu_list_has(is, first))
+        return merged;
+    g_auto(GStrv) earlier = g_strsplit(was, ":", -1);
+    for (char **entry = earlier; *entry; entry++) {
+        if (cu_list_has(now, *entry) || cu_list_has(is, *entry))
+            continue;
+        g_autofree char *shorter = merged;
+        merged = join(shorter, ":", *entry);
+    }
+    return merged;
+}
+
+static char *merge_flags(const char *is, const char *now, const char *was) {
+    char *merged = replace_run(is, now, was, " ");
+    if (merged)
+        return merged;
+    g_autofree char *users_part = g_strconcat(was, " ", NULL);
+    const char *added = g_str_has_prefix(now, users_part) ? now + strlen(users_part) : now;
+    return replace_run(is, added, "", " ");
 }
 
 /* What a variable that the user has changed since should become, or NULL to leave it. */
-static char *merge(const char *name, const Change *change) {
-    const char separator = cu_variable_separator(name);
-    const char *is = unmark(change->is);
-    const char *now = unmark(change->now);
-    const char *was = unmark(change->was);
-    if (!separator || !change->is)
-        return NULL;
-    char *merged = replace_run(is, now, was, separator);
-    if (merged || separator == ':')
-        return merged ? merged : merge_entries(is, now, was);
-    const char *added = *was && g_str_has_prefix(now, was) ? now + strlen(was) : now;
-    return replace_run(is, added + (*added == ' '), "", separator);
+static char *merge(const char *name, const History *history) {
+    const CuHolds holds = cu_variable_holds(name);
+    if (history->is && holds == CU_HOLDS_LIST)
+        return merge_list(history->is, or_empty(history->now), or_empty(history->was));
+    if (history->is && holds == CU_HOLDS_FLAGS)
+        return merge_flags(history->is, or_empty(history->now), or_empty(history->was));
+    return NULL;
 }
 
-static void restore(GStrv *env, const char *name) {
-    g_auto(Change) change = {mark(g_environ_getenv(*env, name)), NULL, NULL};
-    change.now = swap_record(env, name, "_NOW", NULL);
-    change.was = swap_record(env, name, "_WAS", NULL);
-    if (!change.now && !change.was)
+/* Gives back, in ENV, a variable of the environment SWITCHED. */
+static void restore(GStrv *env, GStrv switched, const char *name) {
+    const History history = {g_environ_getenv(switched, name), record(switched, name, "_NOW"),
+                             record(switched, name, "_WAS")};
+    if (!history.now && !history.was)
         return;
-    if (g_strcmp0(change.is, change.now) == 0) {
-        /* A shell marks otherwise a variable that it had not exported. */
-        put(env, name, change.was && *change.was == 'x' ? unmark(change.was) : NULL);
+    put_record(env, name, "_NOW", NULL);
+    put_record(env, name, "_WAS", NULL);
+    if (g_strcmp0(history.is, history.now) == 0) {
+        const bool was_exported = *marked_record(switched, name, "_WAS") == 'x';
+        put(env, name, was_exported ? history.was : NULL);
         return;
     }
-    g_autofree char *merged = merge(name, &change);
+    g_autofree char *merged = merge(name, &history);
     if (merged)
-        put(env, name, *merged ? merged : NULL);
+        put(env, name, unless_empty(merged));
 }
 
-static void restore_all(GStrv *env, const char *names) {
-    g_auto(GStrv) each = g_strsplit(names ? names : "", ":", -1);
-    for (char **name = each; *name; name++)
-        if (cu_variable_is_valid(*name))
-            restore(env, *name);
+/* The value that a step gives its variable, or NULL for unset. */
+static char *value_after(const CuContext *context, const CuEnvStep *step, const char *value,
+                         const char *root) {
+    if (step->kind == CU_ENV_STEP_SET)
+        return g_strdup(step->value);
+    if (step->kind == CU_ENV_STEP_UNSET)
+        return NULL;
+    if (step->kind == CU_ENV_STEP_APPEND_FLAGS)
+        return join(or_empty(value), " ", step->value);
+    g_autofree char *cleaned = cu_list_without_other_toolkits(context, step->name, or_empty(value), root);
+    g_autofree char *list = join(step->value, ":", cleaned);
+    return g_strdup(unless_empty(list));
 }
 
-static bool has_any(const char *folder, const char *const *names) {
-    while (*names && !cu_folder_has(folder, *names))
-        names++;
-    return *names != NULL;
+static void take_step(const CuContext *context, GStrv *env, const CuEnvStep *step, const char *root) {
+    const char *before = g_environ_getenv(*env, step->name);
+    g_autofree char *after = value_after(context, step, before, root);
+    put_record(env, step->name, "_WAS", before);
+    put_record(env, step->name, "_NOW", after);
+    put(env, step->name, after);
 }
 
-/* A program's own folder that bundles some of CUDA can stay behind the toolkit, but not near wheels. */
-static bool is_dropped(const char *name, const char *entry, bool behind_toolkit) {
-    static const char *const libraries[] = {
-        "libcudart.so",       "libcudart.so.13",    "libcudart.so.12", "libcudart.so.11.0",
-        "libnvJitLink.so.13", "libnvJitLink.so.12", "libcublas.so",    NULL};
-    static const char *const of_toolkit[] = {"../conda-meta",   "../../../targets",
-                                             "../bin/nvcc",     "../include/cuda_runtime_api.h",
-                                             "../version.json", NULL};
-    if (!*entry || strstr(entry, ROOTS_MARK))
-        return true;
-    if (g_str_equal(name, "CPATH"))
-        return cu_folder_has(entry, "cuda_runtime_api.h");
-    if (!g_str_has_prefix(name, "LD_") || strstr(entry, "-packages/nvidia/"))
-        return false;
-    if (g_str_has_suffix(entry, "/stubs") || strstr(entry, "/stubs/"))
-        return true;
-    return has_any(entry, libraries) && (!behind_toolkit || has_any(entry, of_toolkit));
-}
-
-static void prepend(GStrv *env, const char *name, const char *first) {
-    const char *value = g_environ_getenv(*env, name);
-    g_auto(GStrv) entries = g_strsplit(value ? value : "", ":", -1);
-    g_autoptr(GPtrArray) kept = g_ptr_array_new();
-    if (*first)
-        g_ptr_array_add(kept, (char *)first);
-    for (char **entry = entries; *entry; entry++)
-        if (!is_dropped(name, *entry, *first != '\0'))
-            g_ptr_array_add(kept, *entry);
-    g_autofree char *joined = cu_strings_join(kept, ":");
-    change(env, name, *joined ? joined : NULL);
-}
-
-static void append_flags(GStrv *env, const char *name, const char *flags) {
-    const char *old = g_environ_getenv(*env, name);
-    g_autofree char *value = old && *old ? g_strconcat(old, " ", flags, NULL) : g_strdup(flags);
-    change(env, name, value);
-}
-
-/* Deactivating a virtual environment brings back the PATH that it saved, so that has to follow the switch. */
-static void follow_in_saved_path(GStrv *env, const char *bin) {
-    const char *saved = g_environ_getenv(*env, "_OLD_VIRTUAL_PATH");
-    g_autofree char *rest = saved ? merge_entries(saved, "-", "") : NULL;
-    g_autofree char *path = rest && bin ? g_strconcat(bin, ":", rest, NULL) : g_strdup(rest);
-    put(env, "_OLD_VIRTUAL_PATH", path);
+static void follow_in_saved_path(GStrv *env, const CuEnvPlan *plan) {
+    const char *saved = g_environ_getenv(*env, CU_SAVED_PATH);
+    if (!saved || !*saved)
+        return;
+    const char *added = "";
+    CU_EACH (const CuEnvStep *, step, plan->steps)
+        if (g_str_equal(step->name, "PATH"))
+            added = step->value;
+    g_autofree char *rest = without_roots(saved, "");
+    g_autofree char *path = join(added, ":", rest);
+    put(env, CU_SAVED_PATH, path);
 }
 
 GStrv cu_env_apply(const CuContext *context, const CuEnvPlan *plan) {
     GStrv env = g_strdupv(context->env);
+    g_auto(GStrv) earlier_names = g_strsplit(or_empty(cu_context_get(context, "_CUENV_NAMES")), ":", -1);
+    for (char **name = earlier_names; *name; name++)
+        if (cu_variable_is_valid(*name))
+            restore(&env, context->env, *name);
     g_autofree char *names = cu_env_plan_names(plan);
-    restore_all(&env, cu_context_get(context, "_CUENV_NAMES"));
-    put(&env, "_CUENV_NAMES", *names ? names : NULL);
-    follow_in_saved_path(&env, NULL);
-    CU_EACH (const CuEnvStep *, step, plan->steps) {
-        if (g_str_equal(step->name, "PATH"))
-            follow_in_saved_path(&env, step->value);
-        if (step->kind == CU_ENV_STEP_APPEND_FLAGS)
-            append_flags(&env, step->name, step->value);
-        else if (step->kind == CU_ENV_STEP_PREPEND || step->kind == CU_ENV_STEP_CLEAN)
-            prepend(&env, step->name, step->value);
-        else
-            change(&env, step->name, step->kind == CU_ENV_STEP_SET ? step->value : NULL);
-    }
+    put(&env, "_CUENV_NAMES", unless_empty(names));
+    CU_EACH (const CuEnvStep *, step, plan->steps)
+        take_step(context, &env, step, plan->root);
+    follow_in_saved_path(&env, plan);
     return env;
 }
 
+GPtrArray *cu_env_taken_off(GStrv before, GStrv after, const char *name) {
+    return cu_list_taken_off(or_empty(record(after, name, "_WAS")), or_empty(g_environ_getenv(after, name)),
+                             or_empty(g_environ_getenv(before, name)));
+}
+
 const char *cu_env_current_root(const CuContext *context) {
-    const char *marked = cu_context_get(context, "_CUENV_CUDA_TOOLKIT_ROOT_DIR_NOW");
-    return marked ? unmark(marked) : NULL;
+    return record(context->env, "CUDA_TOOLKIT_ROOT_DIR", "_NOW");
 }

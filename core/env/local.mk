@@ -1,14 +1,20 @@
 libcore_a_SOURCES += \
     core/env/apply.c \
     core/env/apply.h \
+    core/env/apply_command.c \
+    core/env/apply_command.h \
     core/env/build_variables.c \
     core/env/build_variables.h \
+    core/env/exec.c \
+    core/env/exec.h \
     core/env/export.c \
     core/env/export.h \
     core/env/export_formats.c \
     core/env/export_formats.h \
     core/env/hook.c \
     core/env/hook.h \
+    core/env/other_toolkits.c \
+    core/env/other_toolkits.h \
     core/env/pin.c \
     core/env/pin.h \
     core/env/plan.c \
@@ -25,9 +31,23 @@ libcore_a_SOURCES += \
     core/env/shell.h \
     core/env/shells/csh.c \
     core/env/shells/fish.c \
-    core/env/shells/posix.c
+    core/env/shells/posix.c \
+    core/env/steps.c \
+    core/env/steps.h
 
-EMBEDDED += \
-    core/env/shells/filter.sh \
-    core/env/shells/restore.sh \
-    core/env/shells/runtime.sh
+# POSIX shell sources, each embedded as FILE.shrunk.inc: one C string of what shrink.awk leaves.
+SHRUNK = \
+    config/hooks/bash.sh \
+    config/hooks/common.sh \
+    config/hooks/zsh.zsh \
+    core/env/shells/common.sh \
+    core/env/shells/switch.sh \
+    core/env/shells/undo.sh
+EXTRA_DIST += $(SHRUNK) core/env/shells/shrink.awk
+BUILT_SOURCES += $(SHRUNK:=.shrunk) $(SHRUNK:=.shrunk.inc)
+
+%.shrunk: % core/env/shells/shrink.awk
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && LC_ALL=C $(AWK) -f $(srcdir)/core/env/shells/shrink.awk $< >$@
+
+librender_a_SOURCES += tui/render/switch.c tui/render/switch.h
+bin_cuenv_SOURCES += tui/cli/upgrade.c tui/cli/upgrade.h

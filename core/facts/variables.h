@@ -31,3 +31,9 @@ extern const CuVariable cu_variables[];
 
 /* CU_HOLDS_OTHER for a variable that the table lacks, and for NULL. */
 CuHolds cu_variable_holds(const char *name);
+/* Whether a switch takes other toolkits off this list. */
+bool cu_variable_is_cleaned(const char *name);
+/* Whether a switch adds to this variable, as to a list or to flags, rather than set it whole. */
+bool cu_variable_separator(const char *name);
+/* Whether NAME can be a variable's in every shell. */
+bool cu_variable_is_valid(const char *name);

@@ -37,6 +37,7 @@ chosen() { cuenv show "$1" --json 2>/dev/null | jq -r .root; }
     run -0 cuenv --select 12
     contains "$output" 'passed over'
     contains "$output" miniconda3/envs/x
+    is "$(cuenv exec 12 -- true 2>&1)" ''
     cuenv add "$HOME/miniconda3/envs/x"
     is "$(chosen 12)" "$HOME/miniconda3/envs/x"
 }
@@ -75,19 +76,30 @@ chosen() { cuenv show "$1" --json 2>/dev/null | jq -r .root; }
     contains "$(sourced nvcc)" V12.6
 }
 
+@test "--output replaces only an empty file or cuenv's own script, unless forced" {
+    echo 'alias ll="ls -l"' >.bashrc
+    run -2 cuenv --select 12.6 --output .bashrc
+    contains "$output" --force
+    is "$(cat .bashrc)" 'alias ll="ls -l"'
+    cuenv env 12.6 >>.bashrc
+    run -2 cuenv --select 12.6 --output .bashrc
+    cuenv --select 12.6 --output .bashrc --force
+    for file in empty.sh empty.fish empty.csh; do
+        touch $file
+        cuenv --select 12.6 --output $file
+        cuenv --select 12.1 --output $file
+        contains "$(head -n 1 $file)" 'CUDA 12.1'
+    done
+}
+
 @test "sourcing again changes nothing, and starts no process" {
     cuenv --select 12.6
+    export LD_LIBRARY_PATH=/opt/mine:/opt/theirs LDFLAGS=-O1
     is "$(sourced 'env | sort')" "$(sourced '. "$SCRIPT"; . "$SCRIPT"; env | sort')"
     for shell in dash bash zsh; do
         # Any child at all would add to the shell's count of its children's page faults.
         is "$($shell -c 'faults() { read -r _ _ _ _ _ _ _ _ _ _ n _ </proc/$$/stat; }; faults; a=$n; . "$SCRIPT"; faults; echo $((n - a))')" 0
     done
-}
-
-@test "run-time paths lose empty entries, stubs and other toolkits, and keep the rest" {
-    cuenv --select 12.6
-    run -0 env LD_LIBRARY_PATH=":/mine::$B/lib64:$A/lib64/stubs:" PATH="$PATH:" dash -c '. "$SCRIPT"; echo "${LD_LIBRARY_PATH#"$CUDA_HOME"} ${PATH#"$CUDA_HOME"}"'
-    is "$output" "/lib64:/mine /bin:$PATH"
 }
 
 @test "any series of switches and changes, then none, restores the environment in five shells" {
@@ -108,10 +120,10 @@ chosen() { cuenv show "$1" --json 2>/dev/null | jq -r .root; }
 @test "an entry put in the middle, or a whole new value, survives none" {
     for extension in sh csh; do cuenv --select none --output none.$extension; done
     cuenv --select 12.6
-    export LD_LIBRARY_PATH=$B/lib64:/one
+    export LD_LIBRARY_PATH=$B/lib64:/one:/two
     for undo in {bash,zsh}' -c ". ./none.sh; printenv LD_LIBRARY_PATH"' '. ./none.sh; printenv LD_LIBRARY_PATH' 'tcsh -fc "source none.csh; printenv LD_LIBRARY_PATH"'; do
-        is "$(sourced "LD_LIBRARY_PATH=\$CUDA_HOME/lib64:/new:/one; $undo")" "/new:/one:$B/lib64"
-        is "$(sourced "LD_LIBRARY_PATH=/whole; $undo")" /whole
+        is "$(sourced "LD_LIBRARY_PATH=/one:/new:/two; $undo" 2>/dev/null)" "/one:/new:/two:$B/lib64"
+        is "$(sourced "LD_LIBRARY_PATH=/whole; $undo" 2>/dev/null)" /whole
     done
 }
 
@@ -138,27 +150,7 @@ chosen() { cuenv show "$1" --json 2>/dev/null | jq -r .root; }
     make_wheels venv 12.4
     run -0 cuenv --select venv
     contains "$output" runtime-only
-    is "$(CUDACXX=/stale sourced 'echo "${CUDACXX-unset}"; ls "$CUDA_HOME"/lib64/libcudart.so >/dev/null')" unset
-}
-
-@test "wheels nearby keep the toolkit off LD_LIBRARY_PATH, in favour of a run path" {
-    cuenv --select 12.6
-    state() { sourced 'echo "${LD_LIBRARY_PATH+on}${LD_RUN_PATH+recorded}"' && cuenv exec 12.6 -- dash -c 'echo "${LD_LIBRARY_PATH+on}${LD_RUN_PATH+recorded}"'; }
-    is "$(state)" $'on\non'
-    make_wheels "$WORK/env" 12.4
-    ln -s /bin/true "$WORK/env/bin/python3"
-    off=$'recorded\nrecorded'
-    is "$(VIRTUAL_ENV=$WORK/env state)" "$off"
-    is "$(CONDA_PREFIX=$WORK/env state)" "$off"
-    is "$(PYTHONUSERBASE=$WORK/env state)" "$off"
-    is "$(PATH=$WORK/env/bin:$PATH state)" "$off"
-    ln -s "$WORK/env" .venv && mkdir -p deep/er && cd deep/er
-    is "$(state)" "$off"
-    is "$(bash -c 'set -f; shopt -s failglob; . "$SCRIPT"; echo "${LD_RUN_PATH+recorded}"; shopt -q failglob && echo "$-"')" $'recorded\nfhBc'
-    cuenv set run_path false && cuenv --select 12.6
-    is "$(state)" ''
-    cuenv set library_path always && cuenv --select 12.6
-    is "$(state)" $'on\non'
+    is "$(CUDACXX=/stale sourced 'echo "${CUDACXX#"$CUDA_HOME"}"; ls "$CUDA_HOME"/lib64/libcudart.so >/dev/null')" /bin/nvcc
 }
 
 @test "odd paths stay text in every shell and in JSON" {
@@ -266,30 +258,6 @@ chosen() { cuenv show "$1" --json 2>/dev/null | jq -r .root; }
     printf "debug = False\ncuda = '11.8'\n" >$torch/version.py
     run -2 cuenv --select auto
     contains "$output" 'cuenv install 11.8'
-}
-
-@test "deactivating a virtual environment keeps the switch, or its undoing" {
-    python3 -m venv --without-pip env
-    cuenv --select 12.6
-    for shell in bash zsh; do
-        contains "$($shell -c '. env/bin/activate; . "$SCRIPT"; deactivate; nvcc')" V12.6
-        is "$($shell -c '. "$SCRIPT"; . env/bin/activate; eval "$(cuenv env none)"; deactivate; echo "$PATH"')" "$PATH"
-    done
-    is "$(fish --no-config -c 'cuenv env 12.6 --shell fish | source; source env/bin/activate.fish; cuenv env none --shell fish | source; deactivate; printenv PATH')" "$PATH"
-}
-
-@test "wheels are safe when activated later in a script, or when exec runs their Python by path" {
-    python3 -m venv --without-pip env && mkdir "$(echo env/lib/*/site-packages)/nvidia"
-    cuenv --select 12.6
-    for shell in bash zsh; do
-        is "$($shell -euc '. "$SCRIPT"; . env/bin/activate && echo "${LD_LIBRARY_PATH-off}"')" off
-    done
-    is "$(cuenv exec 12.6 -- env/bin/python -c 'import os; print(os.getenv("LD_LIBRARY_PATH"))')" None
-}
-
-@test "a program's folder that bundles the runtime stays on LD_LIBRARY_PATH, behind the toolkit" {
-    make_linked_library app/lib cudart 12.1.1
-    contains "$(LD_LIBRARY_PATH=$PWD/app/lib cuenv exec 12.6 -- printenv LD_LIBRARY_PATH)" "/lib64:$PWD/app/lib"
 }
 
 @test "broken settings do not stand in the way of none" {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The hook, the prompt's watch over LD_LIBRARY_PATH, and completions, in interactive shells.
+# The hook and completions, in interactive shells.
 # shellcheck disable=SC2016
 load ../support/common
 load ../support/miniature
@@ -9,8 +9,7 @@ setup() {
     isolate
     make_toolkit "$CUENV_SYSROOT/usr/local/cuda-a" 12.6
     make_toolkit "$CUENV_SYSROOT/usr/local/cuda-b" 12.1
-    mkdir -p pinned/deep missing python && echo 12.1 >pinned/.cuda-version && echo 11.4 >missing/.cuda-version
-    make_wheels python/.venv 12.4
+    mkdir -p pinned/deep missing && echo 12.1 >pinned/.cuda-version && echo 11.4 >missing/.cuda-version
     asked=0
 }
 teardown() { close_terminal; }
@@ -90,42 +89,24 @@ follows_pins() {
         enter 'echo one$CUENV_VERSION' && shows one12.1
         before=$(faults)
         press Enter Enter && enter 'cd deep' && enter 'echo two$CUENV_VERSION' && shows two12.1
-        # fish decides on LD_LIBRARY_PATH through cuenv when the folder changes.
-        [ $shell != fish ] || { before=$(faults) && press Enter Enter && enter 'echo three$CUENV_VERSION' && shows three12.1; }
         is "$shell $(faults)" "$shell $before"
         terminal kill-session
     done
 }
 
-watches_wheels() {
-    cuenv --select 12.6
-    python3 -m venv --without-pip env && cp -r python/.venv/lib/*/site-packages/nvidia env/lib/*/site-packages
-    local state='${LD_LIBRARY_PATH:+on}${LD_RUN_PATH:+off}'
-    open_shell "$1"
-    after "source ${SCRIPT%.sh}.$2" "$state" on
-    after 'cd python' "$state" off
-    after 'cd ..' "$state" on
-    after "source env/bin/activate$3" "$state" off
-    after deactivate "$state" on
-    cuenv --select 12.1
-    after "source env/bin/activate$3; source ${SCRIPT%.sh}.$2" "$state" off
-    after deactivate '$(nvcc | cut -d V -f 2)' 12.1.1
-    cuenv --select none
-    after "source ${SCRIPT%.sh}.$2; cd python" "$state" ''
-    is "$(picture | grep -ciE 'not found|error|unknown')" 0
-}
-
-@test "bash decides on LD_LIBRARY_PATH again as wheels come and go" { watches_wheels bash sh ''; }
-@test "zsh decides on LD_LIBRARY_PATH again as wheels come and go" { watches_wheels zsh sh ''; }
-@test "fish decides on LD_LIBRARY_PATH again as wheels come and go" { watches_wheels fish fish .fish; }
-
-@test "the prompt keeps the last command's status, and none restores PROMPT_COMMAND" {
-    cuenv --select 12.6
+@test "the prompt keeps the last command's status" {
     open_shell bash
-    enter "export PROMPT_COMMAND='last=\$?'; . $SCRIPT"
+    enter 'PROMPT_COMMAND="last=\$?"; eval "$(cuenv hook bash)"'
     enter '(exit 5)'
     after 'export kept=$last' '$kept' 5
-    after 'eval "$(cuenv env none)"' '$PROMPT_COMMAND' 'last=$?'
+}
+
+@test "a tmux pane started from a switched shell runs that shell's nvcc" {
+    cuenv --select 12.6
+    echo "PATH=\$PATH:$CUENV_BUILD/bin; eval \"\$(cuenv hook bash)\"" >"$HOME/.bash_profile"
+    eval "$(cuenv env 12.1)"
+    open_terminal 120 50 'bash --login'
+    after true '$CUENV_VERSION $(nvcc --version | cut -d V -f 2)' '12.1 12.1.1'
 }
 
 @test "versions, commands and options complete in bash, zsh and fish" {

@@ -1,7 +1,7 @@
 """A seeded property of the env scripts, in real shells: undo.py FOLDER ROUNDS.
 
-FOLDER holds a.*, b.*, c.* and none.* for each of sh, fish and csh, a toolkit in other/, a libcudart in bundle/lib, and a project with
-wheels in wheels/. Any series of switches and of the user's own changes, followed by none, must leave the
+FOLDER holds a.*, b.*, c.* and none.* for each of sh, fish and csh, a toolkit in other/, and a libcudart in
+bundle/lib. Any series of switches and of the user's own changes, followed by none, must leave the
 environment that those changes alone leave. After every step, the shells must also agree with each other: the
 POSIX ones run the script's own logic, and tcsh runs cuenv's.
 """
@@ -13,9 +13,9 @@ import sys
 FOLDER = sys.argv[1]
 SHELLS = {"dash": ["dash", "-eu"], "bash": ["bash", "--norc", "-eu"], "zsh": ["zsh", "-f", "-eu"],
           "fish": ["fish", "--no-config"], "tcsh": ["tcsh", "-f", "-e"]}
-LISTS = ["PATH", "LD_LIBRARY_PATH", "CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH", "LD_RUN_PATH"]
+LISTS = ["PATH", "LD_LIBRARY_PATH", "CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH", "CMAKE_PREFIX_PATH", "LD_RUN_PATH"]
 FLAGS = ["LDFLAGS", "NVCC_APPEND_FLAGS"]
-SCALARS = ["CUDA_HOME", "CUDA_PATH", "CUDACXX", "NVCC", "CUDA_INC_PATH", "EXTRA"]
+SCALARS = ["CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDACXX", "NVCC", "CUDA_INC_PATH", "EXTRA"]
 ENTRIES = ["", "", ".", "/opt/x", "/opt/x", "/a b", "/it's", "/$(false)", "/*", "/[a]", "/漢", "/back\\slash", "/bang!",
            '/"q"', "/line\nbreak", "/x/stubs", f"{FOLDER}/other/lib64", f"{FOLDER}/other/include", f"{FOLDER}/bundle/lib", "/old/cuenv/roots/1/bin"]
 SHELLS_OWN = {"_", "SHLVL", "PWD", "OLDPWD"}
@@ -37,7 +37,7 @@ def random_steps(rng):
     for number in range(rng.randrange(1, 9)):
         steps.append(rng.choice([
             ("source", rng.choice(["a", "b", "c"])), ("source", rng.choice(["a", "b", "c", "none"])),
-            ("cd", rng.choice(["wheels", "."])), ("child",),
+            ("child",),
             ("prepend", rng.choice(LISTS), f"/new{number}"), ("append", "PATH", f"/new{number}"),
             ("flag", rng.choice(FLAGS), f"-g{number}"), ("set", rng.choice(SCALARS), f"/mine{number}"),
         ]))
@@ -49,8 +49,6 @@ def command(shell, step):
     if kind == "source":
         extension = {"fish": "fish", "tcsh": "csh"}.get(shell, "sh")
         return f"{'.' if extension == 'sh' else 'source'} {FOLDER}/{rest[0]}.{extension}"
-    if kind == "cd":
-        return f"cd {FOLDER}/{rest[0]}"
     name, word = rest
     form = {"prepend": f"{word}:%s", "append": f"%s:{word}", "flag": f"%s {word}", "set": word}[kind]
     if shell == "fish":
@@ -75,7 +73,8 @@ def play(shell, env, steps):
         with open(f"{FOLDER}/script{number}", "w", encoding="utf-8") as script:
             script.write("\n".join(lines + ["/usr/bin/env -0"] * (lines is scripts[-1])) + "\n")
     done = subprocess.run([f"/usr/bin/{shell}", *SHELLS[shell][1:], f"{FOLDER}/script0"], env=env, cwd=FOLDER, capture_output=True, check=False)
-    assert done.returncode == 0 and not done.stderr, (shell, env, steps, done.stderr)
+    complaints = [line for line in done.stderr.splitlines() if not line.startswith(b"cuenv: took ")]
+    assert done.returncode == 0 and not complaints, (shell, env, steps, done.stderr)
     dumps = [dict(pair.split("=", 1) for pair in dump.split("\0")[:-1]) for dump in done.stdout.decode().split("\1")]
     return [{name: value for name, value in dump.items() if name not in SHELLS_OWN} for dump in dumps]
 

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/env/selection.h"
 #include "core/toolkit/spec.h"
+#include "tui/render/switch.h"
 
 CuApp *cu_app_new(CuContext *context) {
     CuApp *app = g_new0(CuApp, 1);
@@ -88,7 +89,7 @@ void cu_app_select(CuApp *app, const CuToolkit *toolkit) {
     g_autofree char *command = g_strconcat("cuenv --select ", spec, NULL);
     g_autofree char *notes = cu_strings_join(plan->notes, "; ");
     g_free(app->farewell);
-    app->farewell = cu_selection_summary(app->context, plan, NULL);
+    app->farewell = cu_render_selected(app->context, plan, NULL, " ");
     app->machine->selected = toolkit;
     g_autoptr(GString) message = g_string_new(app->farewell);
     /* So that the command to source is not wrapped in the middle. */

@@ -1,5 +1,5 @@
 #include "core/base/text.h"
-#include "core/env/shell.h"
+#include "core/env/apply_command.h"
 
 static char *quote(const char *text) {
     if (cu_text_is_plain(text))
@@ -10,9 +10,26 @@ static char *quote(const char *text) {
     return g_string_free(g_string_append_c(g_string_prepend_c(quoted, '\''), '\''), FALSE);
 }
 
+/* A script of format 1 may have left a function that watches the folder. */
 static void write_plan(GString *script, const CuContext *context, const CuEnvPlan *plan) {
-    cu_shell_write_apply(&cu_shell_fish, script, context, plan);
-    g_string_append(script, " | source\n");
+    g_string_append(script, "builtin functions -e _cuenv_refresh\n");
+    cu_apply_command_write(&cu_shell_fish, script, context, plan);
+    g_string_append(script, " | builtin source\ntest $pipestatus[1] = 0\n");
 }
 
-const CuShell cu_shell_fish = {{"fish"}, "source", quote, write_plan, "set -gx", " ", "set -eg"};
+static char *assignment(const char *name, const char *value) {
+    if (!value)
+        return g_strconcat("set -eg ", name, NULL);
+    g_autofree char *quoted = quote(value);
+    return g_strdup_printf("set -gx %s %s", name, quoted);
+}
+
+const CuShell cu_shell_fish = {
+    .names = {"fish"},
+    .source = "source",
+    .unalias = "builtin ",
+    .then = "\n",
+    .quote = quote,
+    .assignment = assignment,
+    .write_plan = write_plan,
+};

@@ -1,83 +1,159 @@
 /* sh, bash and zsh. The script carries its own logic, so that sourcing it starts no process. A shell spends
-   most of its time here on parsing and on each command, so rare code is kept as text until it is needed, and
-   the variables that are set whole share one test and one export. */
-#include "core/base/files.h"
+   its time on each command that it reads and runs, so all the variables share one test and one export, and
+   only those that the user had set get a turn of their own. The backslashes keep aliases out. */
 #include "core/base/text.h"
 #include "core/env/root.h"
 #include "core/env/shell.h"
 
-static const char runtime[] =
-#include "core/env/shells/runtime.sh.inc"
+static const char common_code[] =
+#include "core/env/shells/common.sh.shrunk.inc"
     ;
-/* These two go between single quotes, and so have none. */
-static const char filter[] =
-#include "core/env/shells/filter.sh.inc"
+static const char switch_code[] =
+#include "core/env/shells/switch.sh.shrunk.inc"
     ;
-static const char restore[] =
-#include "core/env/shells/restore.sh.inc"
+static const char undo_code[] =
+#include "core/env/shells/undo.sh.shrunk.inc"
     ;
 
-/* PATTERN, with the name as %1$s and the quoted value as %2$s, for each step of the KINDS in the mask. */
+/* Sets of step kinds. */
+enum {
+    LISTS = 1U << CU_ENV_STEP_PREPEND,
+    FLAGS = 1U << CU_ENV_STEP_APPEND_FLAGS,
+    UNSET = 1U << CU_ENV_STEP_UNSET,
+    CLEANED = 1U << CU_ENV_STEP_CLEAN,
+    ASSIGNED = 1U << CU_ENV_STEP_SET | LISTS | FLAGS,
+    ALL = ASSIGNED | UNSET | CLEANED,
+};
+
+/* PATTERN, with the name as %1$s, for each step of one of the KINDS. */
 static void write_each(GString *script, const CuEnvPlan *plan, guint kinds, const char *pattern) {
-    CU_EACH (const CuEnvStep *, step, plan->steps) {
-        g_autofree char *value = kinds & (1U << step->kind) ? cu_text_quote(step->value) : NULL;
-        if (value)
-            g_string_append_printf(script, pattern, step->name, value);
+    CU_EACH (const CuEnvStep *, step, plan->steps)
+        if (kinds & 1U << step->kind)
+            g_string_append_printf(script, pattern, step->name);
+}
+
+/* VALUE as one word, with "$_root" for the root. */
+static void write_value(GString *script, const CuEnvPlan *plan, const char *value) {
+    g_auto(GStrv) pieces = g_strsplit(value, plan->root, -1);
+    for (char **piece = pieces; *piece; piece++) {
+        g_autofree char *quoted = cu_text_quote(*piece);
+        if (piece != pieces)
+            g_string_append(script, "\"$_root\"");
+        if (**piece)
+            g_string_append(script, quoted);
     }
 }
 
-static void write_whole_variables(GString *script, const CuEnvPlan *plan) {
-    const guint both = 1U << CU_ENV_STEP_SET | 1U << CU_ENV_STEP_UNSET;
-    g_string_append(script, "    # Remember the user's own values.\n    [ \"");
-    write_each(script, plan, both, "${%1$s+x$%1$s},");
-    g_string_append(script, "\" = \"");
-    write_each(script, plan, both, "${_CUENV_%1$s_NOW-},");
-    g_string_append(script, "\" ] ||\n        for _entry in");
-    write_each(script, plan, both, " %1$s");
-    g_string_append(script, "; do _cuenv_recall $_entry || _cuenv_keep; done\n    export");
-    write_each(script, plan, 1U << CU_ENV_STEP_SET, " \\\n        %1$s=%2$s");
-    g_string_append(script, "\n    export");
-    write_each(script, plan, 1U << CU_ENV_STEP_SET, " \"_CUENV_%1$s_NOW=x$%1$s\"");
-    g_string_append(script, "\n    unset");
-    write_each(script, plan, 1U << CU_ENV_STEP_UNSET, " %1$s _CUENV_%1$s_NOW");
-    g_string_append_c(script, '\n');
-}
-
-static void write_switch(GString *script, const CuEnvPlan *plan) {
+static void write_locals(GString *script, const CuContext *context, const CuEnvPlan *plan) {
+    g_autofree char *program_path = cu_context_program(context);
+    g_autofree char *program = cu_text_quote(program_path);
+    g_autofree char *root = cu_text_quote(plan->root);
     g_autofree char *names = cu_env_plan_names(plan);
-    g_string_append_printf(script,
-                           "_cuenv_switch() {\n    _kept=%s\n"
-                           "    [ \"${_CUENV_NAMES-}\" = \"$_kept\" ] || { set -- \"$_kept\" && _cuenv_undo "
-                           "&& export \"_CUENV_NAMES=$1\"; }\n",
-                           names);
-    write_whole_variables(script, plan);
-    write_each(script, plan, 1U << CU_ENV_STEP_PREPEND | 1U << CU_ENV_STEP_CLEAN,
-               "    _cuenv_prepend %1$s %2$s\n");
-    write_each(script, plan, 1U << CU_ENV_STEP_APPEND_FLAGS, "    _cuenv_append %1$s %2$s\n");
-    CU_EACH (const CuEnvStep *, step, plan->steps) {
-        g_autofree char *folders = cu_text_quote(step->value);
-        if (g_str_equal(step->name, "PATH"))
-            g_string_append_printf(script, "    [ -z \"${_OLD_VIRTUAL_PATH-}\" ] || _cuenv_follow %s\n",
-                                   folders);
+    g_autoptr(GString) cleaned = g_string_new(":");
+    g_autoptr(GString) their_values = g_string_new(NULL);
+    for (const CuVariable *variable = cu_variables; variable->name; variable++) {
+        if (variable->on_switch != CU_ON_SWITCH_CLEAN)
+            continue;
+        g_string_append_printf(cleaned, "%s:", variable->name);
+        g_string_append_printf(their_values, "${%s-}:", variable->name);
     }
-    g_string_append(script, "}\n\n");
+    g_string_append_printf(script, "\\local _root=%s _program=%s _names=%s _cleaned=%s _before=\"%s\"\n",
+                           root, program, names, cleaned->str, their_values->str);
+}
+
+/* Afterwards, each variable's _WAS record holds the user's own value. DIGEST names the steps that follow. */
+static void write_remembering(GString *script, const CuEnvPlan *plan, const char *digest) {
+    g_string_append(script, "_cuenv_is_writable \"$_names\" || \\return\n"
+                            "if \\[ \"${_CUENV_NAMES-}\" != \"$_names\" ]; then\n"
+                            "\\[ -z \"${_CUENV_NAMES-}\" ] || _cuenv_with_undo _cuenv_undo || \\return\n"
+                            "_cuenv_remember");
+    write_each(script, plan, ALL, " ${%1$s+%1$s}");
+    g_string_append(script, "\nelif \\[ \"");
+    write_each(script, plan, ALL, "${%1$s+x$%1$s},");
+    g_string_append(script, "\" != \"");
+    write_each(script, plan, ALL, "${_CUENV_%1$s_NOW-},");
+    g_string_append_printf(script,
+                           "\" ]; then _cuenv_with_undo _cuenv_catch_up\n"
+                           "elif \\[ \"${_cuenv_applied-}\" = %1$s ]; then \\return 0; fi\n"
+                           "_cuenv_applied=%1$s\n",
+                           digest);
+}
+
+static void write_changes(GString *script, const CuEnvPlan *plan) {
+    g_string_append(script, "\\export");
+    CU_EACH (const CuEnvStep *, step, plan->steps) {
+        if (!(ASSIGNED & 1U << step->kind))
+            continue;
+        g_string_append_printf(script, " \\\n    %s=", step->name);
+        write_value(script, plan, step->value);
+    }
+    g_string_append(script, "\n\\unset");
+    write_each(script, plan, UNSET, " %1$s _CUENV_%1$s_NOW");
+    g_string_append(script, "\n\\[ -z \"${_OLD_VIRTUAL_PATH-}\" ] || "
+                            "_cuenv_with_undo _cuenv_follow_saved_path \"$PATH\"\n_cuenv_extend_lists");
+    write_each(script, plan, LISTS, " ${_CUENV_%1$s_WAS+%1$s}");
+    g_string_append(script, "\n_cuenv_extend_flags");
+    write_each(script, plan, FLAGS, " ${_CUENV_%1$s_WAS+%1$s}");
+    g_string_append(script, "\n_cuenv_clean_lists");
+    write_each(script, plan, CLEANED, " ${_CUENV_%1$s_WAS+%1$s}");
+    g_string_append(script, "\n\\export \"_CUENV_NAMES=$_names\"");
+    write_each(script, plan, ASSIGNED, " \"_CUENV_%1$s_NOW=x$%1$s\"");
+}
+
+static void write_switch(GString *script, const CuContext *context, const CuEnvPlan *plan) {
+    g_autoptr(GString) changes = g_string_new(NULL);
+    write_changes(changes, plan);
+    g_autofree char *identity = g_strconcat(plan->root, changes->str, NULL);
+    g_autofree char *digest = cu_text_digest(identity);
+    g_string_append(script, "_cuenv_switch() {\n");
+    write_locals(script, context, plan);
+    write_remembering(script, plan, digest);
+    g_string_append_printf(script, "%s\n}\n%s", changes->str, switch_code);
+}
+
+static void write_variables_that_hold(GString *script, CuHolds holds) {
+    for (const CuVariable *variable = cu_variables; variable->name; variable++)
+        if (variable->holds == holds)
+            g_string_append_printf(script, "%s:", variable->name);
+}
+
+static void write_undo_code(GString *script) {
+    g_string_append(script, "_cuenv_undo_code='\\local _lists=:");
+    write_variables_that_hold(script, CU_HOLDS_LIST);
+    g_string_append(script, " _flags=:");
+    write_variables_that_hold(script, CU_HOLDS_FLAGS);
+    g_string_append_printf(script, "\n%s'\n", undo_code);
 }
 
 static void write_plan(GString *script, const CuContext *context, const CuEnvPlan *plan) {
+    if (plan->root)
+        write_switch(script, context, plan);
+    g_string_append(script, common_code);
+    write_undo_code(script);
     if (!plan->root) {
-        g_string_append_printf(script,
-                               "%s_cuenv_restore='%s'\n_cuenv_run _cuenv_undo\n_cuenv_run _cuenv_follow\n",
-                               runtime, restore);
+        g_string_append(script, "_cuenv_run _cuenv_with_undo _cuenv_undo\n");
         return;
     }
     g_autofree char *guard = cu_root_guard(context, plan->root, plan->source);
-    write_switch(script, plan);
-    g_string_append_printf(script, "%s_cuenv_filter='%s'\n_cuenv_restore='%s'\n\n", runtime, filter, restore);
     g_string_append_printf(script,
-                           "# Change nothing if the toolkit has gone, or has become another release.\n%s "
-                           "&&\n    _cuenv_run _cuenv_switch\n",
+                           "# Change nothing if the toolkit has gone, or has become another release.\n"
+                           "%s && _cuenv_run _cuenv_switch\n",
                            guard);
 }
 
+static char *assignment(const char *name, const char *value) {
+    if (!value)
+        return g_strconcat("unset ", name, NULL);
+    g_autofree char *quoted = cu_text_quote(value);
+    return g_strdup_printf("export %s=%s", name, quoted);
+}
+
 const CuShell cu_shell_posix = {
-    {"sh", "bash", "zsh", "dash", "ash"}, ".", cu_text_quote, write_plan, "export", "=", "unset"};
+    .names = {"sh", "bash", "zsh", "dash", "ash"},
+    .source = ".",
+    .unalias = "\\",
+    .then = "\n",
+    .quote = cu_text_quote,
+    .assignment = assignment,
+    .write_plan = write_plan,
+};

@@ -1,9 +1,10 @@
 /* select, env and exec: one plan, saved, printed or carried out. */
 #include "config/settings.h"
-#include "core/env/apply.h"
-#include "core/env/hook.h"
+#include "core/base/mounts.h"
+#include "core/env/exec.h"
 #include "core/env/selection.h"
 #include "tui/cli/output.h"
+#include "tui/render/switch.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -25,10 +26,14 @@ static CuExit select_toolkit(CuCall *call, GError **error) {
     const char *output = cu_call_option(call, "output");
     g_autofree char *path = output ? cu_context_expand(call->context, output) : NULL;
     g_autoptr(CuEnvPlan) plan = load_plan(call, error);
-    if (!plan || !(path ? cu_selection_write(call->context, plan, path, error)
-                        : cu_selection_save(call->context, plan, error)))
+    if (!plan)
         return CU_EXIT_FAILED;
-    g_autofree char *summary = cu_selection_summary(call->context, plan, path);
+    const bool is_written =
+        path ? cu_selection_write(call->context, plan, path, cu_call_has(call, "force"), error)
+             : cu_selection_save(call->context, plan, error);
+    if (!is_written)
+        return CU_EXIT_FAILED;
+    g_autofree char *summary = cu_render_selected(call->context, plan, path, " ");
     cu_say_all(plan->notes);
     cu_output_line("%s", summary);
     return CU_EXIT_DONE;
@@ -54,9 +59,15 @@ static CuExit run_command(CuCall *call, GError **error) {
     g_autoptr(CuEnvPlan) plan = load_plan(call, error);
     if (!plan)
         return CU_EXIT_FAILED;
-    /* execvp searches this process's own PATH. */
-    environ = g_environ_unsetenv(cu_env_apply(call->context, plan), CU_NOTICE_VARIABLE);
-    execvp(*call->trailing, call->trailing);
+    GStrv env = cu_env_for_command(call->context, plan, *call->trailing);
+    g_autoptr(GPtrArray) notes = cu_render_all_taken_off(call->context->env, env);
+    cu_say_all(notes);
+    /* execvpe searches this process's own PATH, and would hang on a dead mount. */
+    const char *path = g_environ_getenv(env, "PATH");
+    g_autofree char *searched = path ? cu_path_list_answering(path) : NULL;
+    if (searched)
+        g_setenv("PATH", searched, TRUE);
+    execvpe(*call->trailing, call->trailing, env);
     const int cause = errno;
     cu_say("cannot run %s: %s", *call->trailing, g_strerror(cause));
     _exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
@@ -72,6 +83,7 @@ const CuCommand cu_command_select = {
     .options =
         (const CuOption[]){
             {"output", "FILE", "write one script here (.sh, .fish or .csh), and leave the selection alone"},
+            {"force", NULL, "let --output replace a file that cuenv did not write"},
             {0}},
     .run = select_toolkit,
     .without_settings = true,
