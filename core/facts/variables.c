@@ -23,7 +23,7 @@ bool cu_variable_is_cleaned(const char *name) {
     return find(name)->on_switch == CU_ON_SWITCH_CLEAN;
 }
 
-bool cu_variable_separator(const char *name) {
+bool cu_variable_is_extended(const char *name) {
     const CuHolds holds = cu_variable_holds(name);
     return holds == CU_HOLDS_LIST || holds == CU_HOLDS_FLAGS;
 }
