@@ -4,6 +4,7 @@ RUN_TESTS = CUENV_BUILD=$(abs_builddir) $(srcdir)/tests/run
 EXTRA_DIST += tests
 
 check_PROGRAMS += \
+    tests/fuzz/text \
     tests/unit/context \
     tests/unit/geometry \
     tests/unit/page \
@@ -18,6 +19,13 @@ check-local: $(check_PROGRAMS)
 check-real: all $(check_PROGRAMS)
 	$(RUN_TESTS) $(srcdir)/tests/real/*.bats
 
+# The other fuzz programs make their inputs from tables, and have no parser for libFuzzer to drive.
+fuzz:
+	+$(srcdir)/tests/fuzz/run tests/fuzz/binary tests/fuzz/install tests/fuzz/text
+
+# Automake makes these only for its own targets.
+built-sources: $(BUILT_SOURCES)
+
 bench: all
 	CUENV_BUILD=$(abs_builddir) $(srcdir)/tests/bench/run $(BENCH)
 
@@ -25,4 +33,7 @@ dist-hook:
 	find $(distdir)/tests \( -name '*.o' -o -name .deps -o -name .dirstamp \) -prune -exec rm -rf {} +
 	cd $(distdir) && rm -f $(check_PROGRAMS)
 
-.PHONY: check-real bench
+distclean-local:
+	rm -rf libfuzzer
+
+.PHONY: check-real fuzz built-sources bench

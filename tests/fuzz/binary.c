@@ -1,10 +1,9 @@
 #include "core/base/platform.h"
+#include "core/base/text.h"
 #include "core/link/fatbin.h"
 #include "core/link/ldcache.h"
 #include "core/link/symbols.h"
-#include "tests/fuzz/mutate.h"
-
-#include <string.h>
+#include "tests/fuzz/fuzz.h"
 
 /* A library with symbol versions and a fat binary of one sm_90 cubin, then its object in an archive. */
 static const char recipe[] =
@@ -25,42 +24,45 @@ static char *build_sample(const char *name, size_t *size) {
     return bytes;
 }
 
-/* Gives whether all of the sample's facts could still be read. */
-static bool read_all(const void *bytes, size_t size) {
-    g_auto(CuFd) fd = file_with(bytes, size);
+/* Accepts only a file in which all of the sample's facts can still be read. */
+static bool parse_binary(const GString *input, GError **error) {
+    g_auto(CuFd) fd = file_with(input->str, input->len);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(CuBinary) binary = cu_binary_open(path, &error);
-    g_autoptr(CuGpuCode) code = binary ? cu_gpu_code_read(binary, &error) : NULL;
-    assert_true(code ? !error : error && strstr(error->message, path));
-    if (!code)
+    g_autoptr(CuBinary) binary = cu_binary_open(path, error);
+    g_autoptr(CuGpuCode) code = binary ? cu_gpu_code_read(binary, error) : NULL;
+    if (!code) {
+        assert_true(*error && strstr((*error)->message, path));
         return false;
+    }
     g_autoptr(GArray) versions = cu_binary_versions_needed(binary);
     for (guint i = 0; i < versions->len; i++)
         assert_non_null(g_array_index(versions, CuImport, i).file);
     const bool has_version = cu_binary_has_version(binary, "library");
     const bool defines = cu_binary_defines(binary, "f", "library");
-    return cu_binary_uses(binary, "puts") && has_version && defines &&
-           cu_gpu_code_serves(code, CU_IMAGE_MACHINE, 90);
+    const bool uses = cu_binary_uses(binary, "puts");
+    const bool serves = cu_gpu_code_serves(code, CU_IMAGE_MACHINE, 90);
+    return (has_version && defines && uses && serves) || cu_fail(error, "a fact is lost");
 }
 
-static void damage(const char *name) {
+static void fuzz_binary(const char *name) {
     size_t size = 0;
     g_autofree char *bytes = build_sample(name, &size);
-    g_autoptr(GRand) random = g_rand_new_with_seed(6);
-    assert_true(read_all(bytes, size));
-    for (guint round = fuzz_rounds(4000); round > 0; round--) {
-        g_autoptr(GByteArray) damaged = mutate(random, bytes, size);
-        read_all(damaged->data, damaged->len);
-    }
+    fuzz_bytes(name, parse_binary, bytes, size, 4000);
+}
+
+static bool parse_loader_cache(const GString *input, GError **error) {
+    g_autofree char *exact = g_memdup2(input->str, input->len);
+    g_autoptr(GPtrArray) paths = cu_ldcache_search(exact, input->len, "libcu*");
+    assert_true(paths->len * 6 * sizeof(guint32) <= input->len);
+    return cu_strings_contain(paths, "/x/libcuda.so") || cu_fail(error, "the entry is lost");
 }
 
 TEST(a_damaged_library_is_read_or_refused_by_name) {
-    damage("library");
+    fuzz_binary("library");
 }
 
 TEST(a_damaged_archive_is_read_or_refused_by_name) {
-    damage("archive");
+    fuzz_binary("archive");
 }
 
 TEST(a_damaged_loader_cache_gives_at_most_its_entries) {
@@ -70,15 +72,7 @@ TEST(a_damaged_loader_cache_gives_at_most_its_entries) {
         guint32 entry[6];
         char text[16];
     } cache = {"glibc-ld.so.cache1.1", {1}, {CU_LD_CACHE_ABI, 75, 72}, "/x/libcuda.so"};
-    g_autoptr(GRand) random = g_rand_new_with_seed(6);
-    g_autoptr(GPtrArray) whole = cu_ldcache_search((const char *)&cache, sizeof cache, "libcuda.so");
-    assert_string_equal(whole->pdata[0], "/x/libcuda.so");
-    for (guint round = fuzz_rounds(20000); round > 0; round--) {
-        g_autoptr(GByteArray) damaged = mutate(random, &cache, sizeof cache);
-        g_autofree char *exact = g_memdup2(damaged->data, damaged->len);
-        g_autoptr(GPtrArray) paths = cu_ldcache_search(exact, damaged->len, "libcu*");
-        assert_true(paths->len <= 1);
-    }
+    fuzz_bytes("loader_cache", parse_loader_cache, &cache, sizeof cache, 20000);
 }
 
 RUN_TESTS(cmocka_unit_test(a_damaged_library_is_read_or_refused_by_name),

@@ -1,5 +1,4 @@
-/* Feeds each of the installer's parsers damaged copies of a valid input. Each must accept the original,
-   refuse some copies, and give an error with every refusal. The sanitizers judge the rest. */
+/* The installer's parsers. */
 #include "core/install/conda/repodata.h"
 #include "core/install/conda/shards.h"
 #include "core/install/conda/spec.h"
@@ -9,50 +8,13 @@
 #include "core/install/nvidia/site.h"
 #include "core/install/unpack/contents.h"
 #include "core/install/unpack/placement.h"
-#include "tests/unit/check.h"
+#include "tests/fuzz/fuzz.h"
 
-#include <string.h>
-
-enum { SEED = 4, ROUNDS = 3000 };
 #define HASH "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
 
-typedef bool (*Parser)(const GString *input, GError **error);
-
-static void damage(GString *input, GRand *random) {
-    const int at = g_rand_int_range(random, 0, (int)input->len);
-    const int length = g_rand_int_range(random, 0, MIN((int)input->len - at, 12));
-    g_autofree char *piece = g_memdup2(input->str + at, (gsize)length + 1);
-    switch (g_rand_int_range(random, 0, 4)) {
-    case 0:
-        input->str[at] = (char)g_rand_int_range(random, 1, 0xc0);
-        break;
-    case 1:
-        g_string_erase(input, at, length);
-        break;
-    case 2:
-        g_string_insert_len(input, g_rand_int_range(random, 0, (int)input->len), piece, length);
-        break;
-    default:
-        g_string_truncate(input, (gsize)at + 1);
-    }
-}
-
-static void fuzz(Parser parse, const char *valid) {
-    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
-    int refused = 0;
-    for (int round = 0; round < ROUNDS; round++) {
-        g_autoptr(GString) input = g_string_new(valid);
-        g_autoptr(GError) error = NULL;
-        for (int i = 0; i < round % 4; i++)
-            damage(input, random);
-        const bool accepted = parse(input, &error);
-        assert_true(accepted ? !error : error && round % 4);
-        refused += !accepted;
-    }
-    assert_true(refused > 0);
-}
-
 static bool parse_spec(const GString *input, GError **error) {
+    if (!g_utf8_validate(input->str, -1, NULL))
+        return cu_fail(error, "specs come from JSON, which is UTF-8");
     assert_int_equal(cu_conda_compare(input->str, input->str), 0);
     assert_int_equal(cu_conda_compare(input->str, "1.2a") < 0, cu_conda_compare("1.2a", input->str) > 0);
     return cu_conda_spec_matches(input->str, "12.6.77", "h5_0") || cu_fail(error, "no match");
