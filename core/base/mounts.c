@@ -22,10 +22,12 @@ typedef struct {
     gint64 checked_at; /* 0 for never */
 } Mount;
 
-/* Mounts belong to the process, not to a context. The lock covers both tables. */
+/* Mounts belong to the process, not to a context. The lock covers all of these. */
 static GRecMutex lock;
 static GHashTable *remote_mounts; /* mount point to Mount */
 static GHashTable *real_ignored;  /* an ignored path to its real path */
+static GHashTable *plain_paths;   /* real paths that were lately seen not to be links */
+static gint64 plain_since;
 
 static bool is_remote(const struct mntent *entry) {
     static const char *const types[] = {"nfs",   "nfs4",  "cifs",   "smb3",   "fuse", "fuse.*",   "9p",
@@ -46,6 +48,7 @@ static void load_mounts(void) {
         return;
     remote_mounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     real_ignored = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    plain_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FILE *table = setmntent("/proc/self/mounts", "r");
     if (!table)
         return;
@@ -82,44 +85,75 @@ static bool mount_answers(const char *point) {
     return answered;
 }
 
-/* FOLDER is real, and holds PATH. */
-static bool is_dead_mount(const char *folder, const char *path) {
-    const Mount *parent = g_hash_table_lookup(remote_mounts, folder);
-    Mount *mount = g_hash_table_lookup(remote_mounts, path);
-    if (!mount && parent && parent->is_automounter)
-        mount = add_mount(path);
-    if (!mount)
-        return false;
-    if (!mount->checked_at ||
-        g_get_monotonic_time() - mount->checked_at > VERDICT_SECONDS * G_TIME_SPAN_SECOND) {
-        mount->is_dead = !mount_answers(path);
+static bool is_recent(gint64 time) {
+    return time && g_get_monotonic_time() - time < VERDICT_SECONDS * G_TIME_SPAN_SECOND;
+}
+
+static bool is_dead(Mount *mount, const char *point) {
+    if (!is_recent(mount->checked_at)) {
+        mount->is_dead = !mount_answers(point);
         mount->checked_at = g_get_monotonic_time();
     }
     return mount->is_dead;
 }
 
-/* Resolves PATH one name at a time, so that each is judged before it is touched. NULL if it leads onto a dead
-   mount, or into one of IGNORED, which may be NULL. */
-static char *resolve(const char *path, const GPtrArray *ignored) {
-    g_autofree char *real = g_strdup("/");
-    g_autoptr(GString) rest = g_string_new(path);
-    for (int links = 0; rest->len && links < MOST_LINKS;) {
-        g_autofree char *name = g_strndup(rest->str, strcspn(rest->str, "/"));
-        g_autofree char *next = g_canonicalize_filename(name, real);
-        g_string_erase(rest, 0, (gssize)MIN(strlen(name) + 1, rest->len));
-        if ((ignored && cu_strings_contain(ignored, next)) || is_dead_mount(real, next))
-            return NULL;
-        g_autofree char *target = *name ? g_file_read_link(next, NULL) : NULL;
-        if (target) {
-            links++;
-            g_string_prepend(g_string_prepend_c(rest, '/'), target);
-        }
-        if (target && *target != '/')
+/* The target of PATH, or NULL if it is no link. Searches pass through the same folders many times. */
+static char *read_link(const char *path) {
+    if (g_hash_table_contains(plain_paths, path))
+        return NULL;
+    char *target = g_file_read_link(path, NULL);
+    if (!target)
+        g_hash_table_add(plain_paths, g_strdup(path));
+    return target;
+}
+
+/* Adds a name to a real PATH, in which the top folder is the empty string. */
+static void step_into(GString *path, const char *name, size_t length) {
+    if (length == 2 && name[0] == '.' && name[1] == '.')
+        g_string_truncate(path, path->len ? (gsize)(strrchr(path->str, '/') - path->str) : 0);
+    else if (length > 1 || (length == 1 && name[0] != '.'))
+        g_string_append_len(g_string_append_c(path, '/'), name, (gssize)length);
+}
+
+/* Walks from REAL along REST one name at a time, so that each is judged before it is touched. False if that
+   leads onto a dead mount or into one of IGNORED. LINKS counts those that it has followed. */
+static bool walk(GString *real, const char *rest, const GPtrArray *ignored, int *links) {
+    const Mount *parent = g_hash_table_lookup(remote_mounts, real->str);
+    for (size_t length = 0; *rest; rest += length + (rest[length] == '/')) {
+        const size_t folder_length = real->len;
+        length = strcspn(rest, "/");
+        step_into(real, rest, length);
+        if (real->len == folder_length)
             continue;
-        g_free(real);
-        real = target ? g_strdup("/") : g_steal_pointer(&next);
+        if (cu_strings_contain(ignored, real->str))
+            return false;
+        Mount *mount = g_hash_table_lookup(remote_mounts, real->str);
+        if (!mount && parent && parent->is_automounter && real->len > folder_length)
+            mount = add_mount(real->str);
+        if (mount && is_dead(mount, real->str))
+            return false;
+        parent = mount;
+        g_autofree char *target = read_link(real->str);
+        if (!target || ++*links > MOST_LINKS)
+            continue;
+        g_string_truncate(real, *target == '/' ? 0 : folder_length);
+        if (!walk(real, target, ignored, links))
+            return false;
+        parent = g_hash_table_lookup(remote_mounts, real->str);
     }
-    return g_steal_pointer(&real);
+    return true;
+}
+
+/* The real path of PATH, or NULL if it may not be entered. */
+static char *resolve(const char *path, const GPtrArray *ignored) {
+    if (!is_recent(plain_since)) {
+        g_hash_table_remove_all(plain_paths);
+        plain_since = g_get_monotonic_time();
+    }
+    GString *real = g_string_sized_new(strlen(path));
+    int links = 0;
+    const bool is_refused = !walk(real, path, ignored, &links);
+    return g_string_free(real, is_refused);
 }
 
 /* From the folder's own list of names, which does not touch NAME. */
@@ -141,13 +175,13 @@ static char *resolve_ignored(const char *path, const GPtrArray *all_ignored) {
         g_autofree char *folder = resolve(parent, all_ignored);
         if (!folder)
             break;
-        g_autofree char *real = cu_path(folder, cu_path_name(at));
+        g_autofree char *real = cu_path("/", folder, cu_path_name(at));
         g_autofree char *target =
-            is_listed_as_link(folder, cu_path_name(at)) ? g_file_read_link(real, NULL) : NULL;
+            is_listed_as_link(parent, cu_path_name(at)) ? g_file_read_link(real, NULL) : NULL;
         if (!target)
             return g_steal_pointer(&real);
         g_free(at);
-        at = g_canonicalize_filename(target, folder);
+        at = g_canonicalize_filename(target, *folder ? folder : "/");
     }
     return g_steal_pointer(&at);
 }

@@ -45,7 +45,7 @@ setup_file() {
 }
 
 setup() {
-    CUENV_BUILD=$COPY/build
+    export CUENV_BUILD=$COPY/build
     isolate && confine
     serve "$SITE" && write_settings "channel = \"$URL\";"
 }
