@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <string.h>
 
-enum { SHARED_MARK = '~', KEYS = 1024 };
+enum { SHARED_MARK = '~', KEY_LENGTH = 3, KEYS = 251 };
 
 const CuOffer cu_offers[] = {
 #include "core/facts/offers.rows"
@@ -22,28 +22,32 @@ static const char *const *patterns_of(const CuOffer *offer, CuOfferedKind kind) 
     return lists[kind];
 }
 
-static const char *without_mark(const char *pattern) {
-    return pattern + (*pattern == SHARED_MARK);
-}
-
-/* A number made of the first two characters that tell names apart. */
+/* A number made of the first characters that tell names apart. */
 static guint key_of(CuOfferedKind kind, const char *name) {
-    if (kind == CU_OFFERED_LIBRARY && strncmp(name, "lib", 3) == 0)
-        name += 3;
-    return *name ? ((guchar)name[0] * 32U + (guchar)name[1]) % KEYS : 0;
+    if (kind == CU_OFFERED_LIBRARY && strncmp(name, "lib", strlen("lib")) == 0)
+        name += strlen("lib");
+    guint key = 0;
+    for (int i = 0; i < KEY_LENGTH && name[i]; i++)
+        key = key * 31 + (guchar)name[i];
+    return key % KEYS;
 }
 
-/* Rules out most names at a glance, since a folder such as /usr/lib has thousands. */
-static bool may_match(CuOfferedKind kind, const char *name) {
-    static bool is_used[CU_OFFERED_KINDS][KEYS];
+/* The few Match that start as NAME does. A folder such as /usr/lib has thousands of names to try. */
+static const GSList *candidates_for(CuOfferedKind kind, const char *name) {
+    static GSList *by_key[CU_OFFERED_KINDS][KEYS];
     static gsize filled[CU_OFFERED_KINDS];
     if (g_once_init_enter(&filled[kind])) {
-        for (const CuOffer *offer = cu_offers; offer->name; offer++)
-            for (const char *const *pattern = patterns_of(offer, kind); *pattern; pattern++)
-                is_used[kind][key_of(kind, without_mark(*pattern))] = true;
+        for (const CuOffer *offer = cu_offers; offer->name; offer++) {
+            for (const char *const *marked = patterns_of(offer, kind); *marked; marked++) {
+                const bool shared = **marked == SHARED_MARK;
+                const Match match = {offer, shared ? *marked + 1 : *marked, shared};
+                GSList **list = &by_key[kind][key_of(kind, match.pattern)];
+                *list = g_slist_append(*list, g_memdup2(&match, sizeof match));
+            }
+        }
         g_once_init_leave(&filled[kind], 1);
     }
-    return is_used[kind][key_of(kind, name)];
+    return by_key[kind][key_of(kind, name)];
 }
 
 /* As fnmatch, which is left only what follows the plain start of the pattern. */
@@ -65,14 +69,11 @@ static bool is_more_exact(const char *pattern, const char *than, const char *nam
 
 static Match best_match(CuOfferedKind kind, const char *name) {
     Match best = {0};
-    if (!may_match(kind, name))
-        return best;
-    for (const CuOffer *offer = cu_offers; offer->name; offer++) {
-        for (const char *const *marked = patterns_of(offer, kind); *marked; marked++) {
-            const char *pattern = without_mark(*marked);
-            if (matches(pattern, name) && (!best.offer || is_more_exact(pattern, best.pattern, name)))
-                best = (Match){offer, pattern, **marked == SHARED_MARK};
-        }
+    for (const GSList *item = candidates_for(kind, name); item; item = item->next) {
+        const Match *match = item->data;
+        if (matches(match->pattern, name) &&
+            (!best.offer || is_more_exact(match->pattern, best.pattern, name)))
+            best = *match;
     }
     return best;
 }

@@ -23,7 +23,10 @@ static char *exec_target(char *line) {
 
 /* The program that PATH hands over to, or NULL if PATH is no wrapper script. */
 static char *wrapped_program(const char *path) {
-    g_autofree char *script = cu_file_read_text(path, LARGEST_WRAPPER, NULL);
+    struct stat status;
+    if (stat(path, &status) != 0 || status.st_size > LARGEST_WRAPPER)
+        return NULL;
+    g_autofree char *script = cu_file_read_head(path, (size_t)status.st_size);
     if (!script || !g_str_has_prefix(script, "#!"))
         return NULL;
     g_auto(GStrv) lines = g_strsplit(script, "\n", -1);

@@ -29,9 +29,7 @@ static const struct {
     {"/", "usr/lib/{cuda,nvidia-cuda-toolkit}", CU_PLACE_POSSIBLE},
     {"/", "opt/nvidia/hpc_sdk/Linux_" CU_ARCH "/*/" HPC_SDK_TREE, CU_PLACE_EXPECTED},
     {"/", "nix/store/*-cuda{-merged,toolkit}-*[0-9]", CU_PLACE_POSSIBLE},
-    {"/", "opt/" CONDA_HOMES "{,/envs/*}", CU_PLACE_POSSIBLE},
     {"/", "opt/spack/" SPACK_TREE, CU_PLACE_POSSIBLE},
-    {"~", CONDA_HOMES "{,/envs/*}", CU_PLACE_POSSIBLE},
     {"~", "{.conda,.mamba,.pixi,.local/share/mamba}/envs/*", CU_PLACE_POSSIBLE},
     {"~", "spack/" SPACK_TREE, CU_PLACE_POSSIBLE},
     {"~", ".local/easybuild/" EASYBUILD_TREE, CU_PLACE_POSSIBLE},
@@ -139,7 +137,15 @@ static void visit_usual_places(const Search *search) {
     }
 }
 
+static void visit_conda_homes(const Search *search, const char *base, const char *pattern) {
+    g_autoptr(GPtrArray) homes = cu_folder_search(search->context, base, pattern);
+    CU_EACH (const char *, home, homes)
+        visit_matches(search, home, "{.,envs/*}", CU_TRUST_FOUND, CU_PLACE_POSSIBLE);
+}
+
 static void visit_python_environments(const Search *search) {
+    visit_conda_homes(search, search->context->sysroot, "opt/" CONDA_HOMES);
+    visit_conda_homes(search, search->context->home, CONDA_HOMES);
     g_autofree char *path = cu_path(search->context->home, ".conda/environments.txt");
     g_autofree char *text = NULL;
     if (cu_path_may_search(search->context, path))

@@ -58,6 +58,19 @@ TEST(the_tables_name_only_rows_that_exist) {
         assert_true(is_installable(cu_component(id)->offer));
 }
 
+TEST(no_pattern_starts_with_a_wildcard) {
+    for (const CuOffer *offer = cu_offers; offer->name; offer++) {
+        const char *const *const lists[] = {offer->headers, offer->libraries, offer->programs};
+        for (CuOfferedKind kind = 0; kind < CU_OFFERED_KINDS; kind++) {
+            for (const char *const *pattern = lists[kind]; *pattern; pattern++) {
+                const size_t plain = strcspn(*pattern, "*?[");
+                const size_t needed = (**pattern == '~') + (kind == CU_OFFERED_LIBRARY ? 6 : 3);
+                assert_true(plain >= needed || plain == strlen(*pattern));
+            }
+        }
+    }
+}
+
 #define V(text) cu_version_parse(text)
 #define assert_version(version, expected) assert_string_equal(cu_version_text(version).text, expected)
 
@@ -126,7 +139,8 @@ TEST(the_series_ascend) {
     }
 }
 
-RUN_TESTS(cmocka_unit_test(each_gpu_has_its_architecture), cmocka_unit_test(a_driver_supports_its_own_series),
+RUN_TESTS(cmocka_unit_test(no_pattern_starts_with_a_wildcard),
+          cmocka_unit_test(each_gpu_has_its_architecture), cmocka_unit_test(a_driver_supports_its_own_series),
           cmocka_unit_test(a_missing_minor_has_its_predecessors_limits),
           cmocka_unit_test(architectures_and_ptx_name_their_series),
           cmocka_unit_test(sonames_and_series_agree), cmocka_unit_test(component_versions_name_their_series),
