@@ -43,3 +43,5 @@ libcore_a_SOURCES += \
     core/toolkit/spec.h \
     core/toolkit/toolkit.c \
     core/toolkit/toolkit.h
+
+check_PROGRAMS += tests/unit/mounts

@@ -84,3 +84,17 @@ CUENV=$CUENV_BUILD/bin/cuenv
     done
     is "$(cuenv list --json | jq -r '[.toolkits[].version] | join(" ")')" '12.8 12.6'
 }
+
+@test "the other commands that look at toolkits go on too" {
+    for command in 'show 12.6' compare 'compare --shell' which doctor snapshot 'env 12.6' 'pin 12.6'; do
+        # shellcheck disable=SC2086
+        run hung PATH="$DEAD/bin:$PATH" CUDA_HOME="$DEAD/cuda" CPATH="$DEAD/include" LIBRARY_PATH="$DEAD/lib" "$CUENV" $command
+        is "$command $((status > 1))" "$command 0"
+    done
+}
+
+@test "a selected toolkit whose mount has died can be replaced" {
+    make_toolkit "$DEAD/cuda" 12.4 && cuenv --select "$DEAD/cuda"
+    run -0 hung "$CUENV" list
+    run -0 hung "$CUENV" --select 12.6
+}
