@@ -108,6 +108,12 @@ int main(void) { return puts(getenv("LD_LIBRARY_PATH") ?: "unset") < 0; }'
     done
 }
 
+@test "a script switches back from a switch that came from outside the shell, as direnv's does" {
+    for shell in dash bash zsh; do
+        contains "$(in_shell $shell 'use a' 'eval "$(cuenv exec 12.1 -- dash -c "export -p")"' 'use a' nvcc)" V12.6
+    done
+}
+
 @test "a switch in tcsh leaves no job and no alias behind" {
     is "$(in_shell tcsh 'use a' 'use b' 'use none' jobs alias 2>&1)" ''
 }

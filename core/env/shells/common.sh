@@ -35,7 +35,7 @@ _cuenv_is_writable() {
     return 2
 }
 
-# FUNCTION [ARGUMENT]: runs a function of undo.sh, which is kept as text because most switches never need it.
+# FUNCTION [ARGUMENT...]: runs a function of undo.sh, which is kept as text because most switches never need it.
 _cuenv_with_undo() {
     eval "$_cuenv_undo_code"
     "$@"

@@ -32,6 +32,13 @@ static void write_each(GString *script, const CuEnvPlan *plan, guint kinds, cons
             g_string_append_printf(script, pattern, step->name);
 }
 
+/* PATH is the one that users change most, so it has a test of its own. */
+static void write_all_but_path(GString *script, const CuEnvPlan *plan, const char *pattern) {
+    CU_EACH (const CuEnvStep *, step, plan->steps)
+        if (!g_str_equal(step->name, "PATH"))
+            g_string_append_printf(script, pattern, step->name);
+}
+
 /* VALUE as one word, with "$_root" for the root. */
 static void write_value(GString *script, const CuEnvPlan *plan, const char *value) {
     g_auto(GStrv) pieces = g_strsplit(value, plan->root, -1);
@@ -61,7 +68,8 @@ static void write_locals(GString *script, const CuContext *context, const CuEnvP
                            root, program, names, cleaned->str, their_values->str);
 }
 
-/* Afterwards, each variable's _WAS record holds the user's own value. DIGEST names the steps that follow. */
+/* Afterwards, each variable's _WAS record holds the user's own value. DIGEST names the steps that follow:
+   they are skipped if this shell took them last and nothing has changed since. */
 static void write_remembering(GString *script, const CuEnvPlan *plan, const char *digest) {
     g_string_append(script, "_cuenv_is_writable \"$_names\" || \\return\n"
                             "if \\[ \"${_CUENV_NAMES-}\" != \"$_names\" ]; then\n"
@@ -69,14 +77,17 @@ static void write_remembering(GString *script, const CuEnvPlan *plan, const char
                             "_cuenv_remember");
     write_each(script, plan, ALL, " ${%1$s+%1$s}");
     g_string_append(script, "\nelif \\[ \"");
-    write_each(script, plan, ALL, "${%1$s+x$%1$s},");
+    write_all_but_path(script, plan, "${%1$s+x$%1$s},");
     g_string_append(script, "\" != \"");
-    write_each(script, plan, ALL, "${_CUENV_%1$s_NOW-},");
-    g_string_append_printf(script,
-                           "\" ]; then _cuenv_with_undo _cuenv_catch_up\n"
-                           "elif \\[ \"${_cuenv_applied-}\" = %1$s ]; then \\return 0; fi\n"
-                           "_cuenv_applied=%1$s\n",
-                           digest);
+    write_all_but_path(script, plan, "${_CUENV_%1$s_NOW-},");
+    g_string_append_printf(
+        script,
+        "\" ]; then _cuenv_with_undo _cuenv_catch_up $_names\n"
+        "elif \\[ \"${PATH+x$PATH}\" != \"${_CUENV_PATH_NOW-}\" ]; then _cuenv_with_undo _cuenv_catch_up "
+        "PATH\n"
+        "elif \\[ \"${_cuenv_applied-},${CUENV_TOOLKIT-}\" = %1$s,%2$s ]; then \\return 0; fi\n"
+        "_cuenv_applied=%1$s\n",
+        digest, plan->id);
 }
 
 static void write_changes(GString *script, const CuEnvPlan *plan) {

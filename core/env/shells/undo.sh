@@ -78,9 +78,9 @@ _cuenv_restore() {
     esac
 }
 
-# Brings the records up to date for the variables that the user has changed since the last switch.
+# NAME...: brings the records up to date for those that the user has changed since the last switch.
 _cuenv_catch_up() {
-    for _name in $_names; do
+    for _name; do
         _cuenv_recall && continue
         _cuenv_restore
         _cuenv_recall || _cuenv_remember $_name
