@@ -123,8 +123,10 @@ PYTHON
 }
 
 @test "exec gives a real program without a run path its toolkit's cuRAND, and not the system's of that name" {
-    echo 'int curandGetVersion(int *); int printf(const char *, ...);
-int main(void) { int version; return curandGetVersion(&version) || printf("%d\n", version) < 0; }' >r.c
+    cat >r.c <<'SOURCE'
+int curandGetVersion(int *); int printf(const char *, ...);
+int main(void) { int version; return curandGetVersion(&version) || printf("%d\n", version) < 0; }
+SOURCE
     cc r.c -o unguided -L"$OLD/lib" -lcurand
     is "$(cuenv exec "$OLD" -- ./unguided)" 10302
     is "$(cuenv exec "$MID" -- ./unguided)" 10307

@@ -87,7 +87,7 @@ _cuenv_catch_up() {
     done
 }
 
-# [FOLDERS]: deactivating a virtual environment brings back the PATH that it saved, so that follows each switch.
+# FOLDERS: deactivating a virtual environment brings back the PATH that it saved, so that follows each switch.
 _cuenv_follow_saved_path() {
     [ -n "${_OLD_VIRTUAL_PATH-}" ] || return 0
     _cuenv_without_roots "$_OLD_VIRTUAL_PATH" ""
@@ -105,7 +105,7 @@ _cuenv_undo() {
         done
         ;;
     esac
-    _cuenv_follow_saved_path
+    _cuenv_follow_saved_path ""
     # While _cuenv_watched is set, the functions that a script of format 1 left keep changing LD_LIBRARY_PATH.
     unset _CUENV_NAMES _cuenv_watched
 }
