@@ -1,7 +1,5 @@
 # What the front ends need. It links no library of its own.
 libcore_a_SOURCES += \
-    core/install/available.c \
-    core/install/available.h \
     core/install/catalog.c \
     core/install/catalog.h \
     core/install/component_choice.c \
@@ -16,8 +14,22 @@ libcore_a_SOURCES += \
     core/install/plan.h \
     core/install/request.c \
     core/install/request.h \
+    core/install/store/disk.c \
+    core/install/store/disk.h \
+    core/install/store/workspace.c \
+    core/install/store/workspace.h \
     core/install/task.c \
     core/install/task.h \
+    core/workflow/available.c \
+    core/workflow/available.h \
+    core/workflow/cache.c \
+    core/workflow/cache.h \
+    core/workflow/install.c \
+    core/workflow/install.h \
+    core/workflow/remove.c \
+    core/workflow/remove.h \
+    core/workflow/verify.c \
+    core/workflow/verify.h \
     core/base/url.c \
     core/base/url.h \
     core/facts/downloads.c \
@@ -83,10 +95,10 @@ libinstaller_a_SOURCES = \
     core/install/store/assemble.h \
     core/install/store/installed.c \
     core/install/store/installed.h \
+    core/install/store/removal.c \
+    core/install/store/removal.h \
     core/install/store/tree.c \
     core/install/store/tree.h \
-    core/install/store/workspace.c \
-    core/install/store/workspace.h \
     core/install/unpack/contents.c \
     core/install/unpack/contents.h \
     core/install/unpack/members.c \
@@ -118,7 +130,8 @@ bin_cuenv_SOURCES += \
     tui/cli/commands/install/progress.h \
     tui/cli/commands/install/group.c \
     tui/cli/commands/install/install.c \
-    tui/cli/commands/install/order.c \
+    tui/cli/commands/install/options.c \
+    tui/cli/commands/install/options.h \
     tui/cli/commands/install/upkeep.c
 
 libexec_cuenv_cuenv_screen_SOURCES += \

@@ -85,7 +85,7 @@ static bool parse_package(CuInstallPlan *plan, const json_t *entry, GError **err
     return true;
 }
 
-static void parse_strings(const json_t *array, GPtrArray *strings) {
+void cu_json_read_strings(const json_t *array, GPtrArray *strings) {
     for (size_t i = 0; i < json_array_size(array); i++)
         if (json_is_string(json_array_get(array, i)))
             g_ptr_array_add(strings, g_strdup(json_string_value(json_array_get(array, i))));
@@ -118,8 +118,8 @@ CuInstallPlan *cu_install_plan_parse(const json_t *document, const char *what, G
     }
     plan->origin = origin ? public_address(origin) : NULL;
     plan->root = g_strdup(cu_json_get_text(document, "root"));
-    parse_strings(json_object_get(document, "components"), plan->components);
-    parse_strings(json_object_get(document, "notes"), plan->notes);
+    cu_json_read_strings(json_object_get(document, "components"), plan->components);
+    cu_json_read_strings(json_object_get(document, "notes"), plan->notes);
     return g_steal_pointer(&plan);
 }
 
@@ -134,6 +134,16 @@ CuInstallPlan *cu_lock_load(const char *path, GError **error) {
     CU_EACH (CuPackage *, package, plan->packages)
         package->present = false;
     return plan;
+}
+
+static bool is_lock_text(const char *text) {
+    g_autoptr(json_t) document = json_loads(text, 0, NULL);
+    g_autoptr(CuInstallPlan) plan = cu_install_plan_parse(document, "", NULL);
+    return plan != NULL;
+}
+
+bool cu_lock_may_write(const char *path, bool force, GError **error) {
+    return cu_file_may_replace(path, is_lock_text, force, error);
 }
 
 CuInstallPlan *cu_record_load(const char *root, GError **error) {

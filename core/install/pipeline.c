@@ -6,6 +6,7 @@
 #include "core/install/unpack/unpack.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
     CONNECTIONS = 4,
@@ -50,8 +51,10 @@ static Item *new_item(const CuPipeline *pipeline, CuPackage *package) {
     Item *item = g_new0(Item, 1);
     item->package = package;
     item->stem = stem_of(pipeline, package);
-    item->spool = local && cu_is_file(local) ? NULL : g_strconcat(item->stem, ".part", NULL);
-    item->download = cu_download_new(package, item->spool ? item->spool : local, !item->spool);
+    const bool is_local = local && cu_is_file(local);
+    if (!is_local)
+        item->spool = g_strconcat(item->stem, ".part", NULL);
+    item->download = cu_download_new(package, is_local ? local : item->spool, is_local);
     return item;
 }
 
@@ -69,9 +72,10 @@ static void fail(Run *run, GError *error) {
 }
 
 static bool keep_archive(const Run *run, const Item *item, GError **error) {
+    if (run->unpacked || !item->spool)
+        return true;
     g_autofree char *path = cu_path(run->pipeline->folder, cu_package_file(item->package));
-    return run->unpacked || !item->spool || rename(item->spool, path) == 0 ||
-           cu_fail_errno(error, "cannot write %s", path);
+    return rename(item->spool, path) == 0 || cu_fail_errno(error, "cannot write %s", path);
 }
 
 static bool fetch_item(void *data, void *run_data, GError **unused G_GNUC_UNUSED) {
@@ -87,7 +91,7 @@ static bool fetch_item(void *data, void *run_data, GError **unused G_GNUC_UNUSED
     return true;
 }
 
-/* The list is what marks a package as done. Its archive can then go, usually before it ever met the disk. */
+/* Writing the list marks a package as unpacked. Its archive is then deleted, usually before it is flushed. */
 static CuContents *unpack(Run *run, const Item *item, GError **error) {
     g_autofree char *list = g_strconcat(item->stem, ".json", NULL);
     if (!cu_folder_remove(list, error) || !cu_folder_remove(item->stem, error) ||
@@ -96,7 +100,8 @@ static CuContents *unpack(Run *run, const Item *item, GError **error) {
     const CuUnpacking unpacking = {run->pipeline->plan, item->package, item->download, item->stem,
                                    &run->consumed};
     g_autoptr(CuContents) contents = cu_unpack(&unpacking, error);
-    if (!contents || !cu_contents_save(contents, list, error)) {
+    g_autofree char *text = contents ? cu_contents_text(contents) : NULL;
+    if (!text || !cu_file_create(list, text, strlen(text), false, error)) {
         cu_folder_remove(item->stem, NULL);
         return NULL;
     }
@@ -146,7 +151,8 @@ static void *report_progress(void *data) {
     CuPhase phase = CU_PHASE_FETCHING;
     for (guint tick = 0; wait_a_tick(run); tick++) {
         CuProgress progress = measure(run);
-        tick = progress.phase == phase ? tick : 0;
+        if (progress.phase != phase)
+            tick = 0;
         phase = progress.phase;
         const guint span = MIN(tick, RATE_TICKS);
         if (span)
@@ -158,8 +164,8 @@ static void *report_progress(void *data) {
     return NULL;
 }
 
-/* Each holds about 11 MiB, and all must fit in 64, beside what a conda index leaves behind. More would gain
-   little: cuBLAS is one stream, and a third of a toolkit. */
+/* An unpacker holds about 11 MiB, and an install should stay under 64 MiB, a conda index included. More
+   threads would gain little: cuBLAS is one stream, and a third of a toolkit. */
 static guint count_unpackers(const CuInstallPlan *plan) {
     return MIN(g_get_num_processors(), plan->source == CU_SOURCE_CONDA ? 3 : 4);
 }
@@ -206,7 +212,7 @@ static bool run_once(const CuPipeline *pipeline, GHashTable *unpacked, bool *sta
     return !run.error;
 }
 
-/* Each stale file is deleted as it is found, and only a wrong hash from the server ends with none. */
+/* Tries again while a partial download from an earlier run is to blame. Each try deletes those it finds. */
 static bool run_all(const CuPipeline *pipeline, GHashTable *unpacked, GError **error) {
     if (!cu_folder_make(pipeline->folder, error))
         return false;

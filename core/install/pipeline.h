@@ -10,7 +10,7 @@ typedef struct {
     CuInstallPlan *plan;
     const char *folder;   /* where downloads and unpacked packages wait, from one try to the next */
     const char *archives; /* a folder of whole archives to use instead of the network, or NULL */
-    void (*on_progress)(CuProgress progress);
+    CuProgressHandler on_progress;
 } CuPipeline;
 
 /* Gives a table from each CuPackage that is not present to its CuContents. */

@@ -68,8 +68,8 @@ CuPackage *cu_install_plan_add(CuInstallPlan *plan, CuSourceId layout, const cha
     return package;
 }
 
-static CuPackage *find_package(const GPtrArray *packages, const char *name) {
-    CU_EACH (CuPackage *, package, packages)
+CuPackage *cu_install_plan_find(const CuInstallPlan *plan, const char *name) {
+    CU_EACH (CuPackage *, package, plan->packages)
         if (g_str_equal(package->name, name))
             return package;
     return NULL;
@@ -92,7 +92,7 @@ void cu_install_plan_extend(CuInstallPlan *plan, const CuInstallPlan *installed)
     CU_EACH (const CuPackage *, package, installed->packages)
         g_ptr_array_add(plan->packages, cu_package_copy(package));
     CU_EACH (const CuPackage *, package, wanted) {
-        CuPackage *kept = find_package(plan->packages, package->name);
+        CuPackage *kept = cu_install_plan_find(plan, package->name);
         if (!kept)
             g_ptr_array_add(plan->packages, cu_package_copy(package));
         else if (kept->members && package->members)
@@ -102,6 +102,20 @@ void cu_install_plan_extend(CuInstallPlan *plan, const CuInstallPlan *installed)
         if (!cu_strings_contain(plan->components, name))
             g_ptr_array_add(plan->components, g_strdup(name));
     cu_strings_sort(plan->components);
+}
+
+bool cu_install_plan_has_same_packages(const CuInstallPlan *left, const CuInstallPlan *right) {
+    if (left->packages->len != right->packages->len)
+        return false;
+    for (guint i = 0; i < left->packages->len; i++) {
+        const CuPackage *one = left->packages->pdata[i];
+        const CuPackage *other = right->packages->pdata[i];
+        if (!g_str_equal(cu_package_file(one), cu_package_file(other)) ||
+            g_strcmp0(one->members, other->members) != 0 ||
+            (one->sha256 && g_strcmp0(one->sha256, other->sha256) != 0))
+            return false;
+    }
+    return true;
 }
 
 static bool is_file_name(const char *name) {
@@ -116,7 +130,7 @@ static const char *why_invalid(const CuInstallPlan *plan, const CuPackage *packa
     const char *checksum = package->checksum;
     if (!is_file_name(package->name) || !is_file_name(cu_package_file(package)))
         return "its name cannot be a file's";
-    if (find_package(plan->packages, package->name) != package)
+    if (cu_install_plan_find(plan, package->name) != package)
         return "it is listed twice";
     if (package->size <= 0 || package->size > largest_archive)
         return "its size is not between 1 byte and 128 GiB";

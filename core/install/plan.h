@@ -18,7 +18,7 @@ typedef struct {
     gint64 checksum_start;
     char *members; /* of a .run installer: the folders to take, as words */
     char *license;
-    bool present; /* it is installed already, and intact */
+    bool present; /* it is installed already, and need not be fetched */
 } CuPackage;
 
 typedef struct {
@@ -48,8 +48,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuInstallPlan, cu_install_plan_free)
 /* Appends a package with no size or hash yet. */
 CuPackage *cu_install_plan_add(CuInstallPlan *plan, CuSourceId layout, const char *name, const char *version,
                                const char *url);
+CuPackage *cu_install_plan_find(const CuInstallPlan *plan, const char *name);
 /* Makes PLAN an addition to INSTALLED, whose packages keep their builds and their order. */
 void cu_install_plan_extend(CuInstallPlan *plan, const CuInstallPlan *installed);
+bool cu_install_plan_has_same_packages(const CuInstallPlan *left, const CuInstallPlan *right);
 /* Refuses names, sizes and hashes that no real package has. */
 bool cu_install_plan_check(const CuInstallPlan *plan, GError **error);
 gint64 cu_install_plan_download_bytes(const CuInstallPlan *plan);

@@ -296,15 +296,39 @@ static bool adds_anything(const CuInstallPlan *plan, const CuInstallPlan *record
     return false;
 }
 
+static bool has_package(const char *name, void *record) {
+    return cu_install_plan_find(record, name) != NULL;
+}
+
+/* An earlier cuenv may have known fewer of a component's packages. */
+static bool may_lack_packages(const CuQuery *query, const CuInstallPlan *record) {
+    g_autoptr(GPtrArray) found = cu_strings_new();
+    CU_EACH (const char *, name, query->named) {
+        g_auto(GStrv) pieces = g_strsplit(cu_offer_find(name, NULL)->conda, "?", -1);
+        g_autofree char *all_required = g_strjoinv("", pieces);
+        if (!cu_offer_expand(all_required, has_package, (void *)record, found, NULL))
+            return true;
+    }
+    return false;
+}
+
 static bool plan_addition(CuQuery *query, const CuInstallPlan *record, CuInstallPlan *plan, GError **error) {
     plan->source = record->source;
     plan->cpu = query->cpu = record->cpu;
     plan->release = record->release;
     plan->root = g_strdup(record->root);
     if (!check_options(query->request, plan->source, error) ||
-        !choose_components(query, false, plan, error) || !locate(query, plan, record->origin, error) ||
-        (adds_anything(plan, record) && !ask_source(query, NULL, plan, error)))
+        !choose_components(query, false, plan, error) || !locate(query, plan, record->origin, error))
         return false;
+    if (adds_anything(plan, record)) {
+        if (!ask_source(query, NULL, plan, error))
+            return false;
+    } else if (plan->source == CU_SOURCE_CONDA && may_lack_packages(query, record)) {
+        /* The install has what was asked for, so a channel that cannot be reached is no error. */
+        g_autoptr(GError) ignored = NULL;
+        if (!ask_source(query, NULL, plan, &ignored))
+            g_ptr_array_set_size(plan->packages, 0);
+    }
     cu_install_plan_extend(plan, record);
     follow_origin(plan, record->origin);
     return true;
@@ -325,23 +349,11 @@ static bool plan_new(CuQuery *query, const char *spec, CuInstallPlan *plan, GErr
     return true;
 }
 
-static bool has_same_packages(const CuInstallPlan *left, const CuInstallPlan *right) {
-    for (guint i = 0; i < left->packages->len && left->packages->len == right->packages->len; i++) {
-        const CuPackage *one = left->packages->pdata[i];
-        const CuPackage *other = right->packages->pdata[i];
-        if (!g_str_equal(cu_package_file(one), cu_package_file(other)) ||
-            g_strcmp0(one->members, other->members) != 0 ||
-            (one->sha256 && g_strcmp0(one->sha256, other->sha256) != 0))
-            return false;
-    }
-    return left->packages->len == right->packages->len;
-}
-
 /* A lock file gets exactly its packages, so it goes beside an install of that release that has others. */
 static char *root_for_lock(const CuRequest *request, const CuInstallPlan *plan) {
     g_autofree char *root = root_for(request, plan);
     g_autoptr(CuInstallPlan) record = cu_record_load(root, NULL);
-    if (cu_root_is_vacant(root) || (record && has_same_packages(plan, record)))
+    if (cu_root_is_vacant(root) || (record && cu_install_plan_has_same_packages(plan, record)))
         return g_steal_pointer(&root);
     g_autofree char *text = cu_lock_text(plan);
     g_autofree char *digest = cu_text_digest(text);
@@ -401,6 +413,6 @@ json_t *cu_planner_list(const CuContext *context, const CuRequest *request, CuNe
         json_array_append_new(list, json_pack("{so sb}", "version", cu_json_version(release->version),
                                               "can_compile", release->can_compile));
     }
-    return json_pack("{ss so ss so}", "source", cu_source_names[plan->source], "origin",
-                     cu_json_text(plan->origin), "arch", cu_cpus[plan->cpu].name, "releases", list);
+    return json_pack("{si so si so}", "source", plan->source, "origin", cu_json_text(plan->origin), "cpu",
+                     plan->cpu, "releases", list);
 }

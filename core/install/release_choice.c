@@ -4,8 +4,6 @@
 #include "core/toolkit/automatic.h"
 #include "core/toolkit/releases.h"
 
-#include <string.h>
-
 static int compare_releases(const void *left, const void *right) {
     return cu_version_compare(((const CuRelease *)right)->version, ((const CuRelease *)left)->version);
 }
@@ -39,16 +37,14 @@ static bool choose_automatically(const CuQuery *query, const GArray *releases, C
     g_autoptr(GPtrArray) toolkits = g_ptr_array_new_with_free_func((GDestroyNotify)cu_toolkit_free);
     for (guint i = 0; i < releases->len; i++)
         g_ptr_array_add(toolkits, imagine_toolkit(plan, &g_array_index(releases, CuRelease, i)));
-    g_autoptr(GError) refusal = NULL;
-    const CuToolkit *chosen = cu_automatic_choose(query->context, toolkits, plan->notes, &refusal);
-    if (chosen) {
-        plan->release = chosen->version;
-        return true;
+    g_autoptr(CuAutomatic) automatic = cu_automatic_new(query->context, toolkits);
+    if (!automatic->chosen) {
+        g_autofree char *refusals = cu_automatic_describe_refusals(automatic);
+        return cu_fail(error, "no release at %s fits this machine:%s", query->origin, refusals);
     }
-    /* Its first and last lines speak of installed toolkits, and those between give the reasons. */
-    const char *reasons = strchr(refusal->message, '\n');
-    return cu_fail(error, "no release at %s fits this machine:%.*s", query->origin,
-                   reasons ? (int)(strrchr(reasons, '\n') - reasons) : 0, reasons ? reasons : "");
+    cu_automatic_explain(automatic, plan->notes);
+    plan->release = automatic->chosen->version;
+    return true;
 }
 
 static bool choose_newest(const CuQuery *query, const GArray *releases, CuVersion wanted, CuInstallPlan *plan,
@@ -62,11 +58,13 @@ static bool choose_newest(const CuQuery *query, const GArray *releases, CuVersio
             (!best || release->can_compile > best->can_compile))
             best = release;
     }
-    if (best)
+    if (best) {
         plan->release = best->version;
+        return true;
+    }
     g_autofree char *list = cu_strings_join(names, ", ");
-    return best || cu_fail(error, "there is no CUDA release %s at %s. It has: %s",
-                           cu_version_text(wanted).text, query->origin, list);
+    return cu_fail(error, "there is no CUDA release %s at %s. It has: %s", cu_version_text(wanted).text,
+                   query->origin, list);
 }
 
 bool cu_release_choose(const CuSource *source, CuQuery *query, const char *spec, CuInstallPlan *plan,

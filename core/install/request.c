@@ -5,28 +5,32 @@
 #include <stddef.h>
 
 // clang-format off
-#define FIELD(name) {#name, offsetof(CuRequest, name)}
+#define TEXT(name) {#name, offsetof(CuRequest, name), false}
+#define PATH(name) {#name, offsetof(CuRequest, name), true}
 // clang-format on
 
 static const struct {
     const char *name;
     size_t offset;
+    bool is_path;
 } fields[] = {
-    FIELD(spec),   FIELD(root),  FIELD(from),        FIELD(channel),    FIELD(mirror),   FIELD(profile),
-    FIELD(with),   FIELD(arch),  FIELD(lock),        FIELD(file),       FIELD(checksum), FIELD(archives),
-    FIELD(output), FIELD(store), FIELD(set_channel), FIELD(set_mirror), FIELD(ca_file),
+    TEXT(spec),   PATH(root),  TEXT(from),        TEXT(channel),    TEXT(mirror),   TEXT(profile),
+    TEXT(with),   TEXT(arch),  PATH(lock),        PATH(file),       TEXT(checksum), PATH(archives),
+    PATH(output), PATH(store), TEXT(set_channel), TEXT(set_mirror), TEXT(ca_file),
 };
 
 json_t *cu_request_json(const CuContext *context, CuRequest request) {
-    request.store = request.store ? request.store : cu_settings_store(context->settings);
+    request.store = cu_settings_store(context->settings);
     request.set_channel = context->settings->channel;
     request.set_mirror = context->settings->mirror;
     request.ca_file = context->settings->ca_file;
-    json_t *document = json_pack("{si sb sb}", "operation", request.operation, "refresh", request.refresh,
-                                 "force", request.force);
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        json_object_set_new(document, fields[i].name,
-                            cu_json_text(G_STRUCT_MEMBER(const char *, &request, fields[i].offset)));
+    json_t *document = json_pack("{si sb sb sb}", "operation", request.operation, "refresh", request.refresh,
+                                 "repair", request.repair, "force", request.force);
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        const char *value = G_STRUCT_MEMBER(const char *, &request, fields[i].offset);
+        g_autofree char *path = value && fields[i].is_path ? cu_context_expand(context, value) : NULL;
+        json_object_set_new(document, fields[i].name, cu_json_text(path ? path : value));
+    }
     return document;
 }
 
@@ -34,6 +38,7 @@ CuRequest cu_request_parse(const json_t *document) {
     CuRequest request = {
         .operation = (CuOperation)json_integer_value(json_object_get(document, "operation")),
         .refresh = json_is_true(json_object_get(document, "refresh")),
+        .repair = json_is_true(json_object_get(document, "repair")),
         .force = json_is_true(json_object_get(document, "force")),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)

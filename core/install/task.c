@@ -2,18 +2,26 @@
 
 #include "core/install/lock.h"
 
+CuTask *cu_task_new_failed(GError *error) {
+    CuTask *task = g_new(CuTask, 1);
+    *task = (CuTask){.state = CU_TASK_FAILED, .error = error};
+    return task;
+}
+
 CuTask *cu_task_start(const CuContext *context, CuRequest request) {
-    CuTask *task = g_new0(CuTask, 1);
-    const char *store = request.store ? request.store : cu_settings_store(context->settings);
-    if (g_utf8_validate(store, -1, NULL))
-        task->job = cu_job_start(context, "cuenv-install", (const char *const[]){NULL}, &task->error);
-    else
-        cu_error_set(&task->error, "the name of the store %s is not UTF-8, as its records must be", store);
+    const char *store = cu_settings_store(context->settings);
+    GError *error = NULL;
+    if (!g_utf8_validate(store, -1, NULL)) {
+        cu_error_set(&error, "the name of the store %s is not UTF-8, as its records must be", store);
+        return cu_task_new_failed(error);
+    }
+    CuJob *job = cu_job_start(context, "cuenv-install", (const char *const[]){NULL}, &error);
+    if (!job)
+        return cu_task_new_failed(error);
     /* As a message, because anyone can read a process's arguments and a URL may hold a password. */
-    if (task->job)
-        cu_job_send(task->job, cu_request_json(context, request));
-    else
-        task->state = CU_TASK_FAILED;
+    cu_job_send(job, cu_request_json(context, request));
+    CuTask *task = g_new(CuTask, 1);
+    *task = (CuTask){.job = job};
     return task;
 }
 
@@ -67,6 +75,17 @@ void cu_task_confirm(CuTask *task) {
     task->state = CU_TASK_WORKING;
     task->progress = (CuProgress){CU_PHASE_FETCHING, 0, cu_install_plan_download_bytes(task->plan), 0};
     cu_job_send(task->job, json_pack("{sb}", "confirmed", true));
+}
+
+bool cu_task_wait(CuTask *task, CuProgressHandler on_progress, GError **error) {
+    while (!cu_task_is_over(task) && task->state != CU_TASK_ASKING) {
+        cu_task_read(task);
+        if (on_progress && task->state == CU_TASK_WORKING && !task->result && !task->error)
+            on_progress(task->progress);
+    }
+    if (task->error)
+        g_propagate_error(error, g_error_copy(task->error));
+    return !task->error;
 }
 
 void cu_task_emit_progress(CuProgress progress) {

@@ -19,6 +19,8 @@ typedef struct {
     gint64 rate; /* bytes a second; 0 if not known yet */
 } CuProgress;
 
+typedef void (*CuProgressHandler)(CuProgress progress);
+
 typedef enum {
     CU_TASK_PLANNING,
     CU_TASK_ASKING, /* the plan is there: call cu_task_confirm, or free the task */
@@ -32,12 +34,14 @@ typedef struct {
     CuJob *job;
     CuInstallPlan *plan;
     CuProgress progress;
-    json_t *result;
+    json_t *result; /* for the workflow that started it to read */
     GError *error;
 } CuTask;
 
 /* A task that cannot start is returned as failed. */
 CuTask *cu_task_start(const CuContext *context, CuRequest request);
+/* One that failed before it started. Takes ERROR. */
+CuTask *cu_task_new_failed(GError *error);
 /* Stops it at once. What was fetched is kept for the next try. */
 void cu_task_free(CuTask *task);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuTask, cu_task_free)
@@ -46,6 +50,8 @@ bool cu_task_is_over(const CuTask *task);
 /* Takes in what the job has said, waiting for it unless poll found its descriptor ready. */
 void cu_task_read(CuTask *task);
 void cu_task_confirm(CuTask *task);
+/* Reads until the task asks or is over, and gives whether it has not failed. ON_PROGRESS may be NULL. */
+bool cu_task_wait(CuTask *task, CuProgressHandler on_progress, GError **error);
 
 /* In the job: the events that a task reads. */
 void cu_task_emit_progress(CuProgress progress);

@@ -1,6 +1,7 @@
 #include "tui/render/install.h"
 
 #include "core/base/text.h"
+#include "core/install/lock.h"
 #include "tui/render/table.h"
 
 #define LICENCE_URL "https://docs.nvidia.com/cuda/eula/"
@@ -109,40 +110,129 @@ char *cu_progress_text(CuProgress progress) {
     g_string_append_printf(text, " %d%%: %s of %s", share(progress, 100), done, total);
     if (progress.rate > 0) {
         const gint64 left = (progress.total - progress.done) / progress.rate + 1;
-        g_string_append_printf(text, ", %s/s, %" G_GINT64_FORMAT " %s left", rate,
-                               left < 2 * MINUTE ? left : left / MINUTE, left < 2 * MINUTE ? "s" : "min");
+        if (left < 2 * MINUTE)
+            g_string_append_printf(text, ", %s/s, %" G_GINT64_FORMAT " s left", rate, left);
+        else
+            g_string_append_printf(text, ", %s/s, %" G_GINT64_FORMAT " min left", rate, left / MINUTE);
     }
     return g_string_free(text, FALSE);
 }
 
 void cu_render_progress_bar(CuPage *page, CuProgress progress) {
     const int filled = share(progress, page->width);
-    for (int i = 0; i < page->width; i++) {
-        const char *cell = cu_text_is_unicode() ? (i < filled ? "█" : "░") : (i < filled ? "#" : "-");
-        cu_page_add(page, i < filled ? CU_ROLE_ACCENT : CU_ROLE_DIM, "%s", cell);
-    }
+    const char *full = cu_text_is_unicode() ? "█" : "#";
+    const char *empty = cu_text_is_unicode() ? "░" : "-";
+    for (int i = 0; i < filled; i++)
+        cu_page_add(page, CU_ROLE_ACCENT, "%s", full);
+    for (int i = filled; i < page->width; i++)
+        cu_page_add(page, CU_ROLE_DIM, "%s", empty);
     cu_page_end(page);
 }
 
-char *cu_size_text(const json_t *object, const char *key) {
-    return g_format_size((guint64)json_integer_value(json_object_get(object, key)));
+char *cu_install_summary(const CuContext *context, const CuInstallResult *result) {
+    g_autofree char *root = cu_context_abbreviate(context, result->plan->root);
+    const CuVersionText release = cu_version_text(result->plan->release);
+    if (result->changed)
+        return g_strdup_printf("Installed CUDA %s in %s.", release.text, root);
+    return g_strdup_printf("CUDA %s is already installed in %s%s.", release.text, root,
+                           result->modified->len ? "" : ", and intact");
 }
 
-char *cu_install_summary(const CuContext *context, const json_t *result) {
-    g_autofree char *root = cu_context_abbreviate(context, cu_json_get_text(result, "root"));
-    const char *release = cu_json_get_text(result, "release");
-    if (json_is_true(json_object_get(result, "changed")))
-        return g_strdup_printf("Installed CUDA %s in %s.", release, root);
-    return g_strdup_printf("CUDA %s is already installed in %s, and intact.", release, root);
+/* The first of PATHS, and how many more there are. */
+static char *name_files(const CuContext *context, const GPtrArray *paths) {
+    g_autofree char *first = cu_context_abbreviate(context, paths->pdata[0]);
+    return paths->len == 1 ? g_steal_pointer(&first)
+                           : g_strdup_printf("%s and %u more", first, paths->len - 1);
 }
 
-char *cu_removal_summary(const CuContext *context, const json_t *result) {
-    g_autofree char *root = cu_context_abbreviate(context, cu_json_get_text(result, "root"));
-    g_autofree char *freed = cu_size_text(result, "freed_bytes");
-    const size_t kept = json_array_size(json_object_get(result, "kept"));
+char *cu_install_remark(const CuContext *context, const CuInstallResult *result) {
+    g_autoptr(GPtrArray) sentences = cu_strings_new();
+    if (result->saved->len) {
+        g_autofree char *files = name_files(context, result->saved);
+        cu_strings_add(sentences, "What was in the way is kept as %s.", files);
+    }
+    if (result->modified->len) {
+        g_autofree char *files = name_files(context, result->modified);
+        g_autofree char *root = cu_context_quote(context, result->plan->root);
+        cu_strings_add(sentences,
+                       "Changed files were left as they are: %s. To restore them: cuenv verify --repair %s",
+                       files, root);
+    }
+    return sentences->len ? cu_strings_join(sentences, " ") : NULL;
+}
+
+char *cu_removal_summary(const CuContext *context, const CuRemoval *removal) {
+    g_autofree char *root = cu_context_abbreviate(context, removal->toolkit->root);
+    g_autofree char *freed = g_format_size((guint64)removal->freed_bytes);
+    const guint kept = removal->kept->len;
     if (!kept)
         return g_strdup_printf("Removed %s, which frees %s.", root, freed);
-    return g_strdup_printf(
-        "Removed the toolkit from %s, which frees %s. Left there: %zu %s that cuenv did not install.", root,
-        freed, kept, kept == 1 ? "file" : "files");
+    return g_strdup_printf("Removed the toolkit from %s, which frees %s. Left there: %u %s that cuenv did "
+                           "not install, or that changed since.",
+                           root, freed, kept, kept == 1 ? "file" : "files");
+}
+
+void cu_render_cache(CuPage *page, const CuContext *context, const CuCacheReport *report) {
+    g_autoptr(CuTable) table = cu_table_new();
+    cu_table_column(table, CU_COLUMN_FIXED, "KIND");
+    cu_table_column(table, CU_COLUMN_NUMBER, "SIZE");
+    cu_table_column(table, CU_COLUMN_PATH, "FOLDER");
+    CU_EACH (const CuCacheItem *, item, report->items) {
+        g_autofree char *size = g_format_size((guint64)item->bytes);
+        g_autofree char *path = cu_context_abbreviate(context, item->path);
+        cu_table_cell(table, CU_ROLE_PLAIN, "%s", item->kind);
+        cu_table_cell(table, CU_ROLE_PLAIN, "%s", size);
+        cu_table_cell(table, CU_ROLE_DIM, "%s", path);
+    }
+    const bool has_items = report->items->len > 0;
+    if (has_items)
+        cu_page_table(page, table);
+    cu_page_gap(page);
+    g_autofree char *size =
+        g_format_size((guint64)(report->was_cleaned ? report->freed_bytes : report->bytes));
+    if (report->was_cleaned)
+        cu_page_line(page, CU_ROLE_PLAIN, "Freed %s.%s", size, has_items ? " The rest is in use." : "");
+    else
+        cu_page_line(page, CU_ROLE_PLAIN, "%s in all.%s", size,
+                     has_items ? " To free it: cuenv cache clean" : "");
+}
+
+json_t *cu_available_json(const CuListing *listing, const GArray *releases) {
+    json_t *list = json_array();
+    for (guint i = 0; i < releases->len; i++) {
+        const CuAvailable *release = &g_array_index(releases, CuAvailable, i);
+        json_array_append_new(
+            list,
+            json_pack("{so sb sb sb so ss so}", "version", cu_json_version(release->version), "offered",
+                      release->is_offered, "can_compile", release->can_compile, "installed",
+                      release->installed != NULL, "toolkit",
+                      cu_json_text(release->installed ? release->installed->id : NULL), "runs",
+                      cu_runs_name(release->fitness.runs), "reason", cu_json_text(release->fitness.reason)));
+    }
+    return json_pack("{ss so ss so}", "source", cu_source_names[listing->source], "origin",
+                     cu_json_text(listing->origin), "arch", cu_cpus[listing->cpu].name, "releases", list);
+}
+
+json_t *cu_install_result_json(const CuInstallResult *result) {
+    json_t *document = cu_install_plan_json(result->plan);
+    json_object_set_new(document, "changed", json_boolean(result->changed));
+    json_object_set_new(document, "modified", cu_json_strings(result->modified));
+    json_object_set_new(document, "saved", cu_json_strings(result->saved));
+    return document;
+}
+
+json_t *cu_removal_json(const CuRemoval *removal) {
+    return json_pack("{so sI so}", "root", cu_json_text(removal->toolkit->root), "freed_bytes",
+                     (json_int_t)removal->freed_bytes, "kept", cu_json_strings(removal->kept));
+}
+
+json_t *cu_cache_json(const CuCacheReport *report) {
+    json_t *items = json_array();
+    CU_EACH (const CuCacheItem *, item, report->items)
+        json_array_append_new(items, json_pack("{ss so sI}", "kind", item->kind, "path",
+                                               cu_json_text(item->path), "bytes", (json_int_t)item->bytes));
+    json_t *document = json_pack("{sI so}", "bytes", (json_int_t)report->bytes, "items", items);
+    if (report->was_cleaned)
+        json_object_set_new(document, "freed_bytes", json_integer(report->freed_bytes));
+    return document;
 }

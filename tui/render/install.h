@@ -1,8 +1,10 @@
-/* Releases, install plans and progress as text. */
+/* Releases, install plans, progress and results, as text and as JSON. */
 #pragma once
 
-#include "core/install/available.h"
-#include "core/install/task.h"
+#include "core/workflow/available.h"
+#include "core/workflow/cache.h"
+#include "core/workflow/install.h"
+#include "core/workflow/remove.h"
 #include "tui/render/page.h"
 
 /* A line of titles, then one line for each CuAvailable. */
@@ -14,7 +16,13 @@ void cu_render_install_plan(CuPage *page, const CuContext *context, const CuInst
 char *cu_progress_text(CuProgress progress);
 void cu_render_progress_bar(CuPage *page, CuProgress progress);
 /* One sentence on the result of an install, or of a removal. */
-char *cu_install_summary(const CuContext *context, const json_t *result);
-char *cu_removal_summary(const CuContext *context, const json_t *result);
-/* The number under KEY as a size. */
-char *cu_size_text(const json_t *object, const char *key);
+char *cu_install_summary(const CuContext *context, const CuInstallResult *result);
+char *cu_removal_summary(const CuContext *context, const CuRemoval *removal);
+/* A sentence on the user's files that an install left changed or moved, or NULL. */
+char *cu_install_remark(const CuContext *context, const CuInstallResult *result);
+void cu_render_cache(CuPage *page, const CuContext *context, const CuCacheReport *report);
+
+json_t *cu_available_json(const CuListing *listing, const GArray *releases);
+json_t *cu_install_result_json(const CuInstallResult *result);
+json_t *cu_removal_json(const CuRemoval *removal);
+json_t *cu_cache_json(const CuCacheReport *report);

@@ -129,13 +129,9 @@ static json_t *fetch_records(const CuQuery *query, GError **error) {
     return records;
 }
 
-char *cu_conda_cache_folder(const CuContext *context) {
-    return cu_path(context->cache_dir, "indexes");
-}
-
 /* The format is in the name too, so that two versions of cuenv can share a home folder. */
 static char *cache_path(const CuQuery *query) {
-    g_autofree char *folder = cu_conda_cache_folder(query->context);
+    g_autofree char *folder = cu_path(query->context->cache_dir, CU_INDEXES_FOLDER);
     g_autofree char *digest = cu_text_digest(query->origin);
     return g_strdup_printf("%s/%s-%s.v%d.json", folder, digest, cu_cpus[query->cpu].subdir, CACHE_FORMAT);
 }
@@ -166,7 +162,9 @@ CuCondaIndex *cu_conda_index_load(CuQuery *query, GError **error) {
     const bool is_remote = !g_str_has_prefix(query->origin, "file:");
     g_autoptr(json_t) records = is_remote ? read_cache(query, path) : NULL;
     query->used_cache = records != NULL;
-    if (!records && (records = fetch_records(query, error)) && is_remote)
+    if (!records)
+        records = fetch_records(query, error);
+    if (records && is_remote && !query->used_cache)
         write_cache(query, path, records);
     return records ? cu_conda_index_new(records) : NULL;
 }

@@ -21,6 +21,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuCondaIndex, cu_conda_index_free)
 
 /* The CuRecord of one name, the best first. Empty if there is none. */
 const GPtrArray *cu_conda_index_find(const CuCondaIndex *index, const char *name);
-
-/* The folder of cached indexes. */
-char *cu_conda_cache_folder(const CuContext *context);

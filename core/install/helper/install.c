@@ -5,10 +5,9 @@
 #include "core/install/pipeline.h"
 #include "core/install/planner.h"
 #include "core/install/store/assemble.h"
-#include "core/install/store/workspace.h"
+#include "core/install/store/disk.h"
 #include "core/toolkit/toolkit.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 enum { ABANDONED_SECONDS = 7 * 24 * 3600 };
@@ -19,12 +18,14 @@ typedef struct {
     CuNet *net;
     CuInstallPlan *plan;
     CuInstalled *installed; /* NULL for a new install */
-    bool is_done;           /* it has all of the plan, intact */
+    bool is_done;           /* it has all of the plan */
+    GPtrArray *saved;       /* the files that were moved out of the way */
 } Install;
 
 static void install_clear(Install *install) {
     g_clear_pointer(&install->installed, cu_installed_free);
     g_clear_pointer(&install->plan, cu_install_plan_free);
+    g_ptr_array_unref(install->saved);
     cu_net_free(install->net);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Install, install_clear)
@@ -57,21 +58,54 @@ static CuInstalled *load_occupant(const char *root, GError **error) {
     return NULL;
 }
 
+/* An install that is a link is worked on where the link leads, which may be another disk. */
+static void follow_link(CuInstallPlan *plan) {
+    g_autofree char *target = g_file_read_link(plan->root, NULL);
+    if (!target)
+        return;
+    g_autofree char *link = plan->root;
+    g_autofree char *store = g_path_get_dirname(link);
+    plan->root = cu_path_real(link);
+    if (!plan->root)
+        plan->root = g_canonicalize_filename(target, store);
+}
+
+static bool is_installed(const CuInstalled *installed, const CuPackage *package) {
+    g_autofree char *key = cu_package_key(package);
+    const CuContents *contents = cu_installed_kept_list(installed, key);
+    return contents && g_strcmp0(contents->sha256, package->sha256) == 0;
+}
+
+static bool is_for_this_machine(const Install *install) {
+    CuCpuId host = 0;
+    return cu_cpu_find(cu_cpu_host_name(install->context), &host, NULL) &&
+           install->plan->cpu == cu_cpu_for_release(host, install->plan->release);
+}
+
 /* Sets the plan against what is at its root, so that installing, adding and repairing are one thing. */
 static bool survey(Install *install, GError **error) {
     CuInstallPlan *plan = install->plan;
     g_clear_pointer(&install->installed, cu_installed_free);
     install->is_done = false;
-    if (!cu_root_is_vacant(plan->root) && !(install->installed = load_occupant(plan->root, error)))
+    CU_EACH (CuPackage *, package, plan->packages)
+        package->present = false;
+    follow_link(plan);
+    if (cu_root_is_vacant(plan->root) || !is_for_this_machine(install))
+        return true;
+    CuInstalled *installed = install->installed = load_occupant(plan->root, error);
+    if (!installed)
         return false;
-    if (install->installed) {
-        const CuInstallPlan *record = install->installed->record;
-        cu_install_plan_extend(plan, record);
-        install->is_done =
-            cu_installed_check(install->installed, NULL) && plan->components->len == record->components->len;
-    }
+    if (installed->record->cpu != plan->cpu)
+        return cu_fail(error, "%s has the builds for %s, not for %s: remove it first", plan->root,
+                       cu_cpus[installed->record->cpu].name, cu_cpus[plan->cpu].name);
+    /* A lock file promises exactly its files. */
+    installed->restores = install->request->repair || install->request->lock;
+    cu_installed_check(installed, NULL);
+    cu_install_plan_extend(plan, installed->record);
+    install->is_done = cu_installed_kept_list(installed, CU_OWN_KEY) &&
+                       plan->components->len == installed->record->components->len;
     CU_EACH (CuPackage *, package, plan->packages) {
-        package->present = cu_installed_intact(install->installed, package) != NULL;
+        package->present = is_installed(installed, package);
         install->is_done &= package->present;
     }
     return true;
@@ -79,7 +113,9 @@ static bool survey(Install *install, GError **error) {
 
 static char *archives_folder(const CuRequest *request) {
     const char *beside = request->file ? request->file : request->lock;
-    return request->archives || !beside ? g_strdup(request->archives) : g_path_get_dirname(beside);
+    if (request->archives)
+        return g_strdup(request->archives);
+    return beside ? g_path_get_dirname(beside) : NULL;
 }
 
 static bool check_space(const CuPipeline *pipeline, GError **error) {
@@ -94,7 +130,6 @@ static bool check_space(const CuPipeline *pipeline, GError **error) {
 
 static bool build(const Install *install, const CuWorkspace *workspace, GError **error) {
     g_autofree char *archives = archives_folder(install->request);
-    g_autofree char *tree = cu_path(workspace->folder, "tree");
     const CuPipeline pipeline = {install->net, install->plan, workspace->folder, archives,
                                  cu_task_emit_progress};
     g_autoptr(GHashTable) unpacked =
@@ -102,8 +137,8 @@ static bool build(const Install *install, const CuWorkspace *workspace, GError *
     if (!unpacked)
         return false;
     cu_task_emit_progress((CuProgress){.phase = CU_PHASE_FLUSHING});
-    return cu_assemble(workspace->folder, tree, install->plan, install->installed, unpacked, error) &&
-           cu_workspace_commit(workspace, tree, error);
+    return cu_assemble(&(CuAssembly){install->plan, install->installed, unpacked, install->saved}, workspace,
+                       error);
 }
 
 /* A store that is yet to be made needs the nearest folder above it. */
@@ -126,10 +161,7 @@ static char *why_read_only(const Install *install) {
 static bool apply(Install *install, GError **error) {
     const CuInstallPlan *plan = install->plan;
     g_autofree char *store = g_path_get_dirname(plan->root);
-    CuCpuId host = 0;
-    if (!cu_cpu_find(cu_cpu_host_name(install->context), &host, error))
-        return false;
-    if (plan->cpu != cu_cpu_for_release(host, plan->release))
+    if (!is_for_this_machine(install))
         return cu_fail(error, "this plan is for %s and this machine is %s. To carry it there: cuenv fetch",
                        cu_cpus[plan->cpu].name, cu_cpu_host_name(install->context));
     /* No lock is needed to change nothing, so this also works in a store that the user may only read. */
@@ -156,41 +188,57 @@ static bool apply(Install *install, GError **error) {
     return built;
 }
 
+/* A channel may have replaced or withdrawn a package since its index was cached. Gives whether ERROR was of
+   that kind, and the same release has been planned again from the current index. */
+static bool plan_again(Install *install, GError **error) {
+    if (!install->plan->is_from_cache || !(g_error_matches(*error, CU_NET_ERROR, CU_NET_WRONG_FILE) ||
+                                           g_error_matches(*error, CU_NET_ERROR, CU_NET_MISSING)))
+        return false;
+    const CuVersionText release = cu_version_text(install->plan->release);
+    CuRequest request = *install->request;
+    request.spec = release.text;
+    request.refresh = true;
+    g_autoptr(GError) ignored = NULL;
+    cu_net_set_stopped(install->net, false);
+    g_autoptr(CuInstallPlan) plan = cu_planner_plan(install->context, &request, install->net, &ignored);
+    if (!plan || cu_install_plan_has_same_packages(plan, install->plan))
+        return false;
+    g_clear_error(error);
+    cu_install_plan_free(install->plan);
+    install->plan = g_steal_pointer(&plan);
+    return true;
+}
+
 json_t *cu_operation_install(const CuContext *context, const CuRequest *request, GError **error) {
     g_auto(Install) install = make_plan(context, request, error);
     if (!install.plan || !survey(&install, error))
         return NULL;
-    const bool is_new = !install.installed;
     g_autofree char *warning = why_read_only(&install);
     if (warning)
         cu_strings_add(install.plan->notes, "%s", warning);
     if (!cu_task_ask(install.plan))
         return json_object();
-    if (!apply(&install, error)) {
-        if ((*error)->domain == CU_NET_ERROR && is_new && !request->lock)
+    bool applied = apply(&install, error);
+    if (!applied && plan_again(&install, error))
+        applied = survey(&install, error) && apply(&install, error);
+    if (!applied) {
+        if ((*error)->domain == CU_NET_ERROR && !install.installed && !request->lock && !request->file)
             cu_planner_suggest_other(install.plan->source, error);
         return NULL;
     }
-    json_t *result = cu_install_plan_json(install.plan);
-    json_object_set_new(result, "changed", json_boolean(!install.is_done));
-    return result;
-}
-
-json_t *cu_operation_lock(const CuContext *context, const CuRequest *request, GError **error) {
-    g_auto(Install) install = make_plan(context, request, error);
-    g_autofree char *text = install.plan ? cu_lock_text(install.plan) : NULL;
-    return text ? json_pack("{ss}", "text", text) : NULL;
-}
-
-static bool flush_folder(const char *folder, GError **error) {
-    g_auto(CuFd) fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return (fd >= 0 && syncfs(fd) == 0) || cu_fail_errno(error, "cannot flush %s", folder);
+    g_autoptr(GPtrArray) modified =
+        install.installed ? cu_installed_changed(install.installed) : cu_strings_new();
+    return json_pack("{so sb so so}", "plan", cu_install_plan_json(install.plan), "changed", !install.is_done,
+                     "modified", cu_json_strings(modified), "saved", cu_json_strings(install.saved));
 }
 
 /* The lock file comes last, so a folder that has one is whole. */
-static bool fetch(const Install *install, GError **error) {
+static bool fetch(Install *install, GError **error) {
     const char *folder = install->request->output;
     g_autofree char *path = cu_path(folder, CU_LOCK_NAME);
+    g_clear_pointer(&install->plan->root, g_free);
+    if (!cu_lock_may_write(path, install->request->force, error))
+        return false;
     g_autoptr(CuWorkspace) guard = cu_workspace_open(path, cu_operation_announce_wait, error);
     const CuPipeline pipeline = {install->net, install->plan, folder, folder, cu_task_emit_progress};
     gint64 bytes = 0;
@@ -199,7 +247,7 @@ static bool fetch(const Install *install, GError **error) {
     if (!guard || !cu_space_check(folder, bytes, error) || !cu_pipeline_fetch(&pipeline, error))
         return false;
     g_autofree char *text = cu_lock_text(install->plan);
-    return flush_folder(folder, error) && cu_file_write(path, text, error);
+    return cu_disk_flush(folder, error) && cu_file_write(path, text, error);
 }
 
 json_t *cu_operation_fetch(const CuContext *context, const CuRequest *request, GError **error) {
@@ -209,7 +257,10 @@ json_t *cu_operation_fetch(const CuContext *context, const CuRequest *request, G
     g_clear_pointer(&install.plan->root, g_free);
     if (!cu_task_ask(install.plan))
         return json_object();
-    return fetch(&install, error) ? cu_install_plan_json(install.plan) : NULL;
+    bool fetched = fetch(&install, error);
+    if (!fetched && plan_again(&install, error))
+        fetched = fetch(&install, error);
+    return fetched ? json_pack("{so sb}", "plan", cu_install_plan_json(install.plan), "changed", true) : NULL;
 }
 
 json_t *cu_operation_available(const CuContext *context, const CuRequest *request, GError **error) {

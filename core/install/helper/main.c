@@ -8,9 +8,8 @@
 
 static const CuOperationRunner runners[CU_OPERATION_COUNT] = {
     [CU_OPERATION_AVAILABLE] = cu_operation_available, [CU_OPERATION_INSTALL] = cu_operation_install,
-    [CU_OPERATION_LOCK] = cu_operation_lock,           [CU_OPERATION_FETCH] = cu_operation_fetch,
-    [CU_OPERATION_VERIFY] = cu_operation_verify,       [CU_OPERATION_REMOVE] = cu_operation_remove,
-    [CU_OPERATION_CACHE] = cu_operation_cache,         [CU_OPERATION_CLEAN] = cu_operation_clean,
+    [CU_OPERATION_FETCH] = cu_operation_fetch,         [CU_OPERATION_VERIFY] = cu_operation_verify,
+    [CU_OPERATION_REMOVE] = cu_operation_remove,
 };
 
 int main(void) {

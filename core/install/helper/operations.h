@@ -7,12 +7,9 @@ typedef json_t *(*CuOperationRunner)(const CuContext *context, const CuRequest *
 
 json_t *cu_operation_available(const CuContext *context, const CuRequest *request, GError **error);
 json_t *cu_operation_install(const CuContext *context, const CuRequest *request, GError **error);
-json_t *cu_operation_lock(const CuContext *context, const CuRequest *request, GError **error);
 json_t *cu_operation_fetch(const CuContext *context, const CuRequest *request, GError **error);
 json_t *cu_operation_verify(const CuContext *context, const CuRequest *request, GError **error);
 json_t *cu_operation_remove(const CuContext *context, const CuRequest *request, GError **error);
-json_t *cu_operation_cache(const CuContext *context, const CuRequest *request, GError **error);
-json_t *cu_operation_clean(const CuContext *context, const CuRequest *request, GError **error);
 
 /* Tells the front end that another cuenv holds the lock. */
 void cu_operation_announce_wait(void);

@@ -3,9 +3,11 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/install/lock.h"
+#include "core/install/store/disk.h"
 #include "core/install/store/tree.h"
 #include "core/toolkit/toolkit.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static bool has_path(const GPtrArray *lists, const char *folder) {
@@ -39,36 +41,135 @@ static bool add_version_file(CuContents *own, const char *folder, const CuInstal
            cu_file_create(entry->location, text, strlen(text), false, error);
 }
 
-static bool save_list(const char *tree, const char *key, const CuContents *contents, GError **error) {
-    g_autofree char *path = cu_installed_list_path(tree, key);
-    g_autofree char *folder = g_path_get_dirname(path);
-    return cu_folder_make(folder, error) && cu_contents_save(contents, path, error);
+/* CLAIMS maps each path that is taken to whether it is a folder. */
+static bool claim(GHashTable *claims, const char *path, bool is_folder) {
+    void *was_folder = NULL;
+    if (g_hash_table_lookup_extended(claims, path, NULL, &was_folder))
+        return is_folder && was_folder;
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (strchr(path, '/') && !claim(claims, parent, true))
+        return false;
+    return g_hash_table_insert(claims, g_strdup(path), GINT_TO_POINTER(is_folder));
 }
 
-/* LISTS has cuenv's own, and then one for each package. */
-static bool save_record(const char *tree, const CuInstallPlan *plan, const GPtrArray *lists, GError **error) {
-    for (guint i = 0; i < lists->len; i++) {
-        g_autofree char *key = i ? cu_package_key(plan->packages->pdata[i - 1]) : g_strdup(CU_OWN_KEY);
-        if (!save_list(tree, key, lists->pdata[i], error))
-            return false;
+static void claim_all(GHashTable *claims, const GPtrArray *lists, bool links) {
+    CU_EACH (CuContents *, contents, lists) {
+        for (guint i = 0; i < contents->entries->len;) {
+            const CuEntry *entry = contents->entries->pdata[i];
+            if ((entry->target != NULL) == links && !claim(claims, entry->path, false))
+                g_ptr_array_remove_index(contents->entries, i);
+            else
+                i++;
+        }
     }
-    g_autofree char *path = cu_path(tree, CU_INSTALL_RECORD);
-    g_autofree char *text = cu_lock_text(plan);
-    return cu_file_create(path, text, strlen(text), false, error);
 }
 
-bool cu_assemble(const char *folder, const char *tree, const CuInstallPlan *plan,
-                 const CuInstalled *installed, GHashTable *unpacked, GError **error) {
+/* Of several entries with one path, the first has it: what is installed, then a file, then a link. The others
+   are taken off their lists, and so is an entry below a link. */
+static void settle_conflicts(const GPtrArray *kept, const GPtrArray *fresh) {
+    g_autoptr(GHashTable) claims = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    claim_all(claims, kept, false);
+    claim_all(claims, kept, true);
+    claim_all(claims, fresh, false);
+    claim_all(claims, fresh, true);
+}
+
+static bool place(const CuAssembly *assembly, CuTree *tree, const char *root, const CuEntry *entry,
+                  GError **error) {
+    g_autofree char *location = cu_path(root, entry->path);
+    if (cu_is_present(location)) {
+        if (assembly->installed && cu_installed_keeps(assembly->installed, entry->path))
+            return true;
+        if (cu_entry_compare(entry, location) == CU_DAMAGE_NONE)
+            return true;
+        char *saved = cu_tree_set_aside(tree, entry->path, error);
+        if (!saved)
+            return false;
+        g_ptr_array_add(assembly->saved, saved);
+    }
+    return cu_tree_add(tree, entry, error);
+}
+
+/* A new file is not flushed by itself, since all are at the end. */
+static bool write_text(CuTree *tree, const char *root, const char *path, const char *text, GError **error) {
+    g_autofree char *location = cu_path(root, path);
+    if (!cu_tree_prepare(tree, path, error))
+        return false;
+    if (cu_is_present(location))
+        return cu_file_write(location, text, error);
+    return cu_file_create(location, text, strlen(text), false, error);
+}
+
+/* Each list is written before its files, so that they are known as cuenv's even after a kill. */
+static bool place_all(const CuAssembly *assembly, CuTree *tree, const char *root, const GPtrArray *keys,
+                      const GPtrArray *lists, GError **error) {
+    for (guint i = 0; i < lists->len; i++) {
+        const CuContents *contents = lists->pdata[i];
+        g_autofree char *path = cu_list_path(keys->pdata[i]);
+        g_autofree char *text = cu_contents_text(contents);
+        if (!write_text(tree, root, path, text, error))
+            return false;
+        CU_EACH (const CuEntry *, entry, contents->entries)
+            if (!place(assembly, tree, root, entry, error))
+                return false;
+    }
+    return true;
+}
+
+static bool add_files(const CuAssembly *assembly, CuTree *tree, const char *root, const char *scratch,
+                      GError **error) {
+    const CuInstallPlan *plan = assembly->plan;
     g_autoptr(CuContents) own = cu_contents_new();
-    g_autoptr(CuContents) foreign = installed ? cu_installed_foreign(installed) : cu_remains_list(plan->root);
-    g_autoptr(GPtrArray) lists = g_ptr_array_new();
-    g_ptr_array_add(lists, own);
-    CU_EACH (const CuPackage *, package, plan->packages)
-        g_ptr_array_add(lists, package->present ? cu_installed_intact(installed, package)
-                                                : g_hash_table_lookup(unpacked, package));
-    if (cu_strings_contain(plan->components, "nvcc") && !has_path(lists, "bin/nvcc"))
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    g_autoptr(GPtrArray) fresh = g_ptr_array_new();
+    g_autoptr(GPtrArray) fresh_keys = cu_strings_new();
+    g_ptr_array_add(fresh, own);
+    g_ptr_array_add(fresh_keys, g_strdup(CU_OWN_KEY));
+    CU_EACH (const CuPackage *, package, plan->packages) {
+        g_autofree char *key = cu_package_key(package);
+        if (package->present) {
+            g_ptr_array_add(kept, cu_installed_kept_list(assembly->installed, key));
+        } else {
+            g_ptr_array_add(fresh, g_hash_table_lookup(assembly->unpacked, package));
+            g_ptr_array_add(fresh_keys, g_steal_pointer(&key));
+        }
+    }
+    g_ptr_array_extend(all, kept, NULL, NULL);
+    g_ptr_array_extend(all, fresh, NULL, NULL);
+    if (cu_strings_contain(plan->components, "nvcc") && !has_path(all, "bin/nvcc"))
         return cu_fail(error, "what was fetched has no bin/nvcc, so it is not laid out as a CUDA toolkit is");
-    add_links(own, plan, lists);
-    return add_version_file(own, folder, plan, error) && cu_tree_build(tree, lists, foreign, error) &&
-           save_record(tree, plan, lists, error);
+    add_links(own, plan, all);
+    if (!add_version_file(own, scratch, plan, error))
+        return false;
+    settle_conflicts(kept, fresh);
+    return place_all(assembly, tree, root, fresh_keys, fresh, error);
+}
+
+static bool create(const CuAssembly *assembly, const CuWorkspace *workspace, const char *record,
+                   GError **error) {
+    g_autofree char *folder = cu_path(workspace->folder, "tree");
+    g_autofree char *store = g_path_get_dirname(workspace->root);
+    g_autoptr(CuTree) tree = cu_tree_open(folder);
+    if (!cu_folder_remove(folder, error) || !add_files(assembly, tree, folder, workspace->folder, error) ||
+        !write_text(tree, folder, CU_INSTALL_RECORD, record, error) || !cu_disk_flush(store, error))
+        return false;
+    if (rename(folder, workspace->root) != 0)
+        return cu_fail_errno(error, "cannot create %s", workspace->root);
+    return cu_folder_flush(store, error);
+}
+
+static bool extend(const CuAssembly *assembly, const CuWorkspace *workspace, const char *record,
+                   GError **error) {
+    g_autofree char *path = cu_path(workspace->root, CU_INSTALL_RECORD);
+    g_autoptr(CuTree) tree = cu_tree_open(workspace->root);
+    return add_files(assembly, tree, workspace->root, workspace->folder, error) &&
+           cu_disk_flush(workspace->root, error) && cu_file_write(path, record, error);
+}
+
+bool cu_assemble(const CuAssembly *assembly, const CuWorkspace *workspace, GError **error) {
+    g_autofree char *record = cu_lock_text(assembly->plan);
+    const bool assembled = cu_is_present(workspace->root) ? extend(assembly, workspace, record, error)
+                                                          : create(assembly, workspace, record, error);
+    return assembled && cu_folder_remove(workspace->folder, error);
 }

@@ -6,12 +6,20 @@
 #include "core/install/lock.h"
 #include "core/toolkit/toolkit.h"
 
-#define OWN_FOLDER ".cuenv"
-
 enum { FILES_SHOWN = 10 };
 
-char *cu_installed_list_path(const char *root, const char *key) {
-    return g_strconcat(root, "/" OWN_FOLDER "/files/", key, ".json", NULL);
+static const char *const damage_texts[] = {
+    [CU_DAMAGE_MISSING] = "is missing",
+    [CU_DAMAGE_LINK] = "is no longer the link that was installed",
+    [CU_DAMAGE_TYPE] = "is no longer a file",
+    [CU_DAMAGE_SIZE] = "has another size",
+    [CU_DAMAGE_MODE] = "is no longer executable",
+    [CU_DAMAGE_UNREADABLE] = "cannot be read",
+    [CU_DAMAGE_CONTENT] = "has changed",
+};
+
+char *cu_list_path(const char *key) {
+    return g_strconcat(CU_LISTS_FOLDER "/", key, ".json", NULL);
 }
 
 static char *stamp_of(const char *root) {
@@ -22,10 +30,14 @@ static char *stamp_of(const char *root) {
 
 static void load_list(CuInstalled *installed, const char *key) {
     const char *root = installed->record->root;
-    g_autofree char *path = cu_installed_list_path(root, key);
+    g_autofree char *list = cu_list_path(key);
+    g_autofree char *path = cu_path(root, list);
     CuContents *contents = cu_contents_load(path, root, CU_STORED_BY_PATH, NULL);
-    if (contents)
-        g_hash_table_insert(installed->lists, g_strdup(key), contents);
+    if (!contents)
+        return;
+    g_hash_table_insert(installed->lists, g_strdup(key), contents);
+    CU_EACH (CuEntry *, entry, contents->entries)
+        g_hash_table_insert(installed->entries, entry->path, entry);
 }
 
 CuInstalled *cu_installed_load(const char *root, GError **error) {
@@ -37,7 +49,7 @@ CuInstalled *cu_installed_load(const char *root, GError **error) {
     *installed = (CuInstalled){
         record, g_steal_pointer(&stamp),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cu_contents_free),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+        g_hash_table_new(g_str_hash, g_str_equal), false};
     load_list(installed, CU_OWN_KEY);
     CU_EACH (const CuPackage *, package, record->packages) {
         g_autofree char *key = cu_package_key(package);
@@ -49,7 +61,7 @@ CuInstalled *cu_installed_load(const char *root, GError **error) {
 void cu_installed_free(CuInstalled *installed) {
     cu_install_plan_free(installed->record);
     g_hash_table_unref(installed->lists);
-    g_hash_table_unref(installed->intact);
+    g_hash_table_unref(installed->entries);
     g_free(installed->stamp);
     g_free(installed);
 }
@@ -59,95 +71,64 @@ bool cu_installed_is_current(const CuInstalled *installed) {
     return g_strcmp0(stamp, installed->stamp) == 0;
 }
 
-bool cu_installed_is_listed(const CuInstalled *installed) {
-    return g_hash_table_size(installed->lists) == installed->record->packages->len + 1;
-}
-
-static void report(const CuInstallPlan *record, const char *name, const CuContents *contents, guint damaged,
-                   GPtrArray *findings) {
+static void check_list(CuInstalled *installed, const char *key, const char *name, GPtrArray *findings) {
+    CuContents *contents = g_hash_table_lookup(installed->lists, key);
+    const guint damaged = contents ? cu_contents_check(contents) : 1;
+    if (!damaged || !findings)
+        return;
     g_autofree char *what = contents ? g_strdup_printf("%u of the files of %s %s missing or changed", damaged,
                                                        name, damaged == 1 ? "is" : "are")
                                      : g_strdup_printf("the list of the files of %s is lost", name);
-    CuFinding *finding = cu_findings_add(findings, CU_CODE_INSTALL_DAMAGED, CU_SEVERITY_ERROR,
-                                         "In CUDA %s, %s.", cu_version_text(record->release).text, what);
-    for (guint i = 0; contents && i < contents->entries->len && finding->evidence->len < FILES_SHOWN; i++) {
+    CuFinding *finding =
+        cu_findings_add(findings, CU_CODE_INSTALL_DAMAGED, CU_SEVERITY_ERROR, "In CUDA %s, %s.",
+                        cu_version_text(installed->record->release).text, what);
+    for (guint i = 0; contents && i < contents->entries->len && finding->facts->len < FILES_SHOWN; i++) {
         const CuEntry *entry = contents->entries->pdata[i];
         if (entry->damage)
-            cu_strings_add(finding->evidence, "%s %s", entry->location, entry->damage);
+            cu_finding_add_fact(finding, CU_FROM_MACHINE, "%s %s", entry->location,
+                                damage_texts[entry->damage]);
     }
-    g_autofree char *root = cu_text_quote(record->root);
-    cu_finding_set_fix(finding, "cuenv verify --repair %s", root);
+    cu_finding_add_step(finding, (CuFixStep){CU_FIX_REPAIR, .spec = installed->record->root});
 }
 
-static bool check_list(CuInstalled *installed, const char *key, const char *name, GPtrArray *findings) {
-    CuContents *contents = g_hash_table_lookup(installed->lists, key);
-    const guint damaged = contents ? cu_contents_check(contents) : 1;
-    if (!damaged)
-        g_hash_table_add(installed->intact, g_strdup(key));
-    else if (findings)
-        report(installed->record, name, contents, damaged, findings);
-    return !damaged;
-}
-
-bool cu_installed_check(CuInstalled *installed, GPtrArray *findings) {
-    bool intact = true;
+void cu_installed_check(CuInstalled *installed, GPtrArray *findings) {
     CU_EACH (const CuPackage *, package, installed->record->packages) {
         g_autofree char *key = cu_package_key(package);
-        intact &= check_list(installed, key, package->name, findings);
+        check_list(installed, key, package->name, findings);
     }
-    return check_list(installed, CU_OWN_KEY, "the toolkit's layout", findings) && intact;
+    check_list(installed, CU_OWN_KEY, "the toolkit's layout", findings);
 }
 
-CuContents *cu_installed_intact(const CuInstalled *installed, const CuPackage *package) {
-    g_autofree char *key = cu_package_key(package);
-    if (!installed || !g_hash_table_contains(installed->intact, key))
-        return NULL;
+static bool stays(const CuInstalled *installed, const CuEntry *entry) {
+    return !entry->damage || (entry->damage != CU_DAMAGE_MISSING && !installed->restores);
+}
+
+bool cu_installed_keeps(const CuInstalled *installed, const char *path) {
+    const CuEntry *entry = g_hash_table_lookup(installed->entries, path);
+    return entry && stays(installed, entry);
+}
+
+CuContents *cu_installed_kept_list(const CuInstalled *installed, const char *key) {
     CuContents *contents = g_hash_table_lookup(installed->lists, key);
-    return g_strcmp0(contents->sha256, package->sha256) == 0 ? contents : NULL;
+    for (guint i = 0; contents && i < contents->entries->len; i++)
+        if (!stays(installed, contents->entries->pdata[i]))
+            return NULL;
+    return contents;
 }
 
-static void add_known(void *key G_GNUC_UNUSED, void *contents, void *known) {
-    CU_EACH (const CuEntry *, entry, ((const CuContents *)contents)->entries)
-        g_hash_table_add(known, entry->path);
-}
-
-static void find_foreign(const char *root, const char *relative, GHashTable *known, CuContents *foreign) {
-    g_autofree char *folder = cu_path(root, relative);
-    g_autoptr(GPtrArray) names = cu_folder_list(folder);
-    CU_EACH (const char *, name, names) {
-        g_autofree char *path = cu_path(relative, name);
-        g_autofree char *location = cu_path(root, path);
-        struct stat status;
-        if (g_str_equal(path, OWN_FOLDER) || lstat(location, &status) != 0)
-            continue;
-        if (S_ISDIR(status.st_mode))
-            find_foreign(root, path, known, foreign);
-        else if (!g_hash_table_contains(known, path))
-            cu_contents_add(foreign, path, NULL)->location = g_steal_pointer(&location);
+GPtrArray *cu_installed_changed(const CuInstalled *installed) {
+    g_autoptr(GList) entries = g_hash_table_get_values(installed->entries);
+    GPtrArray *paths = cu_strings_new();
+    for (const GList *link = entries; link; link = link->next) {
+        const CuEntry *entry = link->data;
+        if (entry->damage && stays(installed, entry))
+            g_ptr_array_add(paths, g_strdup(entry->location));
     }
-}
-
-CuContents *cu_installed_foreign(const CuInstalled *installed) {
-    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
-    g_hash_table_foreach(installed->lists, add_known, known);
-    CuContents *foreign = cu_contents_new();
-    find_foreign(installed->record->root, "", known, foreign);
-    return foreign;
-}
-
-bool cu_remains_mark(const char *folder, GError **error) {
-    g_autofree char *mark = cu_path(folder, OWN_FOLDER);
-    return cu_folder_make(mark, error);
+    cu_strings_sort(paths);
+    return paths;
 }
 
 bool cu_root_is_vacant(const char *root) {
     return !cu_is_present(root) ||
-           (cu_folder_has(root, OWN_FOLDER) && !cu_folder_has(root, CU_INSTALL_RECORD));
-}
-
-CuContents *cu_remains_list(const char *root) {
-    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
-    CuContents *remains = cu_contents_new();
-    find_foreign(root, "", known, remains);
-    return remains;
+           (cu_folder_has(root, CU_OWN_FOLDER) && !cu_folder_has(root, CU_INSTALL_RECORD));
 }

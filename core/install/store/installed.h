@@ -4,14 +4,18 @@
 #include "core/install/plan.h"
 #include "core/install/unpack/contents.h"
 
+/* Below an install: its record and its lists of files. */
+#define CU_OWN_FOLDER ".cuenv"
+#define CU_LISTS_FOLDER CU_OWN_FOLDER "/files"
 /* The key of the files that cuenv adds itself. A package's key always has a dash. */
 #define CU_OWN_KEY "cuenv"
 
 typedef struct {
     CuInstallPlan *record;
-    char *stamp;        /* of the record, when it was read */
-    GHashTable *lists;  /* a package's key to its CuContents; absent if the list is lost */
-    GHashTable *intact; /* the keys that passed cu_installed_check */
+    char *stamp;         /* of the record, when it was read */
+    GHashTable *lists;   /* a package's key to its CuContents; absent if the list is lost */
+    GHashTable *entries; /* a path to its CuEntry in one of the lists */
+    bool restores;       /* a changed file is to be replaced, and not only a missing one */
 } CuInstalled;
 
 CuInstalled *cu_installed_load(const char *root, GError **error);
@@ -20,21 +24,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuInstalled, cu_installed_free)
 
 /* Whether no other cuenv has changed it since it was loaded. */
 bool cu_installed_is_current(const CuInstalled *installed);
-/* Whether it has the list of every package's files. */
-bool cu_installed_is_listed(const CuInstalled *installed);
 /* Hashes every file. Adds a finding for each damaged package to FINDINGS, if that is given. */
-bool cu_installed_check(CuInstalled *installed, GPtrArray *findings);
-/* The files of PACKAGE if they are here and passed the check, or NULL. */
-CuContents *cu_installed_intact(const CuInstalled *installed, const CuPackage *package);
-/* The files that someone else has put there. */
-CuContents *cu_installed_foreign(const CuInstalled *installed);
+void cu_installed_check(CuInstalled *installed, GPtrArray *findings);
 
-/* A removal that keeps someone's files marks their folder, so that a later install may move in again. */
-bool cu_remains_mark(const char *folder, GError **error);
-/* Whether ROOT is absent, or is such a folder. */
+/* These three are for after the check. */
+/* Whether the file at PATH is one of the install's, and stays as it is. */
+bool cu_installed_keeps(const CuInstalled *installed, const char *path);
+/* The list with this key if all of its files stay, or NULL. */
+CuContents *cu_installed_kept_list(const CuInstalled *installed, const char *key);
+/* The files that someone has changed, and that stay so. */
+GPtrArray *cu_installed_changed(const CuInstalled *installed);
+
+/* Whether ROOT is absent, or holds only what a removal left, so that an install may move in. */
 bool cu_root_is_vacant(const char *root);
-/* The files at a vacant ROOT. */
-CuContents *cu_remains_list(const char *root);
-
-/* Where the install at ROOT keeps the list of files with this key. */
-char *cu_installed_list_path(const char *root, const char *key);
+/* The path, below an install, of the list of files with this key. */
+char *cu_list_path(const char *key);

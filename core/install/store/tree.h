@@ -1,9 +1,25 @@
-/* Builds a toolkit's tree out of hard links to verified files. */
+/* Changes an install's folder in place, one of cuenv's own files at a time. Nothing here overwrites a file,
+   follows a link, or leaves a folder with another mode than it had. */
 #pragma once
 
 #include "core/install/unpack/contents.h"
 
-/* Creates the folder TREE from LISTS, a CuContents each, and then from FOREIGN. Either may be NULL. The first
-   to claim a path has it, a file before any link, and an entry that loses is taken off its list. Nothing is
-   ever written through a link. */
-bool cu_tree_build(const char *tree, const GPtrArray *lists, CuContents *foreign, GError **error);
+/* Below an install: where files go that were in the way. */
+#define CU_SAVED_FOLDER "cuenv-saved"
+
+typedef struct CuTree CuTree;
+
+CuTree *cu_tree_open(const char *root);
+/* Makes the read-only folders that were entered read-only again. */
+void cu_tree_close(CuTree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuTree, cu_tree_close)
+
+/* Makes the folder that PATH, which is relative, belongs in exist and be writable. */
+bool cu_tree_prepare(CuTree *tree, const char *path, GError **error);
+/* Links ENTRY into its place, which must be free. */
+bool cu_tree_add(CuTree *tree, const CuEntry *entry, GError **error);
+/* Moves what is at PATH into a new folder below CU_SAVED_FOLDER, and gives its new path. */
+char *cu_tree_set_aside(CuTree *tree, const char *path, GError **error);
+/* Deletes each of ENTRIES that is still as it was installed, and the folders that this leaves empty. If one
+   of them cannot be written, it deletes nothing. Adds the files' sizes to FREED. */
+bool cu_tree_remove(CuTree *tree, const GPtrArray *entries, gint64 *freed, GError **error);

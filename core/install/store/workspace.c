@@ -7,13 +7,12 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
 #define WORK_PREFIX ".work-"
 #define LOCK_PREFIX ".lock-"
-/* Where the old install waits on a file system that cannot exchange two folders. */
+/* Where 0.1.0 kept an install between two renames. */
 #define SET_ASIDE "previous"
 
 static char *beside(const char *root, const char *prefix) {
@@ -109,64 +108,4 @@ bool cu_workspace_sweep(const char *store, gint64 seconds, GError **error) {
             return false;
     }
     return true;
-}
-
-/* NFS cannot exchange. There the install is absent between two renames, and the next lock puts it back.
-   The third rename keeps a half-deleted copy from ever being put back. */
-static bool swap(const CuWorkspace *workspace, const char *tree) {
-    if (!cu_is_present(workspace->root))
-        return rename(tree, workspace->root) == 0;
-    if (renameat2(AT_FDCWD, tree, AT_FDCWD, workspace->root, RENAME_EXCHANGE) == 0)
-        return true;
-    if (errno != EINVAL && errno != ENOSYS)
-        return false;
-    g_autofree char *previous = cu_path(workspace->folder, SET_ASIDE);
-    return cu_folder_remove(previous, NULL) && rename(workspace->root, previous) == 0 &&
-           rename(tree, workspace->root) == 0 && rename(previous, tree) == 0;
-}
-
-static bool take_away(const CuWorkspace *workspace) {
-    g_autofree char *removed = cu_path(workspace->folder, "removed");
-    return cu_folder_remove(workspace->folder, NULL) && cu_folder_make(workspace->folder, NULL) &&
-           rename(workspace->root, removed) == 0;
-}
-
-/* One syncfs costs a single journal commit, where an fsync for each of thousands of files costs one each. */
-bool cu_workspace_commit(const CuWorkspace *workspace, const char *tree, GError **error) {
-    g_autofree char *store = g_path_get_dirname(workspace->root);
-    g_auto(CuFd) fd = open(store, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0 || (tree && syncfs(fd) != 0))
-        return cu_fail_errno(error, "cannot flush %s", store);
-    if (!(tree ? swap(workspace, tree) : take_away(workspace)))
-        return cu_fail_errno(error, "cannot %s %s", tree ? "create" : "remove", workspace->root);
-    if (fsync(fd) != 0 && errno != EINVAL)
-        return cu_fail_errno(error, "cannot flush %s", store);
-    return cu_folder_remove(workspace->folder, error);
-}
-
-bool cu_space_check(const char *folder, gint64 bytes, GError **error) {
-    struct statvfs status;
-    /* Some network file systems report no size at all. */
-    if (bytes <= 0 || statvfs(folder, &status) != 0 || status.f_blocks == 0 ||
-        status.f_bavail * status.f_frsize >= (guint64)bytes)
-        return true;
-    g_autofree char *needed = g_format_size((guint64)bytes);
-    g_autofree char *free_bytes = g_format_size(status.f_bavail * status.f_frsize);
-    return cu_fail(error,
-                   "there is not enough space in %s: this needs about %s while it runs, and %s is free. "
-                   "Take --profile minimal, or another --store",
-                   folder, needed, free_bytes);
-}
-
-gint64 cu_space_used(const char *path) {
-    struct stat status;
-    if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
-        return cu_is_present(path) && S_ISREG(status.st_mode) ? status.st_size : 0;
-    g_autoptr(GPtrArray) names = cu_folder_list(path);
-    gint64 total = 0;
-    CU_EACH (const char *, name, names) {
-        g_autofree char *child = cu_path(path, name);
-        total += cu_space_used(child);
-    }
-    return total;
 }

@@ -20,17 +20,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuWorkspace, cu_workspace_close)
 bool cu_workspace_exists(const char *root);
 /* The roots in STORE for which that is so. */
 GPtrArray *cu_workspace_list(const char *store);
-/* Puts back any install in STORE that a kill left set aside. */
+/* Puts back any install in STORE that 0.1.0 had moved into its workspace when it was killed. */
 void cu_workspace_recover(const char *store);
 /* Deletes the workspaces in STORE that no one is using and no one has touched for SECONDS. */
 bool cu_workspace_sweep(const char *store, gint64 seconds, GError **error);
 char *cu_workspace_folder(const char *root);
-
-/* Flushes TREE, which is in the workspace, and makes it the install in one step. With TREE NULL, takes the
-   install away in one step. Then deletes the workspace. */
-bool cu_workspace_commit(const CuWorkspace *workspace, const char *tree, GError **error);
-
-/* Refuses if the file system that has FOLDER, which exists, has less than BYTES free. */
-bool cu_space_check(const char *folder, gint64 bytes, GError **error);
-/* The bytes of the files at or below PATH. */
-gint64 cu_space_used(const char *path);

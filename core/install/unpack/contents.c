@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { CONTENTS_FORMAT = 1, CONTENTS_BYTES = 128 * 1024 * 1024, MOST_THREADS = 8 };
@@ -117,40 +118,66 @@ static json_t *entry_json(const CuEntry *entry) {
                      entry->sha256, "executable", entry->executable ? json_true() : NULL);
 }
 
-bool cu_contents_save(const CuContents *contents, const char *path, GError **error) {
+char *cu_contents_text(const CuContents *contents) {
     json_t *files = json_array();
     CU_EACH (const CuEntry *, entry, contents->entries)
         json_array_append_new(files, entry_json(entry));
     g_autoptr(json_t) document =
         json_pack("{si ss? so}", "format", CONTENTS_FORMAT, "sha256", contents->sha256, "files", files);
-    g_autofree char *text = json_dumps(document, JSON_COMPACT);
-    return cu_file_create(path, text, strlen(text), false, error);
+    return json_dumps(document, JSON_COMPACT);
 }
 
-static const char *find_damage(const CuEntry *entry) {
+static CuDamage compare_bytes(const CuEntry *entry, const char *location) {
+    g_autofree char *sha256 = cu_digest_file(location, NULL);
+    if (!sha256)
+        return CU_DAMAGE_UNREADABLE;
+    return g_ascii_strcasecmp(sha256, entry->sha256) == 0 ? CU_DAMAGE_NONE : CU_DAMAGE_CONTENT;
+}
+
+CuDamage cu_entry_compare(const CuEntry *entry, const char *location) {
     struct stat status;
-    if (lstat(entry->location, &status) != 0)
-        return "is missing";
+    if (lstat(location, &status) != 0)
+        return CU_DAMAGE_MISSING;
     if (entry->target) {
-        g_autofree char *target = g_file_read_link(entry->location, NULL);
-        return g_strcmp0(target, entry->target) == 0 ? NULL : "is no longer the link that was installed";
+        g_autofree char *target = g_file_read_link(location, NULL);
+        return g_strcmp0(target, entry->target) == 0 ? CU_DAMAGE_NONE : CU_DAMAGE_LINK;
     }
     if (!S_ISREG(status.st_mode))
-        return "is no longer a file";
+        return CU_DAMAGE_TYPE;
     if (status.st_size != entry->size)
-        return "has another size";
+        return CU_DAMAGE_SIZE;
     if (entry->executable && !(status.st_mode & S_IXUSR))
-        return "is no longer executable";
-    g_autofree char *sha256 = cu_digest_file(entry->location, NULL);
-    if (!sha256)
-        return "cannot be read";
-    return g_ascii_strcasecmp(sha256, entry->sha256) == 0 ? NULL : "has changed";
+        return CU_DAMAGE_MODE;
+    return compare_bytes(entry, location);
+}
+
+/* Never 0, which is what a copy through an archive or a coarse file system has. */
+static long stamp_of(const CuEntry *entry) {
+    char digits[sizeof "fffffff"];
+    g_strlcpy(digits, entry->sha256, sizeof digits);
+    return strtol(digits, NULL, 16) + 1;
+}
+
+void cu_entry_stamp(const CuEntry *entry) {
+    /* A second ago, since make warns of a time in the future. */
+    const struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, {time(NULL) - 1, stamp_of(entry)}};
+    utimensat(AT_FDCWD, entry->location, times, 0);
+}
+
+bool cu_entry_is_untouched(const CuEntry *entry) {
+    struct stat status;
+    if (entry->target)
+        return cu_entry_compare(entry, entry->location) == CU_DAMAGE_NONE;
+    if (lstat(entry->location, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size != entry->size)
+        return false;
+    return status.st_mtim.tv_nsec == stamp_of(entry) ||
+           compare_bytes(entry, entry->location) == CU_DAMAGE_NONE;
 }
 
 static bool check_entry(void *item, void *damaged, GError **error G_GNUC_UNUSED) {
     CuEntry *entry = item;
-    entry->damage = entry->location ? find_damage(entry) : NULL;
-    g_atomic_int_add((gint *)damaged, entry->damage != NULL);
+    entry->damage = entry->location ? cu_entry_compare(entry, entry->location) : CU_DAMAGE_NONE;
+    g_atomic_int_add((gint *)damaged, entry->damage != CU_DAMAGE_NONE);
     return true;
 }
 

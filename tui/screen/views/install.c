@@ -29,7 +29,7 @@ static void close_view(CuApp *app, void *state) {
     cu_install_view_drop(app, view, &view->listing);
     cu_install_view_drop(app, view, &view->work);
     g_free(view->command);
-    g_free(view->removed);
+    g_clear_pointer(&view->removal, cu_removal_free);
     g_free(view->failure);
 }
 
@@ -37,7 +37,7 @@ static const char *busy(CuApp *app G_GNUC_UNUSED, void *state) {
     const CuInstallView *view = state;
     if (!view->work)
         return NULL;
-    return view->removed ? "A removal is running" : "An install is running";
+    return view->removal ? "A removal is running" : "An install is running";
 }
 
 static const CuToolkit *own_install(const CuInstallView *view) {
@@ -149,7 +149,7 @@ static void next_source(CuApp *app, void *state) {
 
 static const char *why_not_cancel(CuApp *app G_GNUC_UNUSED, void *state) {
     const CuInstallView *view = state;
-    return view->work && !view->removed ? NULL : "No install is running.";
+    return view->work && !view->removal ? NULL : "No install is running.";
 }
 
 static void cancel(CuApp *app, void *state) {

@@ -1,15 +1,16 @@
 /* The Install view's state, shared by its keys, its tasks and its drawing. */
 #pragma once
 
-#include "core/install/available.h"
 #include "core/install/component_choice.h"
-#include "core/install/task.h"
+#include "core/workflow/available.h"
+#include "core/workflow/remove.h"
 #include "tui/screen/app.h"
 
 typedef struct {
     bool has_source;
     CuSourceId source;
-    CuTask *listing; /* kept when it is over, for its result or error */
+    CuTask *listing;    /* kept when it is over, for its error */
+    CuListing *offered; /* its result */
 
     CuAvailable current; /* under the cursor, as last drawn; its version is unknown if there is none */
 
@@ -19,10 +20,10 @@ typedef struct {
     int release_row;
     CuTask *planning;
 
-    CuTask *work;  /* an install or a removal */
-    char *command; /* that does the same */
-    char *removed; /* the id of the toolkit, for a removal */
-    char *failure; /* of the last work */
+    CuTask *work;       /* an install or a removal */
+    char *command;      /* that does the same */
+    CuRemoval *removal; /* NULL for an install */
+    char *failure;      /* of the last work */
 } CuInstallView;
 
 /* Each replaces the task that it had. */

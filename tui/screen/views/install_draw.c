@@ -17,8 +17,8 @@ static void render_work(CuPage *page, const CuInstallView *view) {
     if (!view->work)
         return;
     g_autofree char *progress = cu_progress_text(view->work->progress);
-    if (view->removed) {
-        cu_page_line(page, CU_ROLE_HEADING, "Removing %s", view->removed);
+    if (view->removal) {
+        cu_page_line(page, CU_ROLE_HEADING, "Removing %s", view->removal->toolkit->id);
     } else {
         cu_page_line(page, CU_ROLE_HEADING, "Installing CUDA %s",
                      cu_version_text(view->work->plan->release).text);
@@ -36,12 +36,11 @@ static void render_source(CuPage *page, const CuInstallView *view) {
     } else if (listing->error) {
         render_lines(page, CU_ROLE_BAD, listing->error->message);
         cu_page_line(page, CU_ROLE_PLAIN, "Press l to try again, or s for another source.");
-    } else if (!listing->result) {
+    } else if (!view->offered) {
         cu_page_line(page, CU_ROLE_DIM, "Reading the list of releases%s", cu_sign(CU_SIGN_ELLIPSIS));
     } else {
         cu_page_label(page, "from");
-        cu_page_line(page, CU_ROLE_PLAIN, "%s, %s", cu_source_names[view->source],
-                     cu_json_get_text(listing->result, "origin"));
+        cu_page_line(page, CU_ROLE_PLAIN, "%s, %s", cu_source_names[view->source], view->offered->origin);
     }
 }
 
@@ -61,8 +60,7 @@ static void render_release(CuPage *page, const CuContext *context, const CuAvail
 }
 
 static void draw_releases(CuApp *app, CuInstallView *view, CuBrowser *browser, CuRect area) {
-    g_autoptr(GArray) releases =
-        cu_available_list(app->machine, view->listing ? view->listing->result : NULL);
+    g_autoptr(GArray) releases = cu_available_list(app->machine, view->offered);
     const guint listed = releases->len;
     for (guint i = listed; i-- > 0;)
         if (!cu_browser_matches(browser,

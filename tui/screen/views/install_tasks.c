@@ -1,5 +1,4 @@
 /* The Install view's tasks, which run while the rest of the screen stays usable. */
-#include "core/install/managed.h"
 #include "tui/render/install.h"
 #include "tui/screen/views/install.h"
 
@@ -16,11 +15,13 @@ static CuAppCallback reader_of(const CuInstallView *view, CuTask *const *task) {
 void cu_install_view_drop(CuApp *app, CuInstallView *view, CuTask **task) {
     cu_app_unwatch(app, reader_of(view, task), view);
     g_clear_pointer(task, cu_task_free);
+    if (task == &view->listing)
+        g_clear_pointer(&view->offered, cu_listing_free);
 }
 
-static void start(CuApp *app, CuInstallView *view, CuTask **task, CuRequest request) {
+static void follow(CuApp *app, CuInstallView *view, CuTask **task, CuTask *started) {
     cu_install_view_drop(app, view, task);
-    *task = cu_task_start(app->context, request);
+    *task = started;
     if (!cu_task_is_over(*task))
         cu_app_watch(app, cu_job_fd((*task)->job), reader_of(view, task), view);
 }
@@ -32,27 +33,38 @@ static void read_task(CuApp *app, CuInstallView *view, CuTask **task) {
 }
 
 static void on_listing(CuApp *app, void *data) {
-    read_task(app, data, &((CuInstallView *)data)->listing);
+    CuInstallView *view = data;
+    read_task(app, view, &view->listing);
+    if (view->listing->state == CU_TASK_DONE)
+        view->offered = cu_listing_finish(view->listing, NULL);
 }
 
 static void on_plan(CuApp *app, void *data) {
     read_task(app, data, &((CuInstallView *)data)->planning);
 }
 
+static char *finish_and_summarize(const CuContext *context, CuInstallView *view, GError **error) {
+    if (view->removal)
+        return cu_removal_finish(view->removal, view->work, NULL, error)
+                   ? cu_removal_summary(context, view->removal)
+                   : NULL;
+    g_autoptr(CuInstallResult) result = cu_install_finish(context, view->work, NULL, error);
+    if (!result)
+        return NULL;
+    g_autofree char *summary = cu_install_summary(context, result);
+    g_autofree char *remark = cu_install_remark(context, result);
+    return g_strjoin(" ", summary, remark, NULL);
+}
+
 /* The message also withdraws any open question, which may be about a toolkit that the reload frees. */
 static void finish_work(CuApp *app, CuInstallView *view) {
-    CuTask *work = view->work;
-    if (view->removed && !work->error)
-        cu_install_forget(app->context, view->removed, &work->error);
-    else if (!work->error)
-        g_free(cu_install_settle(app->context, work->plan->root));
-    if (work->error) {
-        view->failure = g_strdup(work->error->message);
-        cu_app_say(app, CU_ROLE_BAD, view->command, "%s", view->failure);
-    } else {
-        g_autofree char *summary =
-            (view->removed ? cu_removal_summary : cu_install_summary)(app->context, work->result);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *summary = finish_and_summarize(app->context, view, &error);
+    if (summary) {
         cu_app_say(app, CU_ROLE_GOOD, view->command, "%s", summary);
+    } else {
+        view->failure = g_strdup(error->message);
+        cu_app_say(app, CU_ROLE_BAD, view->command, "%s", view->failure);
     }
     cu_install_view_drop(app, view, &view->work);
     cu_app_reload(app);
@@ -66,23 +78,21 @@ static void on_work(CuApp *app, void *data) {
 }
 
 void cu_install_view_list(CuApp *app, CuInstallView *view, bool refresh) {
-    start(app, view, &view->listing,
-          (CuRequest){.operation = CU_OPERATION_AVAILABLE,
-                      .from = cu_source_names[view->source],
-                      .refresh = refresh});
+    const CuRequest request = {.from = cu_source_names[view->source], .refresh = refresh};
+    follow(app, view, &view->listing, cu_listing_start(app->context, request));
 }
 
 void cu_install_view_plan(CuApp *app, CuInstallView *view) {
     g_autofree char *with = cu_choice_with(view->choice);
     const CuVersionText release = cu_version_text(view->release);
     const bool keeps_profile = view->root && view->choice->profile == CU_PROFILE_MINIMAL;
-    start(app, view, &view->planning,
-          (CuRequest){.operation = CU_OPERATION_INSTALL,
-                      .spec = release.text,
-                      .root = view->root,
-                      .from = view->root ? NULL : cu_source_names[view->source],
-                      .profile = keeps_profile ? NULL : cu_profile_names[view->choice->profile],
-                      .with = with});
+    const CuRequest request = {.operation = CU_OPERATION_INSTALL,
+                               .spec = release.text,
+                               .root = view->root,
+                               .from = view->root ? NULL : cu_source_names[view->source],
+                               .profile = keeps_profile ? NULL : cu_profile_names[view->choice->profile],
+                               .with = with};
+    follow(app, view, &view->planning, cu_install_start(app->context, request, NULL));
 }
 
 char *cu_install_view_command(const CuApp *app, const CuInstallView *view) {
@@ -100,12 +110,12 @@ char *cu_install_view_command(const CuApp *app, const CuInstallView *view) {
     return g_string_free(command, FALSE);
 }
 
-static void begin_work(CuInstallView *view, char *command, const char *removed) {
+static void begin_work(CuInstallView *view, char *command, CuRemoval *removal) {
     g_free(view->command);
-    g_free(view->removed);
+    g_clear_pointer(&view->removal, cu_removal_free);
     g_clear_pointer(&view->failure, g_free);
     view->command = command;
-    view->removed = g_strdup(removed);
+    view->removal = removal;
 }
 
 void cu_install_view_confirm(CuApp *app, CuInstallView *view) {
@@ -120,13 +130,13 @@ void cu_install_view_confirm(CuApp *app, CuInstallView *view) {
 void cu_install_view_remove(CuApp *app, CuInstallView *view, const CuToolkit *toolkit) {
     g_autoptr(GError) error = NULL;
     const bool is_selected = toolkit == app->machine->selected;
-    if (!cu_install_prepare_removal(app->machine->inventory, toolkit, is_selected, &error)) {
+    CuRemoval *removal = cu_removal_plan(app->context, NULL, toolkit->root, is_selected, &error);
+    if (!removal) {
         cu_app_say(app, CU_ROLE_BAD, NULL, "%s", error->message);
         return;
     }
-    begin_work(view, g_strconcat("cuenv remove ", toolkit->id, is_selected ? " --force" : "", NULL),
-               toolkit->id);
-    start(app, view, &view->work, (CuRequest){.operation = CU_OPERATION_REMOVE, .root = toolkit->root});
+    begin_work(view, g_strconcat("cuenv remove ", toolkit->id, is_selected ? " --force" : "", NULL), removal);
+    follow(app, view, &view->work, cu_removal_start(removal, false));
     if (cu_task_is_over(view->work))
         finish_work(app, view);
 }

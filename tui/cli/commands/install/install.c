@@ -1,9 +1,8 @@
 /* install, fetch and lock: one plan, applied, downloaded or written down. */
 #include "tui/render/install.h"
-#include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/install/lock.h"
-#include "core/install/managed.h"
+#include "tui/cli/commands/install/options.h"
 #include "tui/cli/commands/install/progress.h"
 #include "tui/cli/output.h"
 
@@ -17,52 +16,58 @@ static void print_plan(const CuCall *call, const CuInstallPlan *plan) {
     cu_output_print(call, page);
 }
 
-/* A bare `install 12.6` leaves a minimal install as it is, where a new one would get the default profile. */
-static void say_components(const CuRequest *request, const CuInstallPlan *plan) {
-    g_autofree char *components = cu_strings_join(plan->components, ", ");
-    if (!request->profile && !request->with && !request->lock && !cu_install_plan_download_bytes(plan))
-        cu_say("it has %s. For more, add --profile or --with", components);
-}
-
-static void print_installed(const CuCall *call, const CuOrder *order, const json_t *result) {
+static void print_installed(const CuCall *call, const CuRequest *request, const CuInstallResult *result) {
     g_autofree char *summary = cu_install_summary(call->context, result);
-    g_autofree char *spec = cu_install_settle(call->context, cu_json_get_text(result, "root"));
-    g_autofree char *store =
-        order->request.store ? cu_context_quote(call->context, order->request.store) : NULL;
-    g_autofree char *root = cu_context_quote(call->context, cu_json_get_text(result, "root"));
-    if (cu_call_has(call, "json"))
-        cu_output_json(json_deep_copy(result));
-    else
-        cu_output_line("%s To use it: cuenv --select %s", summary, store || !spec ? root : spec);
-    if (store)
-        cu_say("to have it listed, if it is not: cuenv set store %s", store);
+    g_autofree char *root = cu_context_quote(call->context, result->plan->root);
+    g_autofree char *components = cu_strings_join(result->plan->components, ", ");
+    const bool is_listed = result->spec && !request->store;
+    cu_output_line("%s To use it: cuenv --select %s", summary, is_listed ? result->spec : root);
+    /* A bare `install 12.6` leaves a minimal install as it is, where a new one gets the default profile. */
+    if (!request->profile && !request->with && !request->lock &&
+        !cu_install_plan_download_bytes(result->plan))
+        cu_say("it has %s. For more, add --profile or --with", components);
+    if (request->store) {
+        g_autofree char *store = cu_context_quote(call->context, request->store);
+        cu_say("if `cuenv list` does not show it, run: cuenv set store %s", store);
+    }
 }
 
-static void print_fetched(const CuCall *call, const CuOrder *order, const json_t *result) {
-    g_autofree char *size = cu_size_text(result, "download_bytes");
-    g_autofree char *folder = cu_context_quote(call->context, order->request.output);
-    if (cu_call_has(call, "json"))
-        cu_output_json(json_deep_copy(result));
-    else
-        cu_output_line("Fetched CUDA %s, %s. To install it, with no network: cuenv install %s",
-                       cu_json_get_text(result, "release"), size, folder);
+static void print_fetched(const CuCall *call, const CuRequest *request, const CuInstallPlan *plan) {
+    g_autofree char *size = g_format_size((guint64)cu_install_plan_download_bytes(plan));
+    g_autofree char *output = cu_context_expand(call->context, request->output);
+    g_autofree char *folder = cu_context_quote(call->context, output);
+    cu_output_line("Fetched CUDA %s, %s. To install it, with no network: cuenv install %s",
+                   cu_version_text(plan->release).text, size, folder);
 }
 
 static CuExit carry_out(CuCall *call, CuOperation operation, GError **error) {
-    g_auto(CuOrder) order = cu_order_new(call, operation);
-    g_autoptr(CuTask) task =
-        cu_order_aim(&order, call, error) ? cu_drive_start(call, &order.request, error) : NULL;
-    if (!task)
+    CuRequest request = cu_request_of_call(call);
+    request.operation = operation;
+    g_autoptr(GPtrArray) notes = cu_strings_new();
+    g_autoptr(CuTask) task = cu_install_start(call->context, request, notes);
+    cu_say_all(notes);
+    if (!cu_task_wait(task, NULL, error))
         return CU_EXIT_FAILED;
     if (cu_call_has(call, "dry-run")) {
         print_plan(call, task->plan);
         return CU_EXIT_DONE;
     }
-    if (!cu_drive_confirm(call, task->plan, call->command->name, error) || !cu_drive_finish(task, error))
+    if (!cu_confirm_plan(call, task->plan, error))
         return CU_EXIT_FAILED;
-    (operation == CU_OPERATION_FETCH ? print_fetched : print_installed)(call, &order, task->result);
-    if (operation == CU_OPERATION_INSTALL && !cu_call_has(call, "json"))
-        say_components(&order.request, task->plan);
+    cu_task_confirm(task);
+    g_autoptr(CuInstallResult) result = cu_install_finish(call->context, task, cu_progress_show, error);
+    cu_progress_end();
+    if (!result)
+        return CU_EXIT_FAILED;
+    if (cu_call_has(call, "json"))
+        cu_output_json(cu_install_result_json(result));
+    else if (operation == CU_OPERATION_FETCH)
+        print_fetched(call, &request, result->plan);
+    else
+        print_installed(call, &request, result);
+    g_autofree char *remark = cu_install_remark(call->context, result);
+    if (remark)
+        cu_say("%s", remark);
     return CU_EXIT_DONE;
 }
 
@@ -78,15 +83,14 @@ static CuExit fetch(CuCall *call, GError **error) {
 }
 
 static CuExit lock(CuCall *call, GError **error) {
-    g_auto(CuOrder) order = cu_order_new(call, CU_OPERATION_LOCK);
-    g_autoptr(CuTask) task =
-        cu_order_aim(&order, call, error) ? cu_drive_start(call, &order.request, error) : NULL;
-    if (!task)
+    const CuRequest request = cu_request_of_call(call);
+    g_autoptr(GPtrArray) notes = cu_strings_new();
+    g_autofree char *text = cu_lock_make(call->context, request, notes, error);
+    cu_say_all(notes);
+    if (!text)
         return CU_EXIT_FAILED;
-    const char *text = cu_json_get_text(task->result, "text");
-    if (order.request.output)
-        return cu_file_write(order.request.output, text, error) ? CU_EXIT_DONE : CU_EXIT_FAILED;
-    fputs(text, stdout);
+    if (!request.output)
+        fputs(text, stdout);
     return CU_EXIT_DONE;
 }
 
@@ -112,6 +116,7 @@ const CuCommand cu_command_fetch = {
     .example = "cuenv fetch 12.6 --output offline",
     .most = 1,
     .options = (const CuOption[]){{"output", "DIR", "the folder for the archives and their lock file"},
+                                  CU_OPTION_FORCE,
                                   CU_OPTIONS_PLAN,
                                   {"dry-run", NULL, "show the plan, and stop"},
                                   CU_OPTION_YES,
@@ -126,6 +131,8 @@ const CuCommand cu_command_lock = {
     .summary = "Print a lock file that reproduces an install, or a plan for one",
     .example = "cuenv lock 12.6 --output cuenv.lock",
     .most = 1,
-    .options = (const CuOption[]){{"output", "FILE", "write it here"}, CU_OPTIONS_PLAN, CU_OPTION_JSON, {0}},
+    .options =
+        (const CuOption[]){
+            {"output", "FILE", "write it here"}, CU_OPTION_FORCE, CU_OPTIONS_PLAN, CU_OPTION_JSON, {0}},
     .run = lock,
 };
