@@ -3,12 +3,12 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/base/url.h"
+#include "core/facts/releases.h"
 #include "core/install/conda/index.h"
 #include "core/install/lock.h"
 #include "core/install/release_choice.h"
 #include "core/install/store/installed.h"
 #include "core/toolkit/driver.h"
-#include "core/toolkit/releases.h"
 
 #include <malloc.h>
 #include <string.h>
@@ -185,7 +185,7 @@ static CuInstallPlan *find_installed(const CuRequest *request, const char *spec,
 }
 
 static guint oldest_gpu_of(CuVersion release) {
-    const CuSeries *series = cu_series_find(release);
+    const CuSeries *series = cu_series_limits(release);
     guint lowest = G_MAXUINT;
     guint highest = 0;
     if (series)

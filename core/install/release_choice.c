@@ -1,8 +1,8 @@
 #include "core/install/release_choice.h"
 
 #include "core/base/text.h"
+#include "core/facts/releases.h"
 #include "core/toolkit/automatic.h"
-#include "core/toolkit/releases.h"
 
 static int compare_releases(const void *left, const void *right) {
     return cu_version_compare(((const CuRelease *)right)->version, ((const CuRelease *)left)->version);
@@ -21,7 +21,7 @@ GArray *cu_releases_list(const CuSource *source, CuQuery *query, CuVersion wante
 }
 
 static CuToolkit *imagine_toolkit(const CuInstallPlan *plan, const CuRelease *release) {
-    const CuSeries *series = cu_series_find(release->version);
+    const CuSeries *series = cu_series_limits(release->version);
     CuToolkit *toolkit = cu_toolkit_new(CU_ORIGIN_CUENV, cu_version_text(release->version).text);
     g_free(toolkit->id);
     toolkit->id = g_strdup(cu_source_names[plan->source]);

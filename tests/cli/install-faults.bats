@@ -56,28 +56,33 @@ finishes_cleanly() {
     done
 }
 
-@test "a kill while adding leaves the old toolkit or the new, also where folders cannot be exchanged" {
+@test "a kill or a full disk while adding leaves the old toolkit sound, and the next try finishes" {
     serve_miniatures
     install --profile minimal
     cp -a "$ROOT" "$WORK/old"
-    local old point commit
-    old=$(fingerprint "$ROOT")
-    for exchange in NO_EXCHANGE WITH_EXCHANGE; do
-        export "$exchange=1"
-        rm -rf "$STORE" "$WORK/calls"
-        mkdir "$STORE"
+    learn --with curand
+    local point last
+    last=$(grep -n syncfs "$WORK/calls" | cut -d: -f1)
+    for point in $((1 + RANDOM % last)) $(seq $((last - 7)) $((last + 1))); do
+        rm -r "$ROOT"
         cp -a "$WORK/old" "$ROOT"
-        learn --with curand
-        commit=$(grep -n renameat2 "$WORK/calls" | cut -d: -f1)
-        for point in $((1 + RANDOM % commit)) $commit $((commit + 2)) $((commit + 3)); do
-            rm -r "$ROOT"
-            cp -a "$WORK/old" "$ROOT"
-            FAULT=kill FAULT_AT=$point run -2 install --with curand
-            [[ -e $ROOT && $(fingerprint "$ROOT") == "$old" ]] || is_whole_or_none
-            finishes_cleanly --with curand
-        done
-        unset "$exchange"
+        FAULT=$( ((point % 2)) && echo kill || echo full) FAULT_AT=$point run install --with curand
+        ((point > last)) || is "$status" 2
+        cuenv verify
+        finishes_cleanly --with curand
     done
+}
+
+@test "the files of an unfinished addition go with the install" {
+    serve_miniatures
+    install --profile minimal
+    FAULT_LOG=$WORK/calls install --with curand
+    cuenv remove 12.6
+    install --profile minimal
+    FAULT=kill FAULT_AT=$(grep -n syncfs "$WORK/calls" | cut -d: -f1) run -2 install --with curand
+    [[ -e $ROOT/$TARGET/lib/libcurand.so ]]
+    cuenv remove 12.6
+    is "$(store_names)" ''
 }
 
 # The plan is smaller than a socket's buffer, so the server holds still at the point of the kill.

@@ -116,6 +116,29 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     contains "$(plan 12.9)" 12.9.86
 }
 
+@test "a package that was published again after the index was cached installs, fetches and locks" {
+    local command
+    for command in install 'fetch --output bundle'; do
+        cp -R "$BATS_RUN_TMPDIR/published/conda-forge" "$SITE"
+        cuenv available --refresh
+        "$TESTS/support/publish" "$SITE" --member setuid
+        # shellcheck disable=SC2086
+        cuenv $command 12.6.2 --yes
+    done
+    [[ -e $STORE/12.6.2-conda/bin/su ]]
+    cp -R "$BATS_RUN_TMPDIR/published/conda-forge" "$SITE"
+    contains "$(cuenv lock 12.9)" "$(sha256sum "$SITE"/conda-forge/*/libcurand-12.9* | cut -c-64)"
+}
+
+@test "--with gives an installed component the packages that its record lacks" {
+    cuenv lock 12.6 --profile minimal | jq 'del(.packages[] | select(.name == "cuda-driver-dev"))' >old.lock
+    cuenv install old.lock --yes
+    cuenv install 12.6 --with cudart --yes
+    [[ -e $ROOT/$TARGET/lib/stubs/libcuda.so ]]
+    run -0 cuenv install 12.6 --with cudart --channel "$URL/nothing"
+    contains "$output" 'already installed'
+}
+
 @test "a page or a truncated file in place of an index names the URL and the cause" {
     faults '"page": true'
     run -2 cuenv available
@@ -182,6 +205,7 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     is "$(jq -r '[.findings[].code] | "\(unique[]) \(length)"' <<<"$output")" 'install-damaged 4'
     contains "$output" "$lib/libcufft.so.12.6.85 has changed"
     run -0 cuenv verify --repair
+    rm -r "$ROOT/cuenv-saved"
     is "$(fingerprint "$ROOT")" "$before"
     is "$(requests libcublas-12) $(requests libcufft-12)" '1 2'
 }
@@ -248,7 +272,7 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     run -0 cuenv remove 12.6 --force
     contains "$output" '1 file that cuenv did not install'
     is "$(find "$STORE" ! -type d)" "$ROOT/bin/mine"
-    is "$(find "$HOME/.local/share/cuenv" -name '*cuenv-*')" ''
+    is "$(find "$HOME/.local/share/cuenv/scripts" -name '*cuenv-*')" ''
     is "$(readlink "$HOME/.local/share/cuenv/selected")" scripts/none
 }
 

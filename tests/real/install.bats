@@ -142,6 +142,42 @@ SCRIPT
         [[ -z $(ls disk/store) ]]
         rm disk/filler
         install
-        cuenv verify --store disk/store'
+        cuenv verify --store disk/store
+        cat /dev/zero >disk/store/12.6.3-conda/mine || true
+        cuenv remove 12.6 --store disk/store
+        [[ $(ls disk/store/12.6.3-conda) == mine ]]'
     contains "$output" 'No space left on device'
+}
+
+@test "installs, lock files and fetched folders that 0.1.0 wrote open whole" {
+    local released source root
+    released=$(real_tool released)/bin/cuenv
+    confine
+    serve_miniatures
+    write_settings "channel = \"$CHANNEL\";" "mirror = \"$URL\";"
+    for source in conda nvidia runfile; do
+        root=$STORE/12.6.3-$source
+        "$released" install 12.6 --from "$source" --profile minimal --yes
+        "$released" lock 12.6 --from "$source" --output old.lock
+        "$released" fetch old.lock --output "bundle-$source" --yes
+        cuenv lock 12.6 --from "$source" | cmp - old.lock
+        contains "$(cuenv install old.lock)" 'already installed'
+        echo mine >"$root/mine"
+        cuenv install "$root" --with curand --yes
+        rm "$root/bin/nvcc"
+        cuenv verify --repair "$root"
+        "$released" verify "$root"
+        is "$(cuenv remove "$root" --json | jq -r '.kept[]')" "$root/mine"
+        cuenv install "bundle-$source" --yes
+        cuenv lock "$root" --output old.lock
+    done
+}
+
+@test "an install that 0.1.0 left in its workspace when it was killed is put back" {
+    confine
+    serve_miniatures
+    "$(real_tool released)/bin/cuenv" install 12.6 --channel "$CHANNEL" --yes
+    mkdir "$STORE/.work-12.6.3-conda"
+    mv "$STORE/12.6.3-conda" "$STORE/.work-12.6.3-conda/previous"
+    contains "$(cuenv install 12.6 --channel "$CHANNEL")" 'already installed'
 }

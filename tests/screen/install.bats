@@ -41,10 +41,14 @@ pick() {
     [[ -e $STORE/12.6.3-conda/$TARGET/lib/libcufft.so && ! -e $STORE/12.6.3-conda/$TARGET/lib/libcublas.so ]]
     press Enter j j j Space
     shows 'cccl cublas cudart cufft'
-    press Enter y
+    press Enter
+    shows '[y/N]'
+    press y
     eventually test -e "$STORE/12.6.3-conda/$TARGET/lib/libcublas.so"
     shows 'Installed CUDA 12.6.3'
-    press d y
+    press d
+    shows '[y/N]'
+    press y
     shows 'cuenv remove cuenv-'
     is "$(store_names)" ''
 }
@@ -54,7 +58,9 @@ pick() {
     start 80 24
     shows 's changes the source'
     pick
-    press Enter y
+    press Enter
+    shows '[y/N]'
+    press y
     shows 's left'
     press 1
     shows '╭ Toolkits'
@@ -116,4 +122,18 @@ pick() {
     shows 'No release matches'
     press Escape
     shows 12.6.3
+}
+
+@test "pasted text removes nothing" {
+    use_channel
+    cuenv install 12.9 --profile minimal --yes
+    start 120 30
+    shows '12.6.3'
+    for how in paste_marked paste_unmarked; do
+        printf ready | "$how"
+        shows 'Pasted text was ignored'
+        press k
+        hides 'Pasted text was ignored'
+    done
+    cuenv verify 12.9
 }

@@ -1,7 +1,6 @@
 /* Preloaded into cuenv-install, to fail at a chosen point among the calls that change the disk.
    FAULT_AT counts them from 1. FAULT is "kill" for SIGKILL there, or "full" for ENOSPC from there on.
-   FAULT_LOG gets each call's name. NO_EXCHANGE makes renameat2 answer as NFS does, and FREE_BYTES sets what
-   statvfs says. */
+   FAULT_LOG gets each call's name. FREE_BYTES sets what statvfs says. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -60,13 +59,6 @@ int syncfs(int fd) {
 
 int rename(const char *from, const char *to) {
     return fails("rename", true) ? -1 : REAL(rename)(from, to);
-}
-
-int renameat2(int from_fd, const char *from, int to_fd, const char *to, unsigned flags) {
-    if (fails("renameat2", true))
-        return -1;
-    errno = EINVAL;
-    return setting("NO_EXCHANGE") ? -1 : REAL(renameat2)(from_fd, from, to_fd, to, flags);
 }
 
 int remove(const char *path) {

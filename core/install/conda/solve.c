@@ -1,9 +1,9 @@
 #include "core/install/conda/solve.h"
 
 #include "core/base/text.h"
+#include "core/facts/releases.h"
 #include "core/install/conda/names.h"
 #include "core/install/conda/spec.h"
-#include "core/toolkit/releases.h"
 
 #include <string.h>
 

@@ -36,6 +36,7 @@ static Install make_plan(const CuContext *context, const CuRequest *request, GEr
     return (Install){.context = context,
                      .request = request,
                      .net = net,
+                     .saved = cu_strings_new(),
                      .plan = cu_planner_plan(context, request, net, error)};
 }
 

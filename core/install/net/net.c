@@ -64,7 +64,8 @@ CuNet *cu_net_new(const CuContext *context, const char *ca_file) {
     net->ca_file = ca_file ? cu_context_expand(context, ca_file) : NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(ca_variables); i++)
         cu_net_suggest_ca(net, cu_context_get(context, ca_variables[i]));
-    net->netrc = g_strdup(cu_context_get(context, "NETRC"));
+    const char *netrc = cu_context_get(context, "NETRC");
+    net->netrc = netrc ? g_strdup(netrc) : cu_path(context->home, ".netrc");
     net->stall_seconds = stall_seconds > 0 ? stall_seconds : STALL_SECONDS;
     return net;
 }

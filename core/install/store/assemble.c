@@ -10,6 +10,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define NEXT_RECORD CU_INSTALL_RECORD ".next"
+
 static bool has_path(const GPtrArray *lists, const char *folder) {
     CU_EACH (const CuContents *, contents, lists)
         CU_EACH (const CuEntry *, entry, contents->entries)
@@ -161,10 +163,22 @@ static bool create(const CuAssembly *assembly, const CuWorkspace *workspace, con
 
 static bool extend(const CuAssembly *assembly, const CuWorkspace *workspace, const char *record,
                    GError **error) {
-    g_autofree char *path = cu_path(workspace->root, CU_INSTALL_RECORD);
-    g_autoptr(CuTree) tree = cu_tree_open(workspace->root);
-    return add_files(assembly, tree, workspace->root, workspace->folder, error) &&
-           cu_disk_flush(workspace->root, error) && cu_file_write(path, record, error);
+    const char *root = workspace->root;
+    g_autofree char *path = cu_path(root, CU_INSTALL_RECORD);
+    g_autofree char *next = cu_path(root, NEXT_RECORD);
+    g_autofree char *folder = cu_path(root, CU_OWN_FOLDER);
+    g_autoptr(CuTree) tree = cu_tree_open(root);
+    if (!add_files(assembly, tree, root, workspace->folder, error) ||
+        !write_text(tree, root, NEXT_RECORD, record, error))
+        return false;
+    struct stat status;
+    if (stat(path, &status) == 0)
+        chmod(next, status.st_mode);
+    if (!cu_disk_flush(root, error))
+        return false;
+    if (rename(next, path) != 0)
+        return cu_fail_errno(error, "cannot write %s", path);
+    return cu_folder_flush(folder, error);
 }
 
 bool cu_assemble(const CuAssembly *assembly, const CuWorkspace *workspace, GError **error) {

@@ -42,7 +42,7 @@ static bool enter_parent(CuTree *tree, const char *path, bool create) {
         return true;
     if (!g_str_equal(folder, tree->root) && !enter_parent(tree, folder, create))
         return false;
-    if (create && mkdirat(AT_FDCWD, folder, 0777) != 0 && errno != EEXIST)
+    if (create && !cu_is_present(folder) && mkdirat(AT_FDCWD, folder, 0777) != 0)
         return false;
     struct stat status;
     if (lstat(folder, &status) != 0)
