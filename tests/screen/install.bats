@@ -66,7 +66,9 @@ pick() {
     shows '╭ Toolkits'
     press q
     shows 'An install is running'
-    press n "$VIEW"
+    press n
+    hides 'An install is running'
+    press "$VIEW"
     shows 'Installing CUDA 12.6.3'
     press c
     shows 'Cancelled'
