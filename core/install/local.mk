@@ -1,11 +1,15 @@
 # What the front ends need. It links no library of its own.
 libcore_a_SOURCES += \
+    core/base/url.c \
+    core/base/url.h \
+    core/facts/downloads.c \
+    core/facts/downloads.h \
     core/install/catalog.c \
     core/install/catalog.h \
     core/install/component_choice.c \
     core/install/component_choice.h \
-    core/install/conda/client.c \
-    core/install/conda/client.h \
+    core/install/conda_client.c \
+    core/install/conda_client.h \
     core/install/lock.c \
     core/install/lock.h \
     core/install/managed.c \
@@ -29,11 +33,7 @@ libcore_a_SOURCES += \
     core/workflow/remove.c \
     core/workflow/remove.h \
     core/workflow/verify.c \
-    core/workflow/verify.h \
-    core/base/url.c \
-    core/base/url.h \
-    core/facts/downloads.c \
-    core/facts/downloads.h
+    core/workflow/verify.h
 
 TABLES += \
     core/facts/conda_names.tsv \
@@ -65,10 +65,14 @@ libinstaller_a_SOURCES = \
     core/install/conda/spec.h \
     core/install/conda/zstream.c \
     core/install/conda/zstream.h \
+    core/install/helper/pipeline.c \
+    core/install/helper/pipeline.h \
+    core/install/helper/planner.c \
+    core/install/helper/planner.h \
+    core/install/helper/release_choice.c \
+    core/install/helper/release_choice.h \
     core/install/net/digest.c \
     core/install/net/digest.h \
-    core/install/net/download.c \
-    core/install/net/download.h \
     core/install/net/net.c \
     core/install/net/net.h \
     core/install/nvidia/addons.c \
@@ -83,12 +87,6 @@ libinstaller_a_SOURCES = \
     core/install/nvidia/site.h \
     core/install/parallel.c \
     core/install/parallel.h \
-    core/install/release_choice.c \
-    core/install/release_choice.h \
-    core/install/pipeline.c \
-    core/install/pipeline.h \
-    core/install/planner.c \
-    core/install/planner.h \
     core/install/source.c \
     core/install/source.h \
     core/install/store/assemble.c \
@@ -101,6 +99,8 @@ libinstaller_a_SOURCES = \
     core/install/store/tree.h \
     core/install/unpack/contents.c \
     core/install/unpack/contents.h \
+    core/install/unpack/download.c \
+    core/install/unpack/download.h \
     core/install/unpack/members.c \
     core/install/unpack/members.h \
     core/install/unpack/placement.c \
@@ -126,12 +126,12 @@ librender_a_SOURCES += \
 
 bin_cuenv_SOURCES += \
     tui/cli/commands/install/available.c \
-    tui/cli/commands/install/progress.c \
-    tui/cli/commands/install/progress.h \
     tui/cli/commands/install/group.c \
     tui/cli/commands/install/install.c \
     tui/cli/commands/install/options.c \
     tui/cli/commands/install/options.h \
+    tui/cli/commands/install/progress.c \
+    tui/cli/commands/install/progress.h \
     tui/cli/commands/install/upkeep.c
 
 libexec_cuenv_cuenv_screen_SOURCES += \

@@ -1,6 +1,6 @@
 #include "core/install/request.h"
 
-#include "core/install/conda/client.h"
+#include "core/install/conda_client.h"
 
 #include <stddef.h>
 

@@ -1,8 +1,8 @@
 #include "core/install/conda/channel.h"
 
 #include "core/base/url.h"
-#include "core/install/conda/client.h"
 #include "core/install/conda/condarc.h"
+#include "core/install/conda_client.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* The operations that ask a source. */
 #include "core/base/text.h"
 #include "core/install/helper/operations.h"
+#include "core/install/helper/pipeline.h"
+#include "core/install/helper/planner.h"
 #include "core/install/lock.h"
-#include "core/install/pipeline.h"
-#include "core/install/planner.h"
 #include "core/install/store/assemble.h"
 #include "core/install/store/disk.h"
 #include "core/toolkit/toolkit.h"

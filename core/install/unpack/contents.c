@@ -4,8 +4,8 @@
 #include "core/base/text.h"
 #include "core/install/lock.h"
 #include "core/install/net/digest.h"
-#include "core/install/net/download.h"
 #include "core/install/parallel.h"
+#include "core/install/unpack/download.h"
 
 #include <fcntl.h>
 #include <string.h>

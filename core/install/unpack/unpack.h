@@ -1,8 +1,8 @@
 /* Unpacks an archive while it is still arriving. */
 #pragma once
 
-#include "core/install/net/download.h"
 #include "core/install/unpack/contents.h"
+#include "core/install/unpack/download.h"
 
 typedef struct {
     const CuInstallPlan *plan;

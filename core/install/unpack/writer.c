@@ -1,6 +1,6 @@
 #include "core/install/unpack/writer.h"
 
-#include "core/install/net/download.h"
+#include "core/install/unpack/download.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "core/install/pipeline.h"
+#include "core/install/helper/pipeline.h"
 
 #include "core/base/files.h"
 #include "core/base/text.h"

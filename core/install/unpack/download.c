@@ -1,4 +1,4 @@
-#include "core/install/net/download.h"
+#include "core/install/unpack/download.h"
 
 #include "core/base/files.h"
 #include "core/install/net/digest.h"

@@ -1,4 +1,4 @@
-#include "core/install/release_choice.h"
+#include "core/install/helper/release_choice.h"
 
 #include "core/base/text.h"
 #include "core/facts/releases.h"

@@ -1,12 +1,12 @@
-#include "core/install/planner.h"
+#include "core/install/helper/planner.h"
 
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/base/url.h"
 #include "core/facts/releases.h"
 #include "core/install/conda/index.h"
+#include "core/install/helper/release_choice.h"
 #include "core/install/lock.h"
-#include "core/install/release_choice.h"
 #include "core/install/store/installed.h"
 #include "core/toolkit/driver.h"
 

@@ -1,4 +1,4 @@
-#include "core/install/conda/client.h"
+#include "core/install/conda_client.h"
 
 #include "core/base/files.h"
 
