@@ -12,7 +12,7 @@ static GRegex *new_pattern(const char *pattern) {
 static char *without_secrets(const char *text) {
     /* What each matches is replaced by its first group. */
     static const char *const secrets[] = {
-        "(://)" LOGIN,
+        ("(://)" LOGIN),
         "(^|=)[^/\\s=:]+:(?!//).*@",      /* a login in an address that lacks its scheme */
         "(https?://[^\\s]*?)/t/[^/\\s]+", /* a conda token */
         "(https?://[^?\\s]*)\\?[^\\s']*",

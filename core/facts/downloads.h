@@ -35,6 +35,7 @@ extern const CuRunfile cu_runfiles[];
 /* Whether every release that starts with WANTED comes only as a .run installer. */
 bool cu_release_is_runfile_only(CuVersion wanted);
 
+#define CU_NEWEST_VERSION ((CuVersion){{G_MAXUINT}, 1})
 /* The oldest architecture that a version of a package runs on, or 0 if it has no limit of its own. */
 guint cu_package_oldest_gpu(const char *name, CuVersion version);
 

@@ -13,8 +13,7 @@ char *cu_source_address(const CuQuery *query, const char *location, GError **err
 
 void cu_source_refuse(const CuQuery *query, const CuInstallPlan *plan, const char *component,
                       const char *package, GError **error) {
-    const CuVersion any_version = {{G_MAXUINT}, 1};
-    const bool depends_on_gpu = query->gpu && cu_package_oldest_gpu(package, any_version) > query->gpu;
+    const bool depends_on_gpu = query->gpu && cu_package_oldest_gpu(package, CU_NEWEST_VERSION) > query->gpu;
     g_autofree char *gpu = depends_on_gpu ? g_strdup_printf(" and sm_%u", query->gpu) : g_strdup("");
     cu_error_set(error, "the component %s needs the package %s, and %s has none for CUDA %s on %s%s",
                  component, package, query->origin, cu_version_text(plan->release).text,

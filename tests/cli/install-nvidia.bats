@@ -69,6 +69,9 @@ is_standard() {
             jq -e '.packages[] | select(.name == "nccl") | .version == "2.29.2" and (.sha256 | test("[1-9]"))'
         contains "$(files 12.6 --with nccl --mirror "$mirror")" nccl_2.21.5-1+cuda12.4
     done
+    faults '"match": "nccl/redist", "status": 410'
+    run -2 cuenv install 12.10 --with nccl --dry-run
+    contains "$output" 'HTTP 410'
     cuenv install 12.10 --with nccl --mirror "$SITE" --yes
     [[ -e $STORE/12.10.0-nvidia/lib64/libnccl.so.2.29.2 ]]
 }
@@ -89,11 +92,11 @@ is_standard() {
 }
 
 @test "a Jetson gets linux-aarch64 before CUDA 13, and linux-sbsa from then on" {
-    local redist=$SITE/compute/cuda/redist release
-    for release in 12.6.3 13.0.2; do
+    local redist=$SITE/compute/cuda/redist label
+    for label in 12.6.3 13.0.2; do
         jq -n '{version: "1"} + (["aarch64", "sbsa"] | map({key: "linux-\(.)",
             value: {relative_path: "\(.).tar.xz", sha256: ("a" * 64), size: "1"}}) | from_entries) |
-            {cuda_nvcc: ., cuda_cudart: .}' >"$redist/redistrib_$release.json"
+            {cuda_nvcc: ., cuda_cudart: .}' >"$redist/redistrib_$label.json"
     done
     is "$(files 12.6 --arch sbsa)" 'sbsa.tar.xz sbsa.tar.xz'
     mkdir -p "$CUENV_SYSROOT/etc"

@@ -25,7 +25,7 @@ plain_cuenv() {
         cuenv "$@"
     fi
 }
-install_minimal() { cuenv install 12.6 --profile minimal --yes "$@" 2>/dev/null; }
+install_minimal() { cuenv install 12.6 --profile minimal --yes 2>/dev/null; }
 add() { plain_cuenv install 12.6 --with "$1" --yes; }
 pick() { PICKED=${*:1+RANDOM%$#:1}; }
 

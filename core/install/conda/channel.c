@@ -59,10 +59,12 @@ bool cu_conda_locate(CuQuery *query, const char *recorded, GError **error) {
     const CuRequest *request = query->request;
     const char *channel = request->channel ? request->channel : request->set_channel;
     cu_condarc_read_proxies(query->context, query->net);
-    const bool keeps = recorded && !request->channel;
-    /* Looked up even so, since the usual channel may have the credentials for the recorded one. */
-    g_autofree char *address = locate(query, channel ? channel : "conda-forge", keeps ? NULL : error);
+    if (!channel)
+        channel = "conda-forge";
+    /* Looked up even for a recorded origin, since the usual channel may have the login for that. */
+    const bool uses_recorded = recorded && !request->channel;
+    g_autofree char *address = locate(query, channel, uses_recorded ? NULL : error);
     g_autofree char *shown = address ? cu_net_add_login(query->net, address) : NULL;
-    query->origin = g_strdup(keeps ? recorded : shown);
+    query->origin = g_strdup(uses_recorded ? recorded : shown);
     return query->origin != NULL;
 }

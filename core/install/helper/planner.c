@@ -203,12 +203,11 @@ static guint find_oldest_gpu(const CuDriver *driver, CuVersion release) {
 }
 
 static void note_gpu_limits(const CuQuery *query, CuInstallPlan *plan) {
-    const CuVersion any_version = {{G_MAXUINT}, 1};
     CU_EACH (const CuPackage *, package, plan->packages) {
         if (!cu_strings_contain(plan->components, package->name))
             continue;
         const guint needed = cu_package_oldest_gpu(package->name, cu_version_scan(package->version, NULL));
-        if (query->gpu && cu_package_oldest_gpu(package->name, any_version) > query->gpu)
+        if (query->gpu && cu_package_oldest_gpu(package->name, CU_NEWEST_VERSION) > query->gpu)
             cu_strings_add(plan->notes, "%s %s is the newest that runs on this machine's sm_%u GPU",
                            package->name, package->version, query->gpu);
         else if (!query->gpu && needed > oldest_gpu_of(plan->release))

@@ -29,36 +29,51 @@ static Search add_product(const CuQuery *query, const char *name, CuInstallPlan 
     return labels ? SEARCH_EMPTY : SEARCH_FAILED;
 }
 
+/* A mirror need not have everything. Any other failure must not lead to an archive without a hash. */
+static Search forgive_missing(GError **error) {
+    if (!g_error_matches(*error, CU_NET_ERROR, CU_NET_MISSING))
+        return SEARCH_FAILED;
+    g_clear_error(error);
+    return SEARCH_EMPTY;
+}
+
 /* The manifests of one NCCL release for each CUDA all name the same archive, and the server has only one of
    the builds there. Its size tells which. */
-static bool add_served_nccl(const CuQuery *query, const char *label, CuInstallPlan *plan) {
+static Search add_served_nccl(const CuQuery *query, const char *label, CuInstallPlan *plan, GError **error) {
     g_autofree char *url = NULL;
-    g_autoptr(json_t) manifest = cu_manifest_load(query, "nccl", label, &url, NULL);
-    if (!manifest || !cu_manifest_add(manifest, url, "nccl", plan, NULL))
-        return false;
+    g_autoptr(json_t) manifest = cu_manifest_load(query, "nccl", label, &url, error);
+    if (manifest && !cu_manifest_archive(manifest, "nccl", plan))
+        return SEARCH_EMPTY;
+    if (!manifest || !cu_manifest_add(manifest, url, "nccl", plan, error))
+        return SEARCH_FAILED;
     const guint last = plan->packages->len - 1;
     const CuPackage *package = plan->packages->pdata[last];
-    if (cu_net_size(query->net, package->url, NULL) == package->size)
-        return true;
+    const gint64 size = cu_net_size(query->net, package->url, error);
+    if (size == package->size)
+        return SEARCH_FOUND;
     g_ptr_array_remove_index(plan->packages, last);
-    return false;
+    return size < 0 ? forgive_missing(error) : SEARCH_EMPTY;
 }
 
 /* Here and below, a build for a later CUDA than the plan's is passed over, since it needs a later driver. */
-static bool add_hashed_nccl(const CuQuery *query, CuInstallPlan *plan) {
-    g_autoptr(GString) listing = cu_site_list(query, "nccl/redist/", NULL, NULL);
-    g_autoptr(GArray) versions = cu_site_versions(listing ? listing->str : "", "redistrib_", "-cuda");
+static Search add_hashed_nccl(const CuQuery *query, CuInstallPlan *plan, GError **error) {
+    g_autoptr(GString) listing = cu_site_list(query, "nccl/redist/", NULL, error);
+    if (!listing)
+        return forgive_missing(error);
+    g_autoptr(GArray) versions = cu_site_versions(listing->str, "redistrib_", "-cuda");
     for (guint i = 0; i < versions->len; i++) {
         const CuVersionText version = cu_version_text(g_array_index(versions, CuVersion, i));
         for (int minor = (int)MIN(plan->release.part[1], HIGHEST_MINOR); minor >= 0; minor--) {
             g_autofree char *label =
                 g_strdup_printf("%s-cuda%u.%d", version.text, plan->release.part[0], minor);
-            g_autofree char *file = g_strconcat("redistrib_", label, ".json", NULL);
-            if (strstr(listing->str, file) && add_served_nccl(query, label, plan))
-                return true;
+            g_autofree char *file = g_strconcat(label, ".json", NULL);
+            const Search result =
+                strstr(listing->str, file) ? add_served_nccl(query, label, plan, error) : SEARCH_EMPTY;
+            if (result != SEARCH_EMPTY)
+                return result;
         }
     }
-    return false;
+    return SEARCH_EMPTY;
 }
 
 /* The archives are nccl_2.30.7-1+cuda12.9_x86_64.txz, and from 2.31 on
@@ -109,7 +124,8 @@ bool cu_addon_is_known(const char *name) {
 static Search search(const CuQuery *query, const char *name, CuInstallPlan *plan, GError **error) {
     if (!g_str_equal(name, "nccl"))
         return add_product(query, name, plan, error);
-    return add_hashed_nccl(query, plan) ? SEARCH_FOUND : add_unhashed_nccl(query, plan, error);
+    const Search hashed = add_hashed_nccl(query, plan, error);
+    return hashed == SEARCH_EMPTY ? add_unhashed_nccl(query, plan, error) : hashed;
 }
 
 bool cu_addon_add(const CuQuery *query, const char *name, CuInstallPlan *plan, GError **error) {

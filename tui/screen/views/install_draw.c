@@ -53,7 +53,10 @@ static void render_release(CuPage *page, const CuContext *context, const CuAvail
     cu_page_label(page, "runs here");
     cu_page_line(page, CU_ROLE_PLAIN, "%s: %s", cu_runs_name(release->fitness.runs), release->fitness.reason);
     cu_page_label(page, "installed");
-    cu_page_line(page, root ? CU_ROLE_GOOD : CU_ROLE_PLAIN, "%s", root ? root : "no");
+    if (root)
+        cu_page_line(page, CU_ROLE_GOOD, "%s", root);
+    else
+        cu_page_line(page, CU_ROLE_PLAIN, "no");
     /* At 80 columns the footer has no room for these keys. */
     cu_page_gap(page);
     cu_page_line(page, CU_ROLE_DIM, "Enter picks its components. s changes the source; l lists again.");

@@ -85,7 +85,7 @@ const CuCommand cu_command_remove = {
     .least = 1,
     .most = 1,
     .options = (const CuOption[]){{"force", NULL, "also if it is the selected one, or its record is damaged"},
-                                  {"yes", NULL, "changes nothing: remove does not ask"},
+                                  {"yes", NULL, "accepted for scripts; remove never asks"},
                                   CU_OPTION_STORE,
                                   CU_OPTION_JSON,
                                   {0}},
