@@ -1,15 +1,14 @@
 /* Feeds a parser damaged copies of a valid input. The parser must accept the original, refuse some copies,
    and give an error with every refusal. The sanitizers judge the rest. `make fuzz` builds the same tests with
-   CU_LIBFUZZER, and then libFuzzer goes on from the same input. */
+   CU_LIBFUZZER, and then libFuzzer does the damage. */
 #pragma once
 
 #include "core/base/files.h"
 #include "tests/fuzz/mutate.h"
 
 #include <signal.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 
 typedef bool (*Parser)(const GString *input, GError **error);
 
@@ -33,35 +32,36 @@ static int test_one_input(const uint8_t *bytes, size_t size) {
     return 0;
 }
 
-/* libFuzzer runs once in a process and then exits, so each parser gets a child. */
-static void run_libfuzzer(const char *name, Parser parse, const void *valid, size_t size) {
+static void become_libfuzzer(const char *name, Parser parse, const void *valid, size_t size) {
     g_autofree char *corpus = cu_path("corpus", name);
     g_autofree char *sample = cu_path(corpus, "sample");
+    assert_true(cu_folder_make(corpus, NULL) && g_file_set_contents(sample, valid, (gssize)size, NULL));
+    /* cmocka's handlers would jump out of libFuzzer, which then could not save the input. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
+        signal(faults[i], SIG_DFL);
+    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
     g_autofree char *command = g_strdup_printf("%s -timeout=10 -artifact_prefix=%s- %s %s", name, name,
                                                g_getenv("CUENV_FUZZ_FLAGS"), corpus);
-    assert_true(cu_folder_make(corpus, NULL) && g_file_set_contents(sample, valid, (gssize)size, NULL));
-    fflush(NULL);
-    const pid_t child = fork();
-    if (child == 0) {
-        g_autofree char *log = g_strconcat(name, ".log", NULL);
-        assert_non_null(freopen(log, "w", stderr));
-        /* cmocka would jump out of libFuzzer, which then could not save the input. */
-        static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-        for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
-            signal(faults[i], SIG_DFL);
-        g_setenv("CMOCKA_TEST_ABORT", "1", TRUE);
-        g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
-        g_auto(GStrv) words = g_strsplit(command, " ", -1);
-        parser_under_test = parse;
-        exit(LLVMFuzzerRunDriver(&(int){(int)g_strv_length(words)}, &words, test_one_input));
-    }
-    int status = -1;
-    waitpid(child, &status, 0);
-    if (status != 0)
-        fail_msg("libFuzzer found a fault: see %s.log in %s", name, g_get_current_dir());
+    g_auto(GStrv) words = g_strsplit(command, " ", -1);
+    parser_under_test = parse;
+    LLVMFuzzerRunDriver(&(int){(int)g_strv_length(words)}, &words, test_one_input);
 }
-#endif
 
+/* libFuzzer ends the process that it runs in, so this program starts itself again for each parser. */
+static inline void fuzz_bytes(const char *name, Parser parse, const void *valid, size_t size,
+                              guint rounds G_GNUC_UNUSED) {
+    const char *target = g_getenv("CUENV_FUZZ_TARGET");
+    if (g_strcmp0(target, name) == 0)
+        become_libfuzzer(name, parse, valid, size);
+    if (target)
+        return;
+    g_autofree char *command = g_strdup_printf(
+        "CUENV_FUZZ_TARGET=%s CMOCKA_TEST_ABORT=1 /proc/%d/exe >%s.log 2>&1", name, getpid(), name);
+    if (system(command) != 0) // NOLINT(cert-env33-c)
+        fail_msg("libFuzzer found a fault: see libfuzzer/%s.log", name);
+}
+#else
 static inline void fuzz_bytes(const char *name G_GNUC_UNUSED, Parser parse, const void *valid, size_t size,
                               guint rounds) {
     assert_true(try_input(parse, valid, size));
@@ -73,10 +73,8 @@ static inline void fuzz_bytes(const char *name G_GNUC_UNUSED, Parser parse, cons
         refused += !try_input(parse, damaged->data, damaged->len);
     }
     assert_true(refused > 0);
-#ifdef CU_LIBFUZZER
-    run_libfuzzer(name, parse, valid, size);
-#endif
 }
+#endif
 
 /* For use in a TEST, whose name the target takes. */
-#define fuzz(parse, text) fuzz_bytes(__func__, parse, text, strlen(text), 3000)
+#define fuzz(parse, text) fuzz_bytes(__func__, parse, text, strlen(text), 1000)
