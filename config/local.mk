@@ -1,4 +1,6 @@
 libcore_a_SOURCES += \
+    config/changes.c \
+    config/changes.h \
     config/integration.c \
     config/integration.h \
     config/settings.c \

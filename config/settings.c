@@ -4,7 +4,7 @@
 #include "core/base/mounts.h"
 #include "core/base/text.h"
 #include "core/base/url.h"
-#include "core/env/plan.h"
+#include "core/facts/variables.h"
 
 #include <libconfig.h>
 #include <stddef.h>
@@ -115,8 +115,11 @@ static bool read_switch(const Reader *reader, const config_setting_t *setting, v
 }
 
 static bool read_version(const Reader *reader, const config_setting_t *setting, void *field G_GNUC_UNUSED) {
-    return config_setting_get_int(setting) == FORMAT_VERSION ||
-           reject(reader, setting, "must be %d: a higher one needs a newer cuenv", FORMAT_VERSION);
+    const int version = config_setting_get_int(setting);
+    if (version > FORMAT_VERSION)
+        return reject(reader, setting, "must be %d: a higher one needs a newer cuenv", FORMAT_VERSION);
+    return version == FORMAT_VERSION ||
+           reject(reader, setting, "takes the number %d, without quotes", FORMAT_VERSION);
 }
 
 static bool read_aliases(const Reader *reader, const config_setting_t *setting, void *field) {
@@ -144,10 +147,10 @@ static bool read_variables_of(const Reader *reader, const config_setting_t *grou
             continue;
         if (!value)
             return reject(reader, item(group, i), "takes text in double quotes");
-        if (!cu_variable_is_valid(name) || cu_variable_separator(name))
-            return reject(reader, item(group, i), "%s",
-                          cu_variable_is_valid(name) ? "is a list that cuenv adds to: set it in your shell"
-                                                     : "is not a variable's name");
+        if (!cu_variable_is_valid(name))
+            return reject(reader, item(group, i), "is not a variable's name");
+        if (cu_variable_is_extended(name))
+            return reject(reader, item(group, i), "is a list that cuenv adds to: set it in your shell");
         CuExtraVariable *variable = g_new(CuExtraVariable, 1);
         *variable = (CuExtraVariable){g_strdup(spec), g_strdup(name), g_strdup(value)};
         g_ptr_array_add(variables, variable);
@@ -191,8 +194,9 @@ static bool read_setting(const Reader *reader, const config_setting_t *setting, 
         g_ptr_array_add(known, (char *)keys[i].key);
     }
     const char *nearest = cu_text_nearest(config_setting_name(setting), known);
-    return reject(reader, setting, "is not a setting: %s%s", nearest ? "did you mean " : "see ",
-                  nearest ? nearest : "cuenv.conf(5)");
+    if (nearest)
+        return reject(reader, setting, "is not a setting: did you mean %s?", nearest);
+    return reject(reader, setting, "is not a setting: see cuenv.conf(5)");
 }
 
 static bool parse(const Reader *reader, const char *text, CuSettings *settings) {
@@ -201,10 +205,13 @@ static bool parse(const Reader *reader, const char *text, CuSettings *settings) 
     g_autofree char *folder = g_path_get_dirname(reader->file);
     config_init(&config);
     config_set_include_dir(&config, folder);
-    if (!config_read_string(&config, tidy))
-        return cu_fail(reader->error, "%s:%d: %s",
-                       config_error_file(&config) ? config_error_file(&config) : reader->file,
-                       config_error_line(&config), config_error_text(&config));
+    if (!config_read_string(&config, tidy)) {
+        const char *included = config_error_file(&config);
+        return cu_fail(reader->error,
+                       "%s:%d: %s. A setting reads name = \"text\"; with straight quotes: see cuenv.conf(5).",
+                       included ? included : reader->file, config_error_line(&config),
+                       config_error_text(&config));
+    }
     for (guint i = 0; item(config_root_setting(&config), i); i++)
         if (!read_setting(reader, item(config_root_setting(&config), i), settings))
             return false;

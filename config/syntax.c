@@ -29,11 +29,14 @@ static Token next_token(const char *after) {
     const char *end = start;
     if (*start == '"') {
         for (end++; *end && *end != '"'; end++)
-            end += *end == '\\' && end[1];
+            if (*end == '\\' && end[1])
+                end++;
         return (Token){start, end + (*end == '"')};
     }
     end += strcspn(start, PUNCTUATION " \t\r\n\f#/\"");
-    return (Token){start, end + (end == start && *end)};
+    if (end == start && *end) /* a sign is a token of its own */
+        end++;
+    return (Token){start, end};
 }
 
 static bool is(Token token, const char *text) {
@@ -91,14 +94,22 @@ static char *remove_item(const char *text, Token list, const char *literal) {
     return g_strdup(text);
 }
 
+static char *append_setting(const char *text, CuEdit edit, const char *key, const char *literal) {
+    const char *line_end = strstr(text, "\r\n") ? "\r\n" : "\n";
+    GString *edited = g_string_new(text);
+    if (*text && !g_str_has_suffix(text, "\n"))
+        g_string_append(edited, line_end);
+    g_string_append_printf(edited, edit == CU_EDIT_ADD ? "%s = [ %s ];%s" : "%s = %s;%s", key, literal,
+                           line_end);
+    return g_string_free(edited, FALSE);
+}
+
 char *cu_syntax_edit(const char *text, CuEdit edit, const char *key, const char *literal) {
     const Token value = find_value(text, key);
     if (!value.start && edit == CU_EDIT_REMOVE)
         return g_strdup(text);
     if (!value.start)
-        return g_strdup_printf("%s%s%s = %s%s%s;%s", text, !*text || g_str_has_suffix(text, "\n") ? "" : "\n",
-                               key, edit == CU_EDIT_ADD ? "[ " : "", literal, edit == CU_EDIT_ADD ? " ]" : "",
-                               strstr(text, "\r\n") ? "\r\n" : "\n");
+        return append_setting(text, edit, key, literal);
     if (edit == CU_EDIT_SET)
         return splice(text, value, "", literal);
     if (is_one_of(value, "(["))
@@ -132,8 +143,10 @@ char *cu_syntax_quote(const char *value) {
     for (const char *at = value; *at; at++) {
         if (g_ascii_iscntrl(*at))
             g_string_append_printf(literal, "\\x%02x", (guint)*at);
+        else if (*at == '"' || *at == '\\')
+            g_string_append_printf(literal, "\\%c", *at);
         else
-            g_string_append_c(g_string_append(literal, *at == '"' || *at == '\\' ? "\\" : ""), *at);
+            g_string_append_c(literal, *at);
     }
     return g_string_free(g_string_append_c(literal, '"'), FALSE);
 }

@@ -46,6 +46,8 @@ versions() { cuenv list --json | jq -r '[.toolkits[].version] | join(" ")'; }
     fails 'library_path = "sometimes";' "'library_path' takes one of"
     fails 'search_paths = [ 1 ];' "'search_paths' takes text"
     fails 'variables = ( { toolkit = "12"; PATH = "x"; } );' "'PATH' is a list"
+    fails 'theme = “dark”;' 'syntax error. A setting reads name = "text"; with straight quotes'
+    fails 'version = "1";' "'version' takes the number 1"
     fails 'version = 2;' "'version' must be 1"
 }
 

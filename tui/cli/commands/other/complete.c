@@ -48,14 +48,17 @@ static char *find_pattern(const CuCommand *command, const char *const *words, gu
         const CuOption *option = option_with_value(command, words[i]);
         if (g_str_equal(words[i], "--"))
             return NULL;
-        if (option && ++i + 1 == count)
+        if (option && i + 2 == count)
             return g_strdup(option->value);
-        position += !option && *words[i] != '-';
+        if (option)
+            i++;
+        else if (*words[i] != '-')
+            position++;
     }
     g_auto(GStrv) patterns = g_strsplit(command->arguments, " ", -1);
-    return *patterns && position < command->most
-               ? g_strdup(patterns[MIN(position, g_strv_length(patterns) - 1)])
-               : NULL;
+    if (*patterns && position < command->most)
+        return g_strdup(patterns[MIN(position, g_strv_length(patterns) - 1)]);
+    return NULL;
 }
 
 static void add_choices(CuCall *call, GPtrArray *choices, const char *const *words, guint count) {

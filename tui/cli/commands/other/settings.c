@@ -1,30 +1,16 @@
 /* add, forget and set: the commands that change the settings. */
 #include "config/settings.h"
 
-#include "core/base/files.h"
+#include "config/changes.h"
 #include "core/base/text.h"
-#include "core/toolkit/examine.h"
 #include "tui/cli/output.h"
 
 static CuExit add(CuCall *call, GError **error) {
-    g_autofree char *path = cu_context_expand(call->context, cu_call_argument(call, 0));
     g_autoptr(CuInventory) inventory = cu_inventory_new(call->context);
-    g_autoptr(GPtrArray) toolkits = cu_inventory_open(inventory, path);
-    for (guint i = toolkits->len; i-- > 0;)
-        if (cu_toolkit_is_broken(toolkits->pdata[i]))
-            g_ptr_array_remove_index(toolkits, i);
-    if (toolkits->len == 0) {
-        cu_error_set(error,
-                     cu_is_folder(path) ? "%s holds no CUDA toolkit, or the settings ignore it"
-                                        : "%s is not a folder",
-                     path);
+    g_autoptr(GPtrArray) toolkits = cu_settings_add_path(inventory, cu_call_argument(call, 0), error);
+    if (!toolkits)
         return CU_EXIT_FAILED;
-    }
-    if (!cu_strings_contain(call->context->settings->search_paths, path) &&
-        !cu_settings_edit(call->context, CU_EDIT_ADD, "search_paths", path, error))
-        return CU_EXIT_FAILED;
-    CU_EACH (CuToolkit *, toolkit, toolkits) {
-        cu_toolkit_examine(call->context, toolkit);
+    CU_EACH (const CuToolkit *, toolkit, toolkits) {
         g_autofree char *title = cu_toolkit_describe(toolkit);
         cu_output_line("Added %s at %s", title, toolkit->root);
     }
@@ -32,30 +18,19 @@ static CuExit add(CuCall *call, GError **error) {
 }
 
 static CuExit forget(CuCall *call, GError **error) {
-    g_autofree char *path = cu_context_expand(call->context, cu_call_argument(call, 0));
-    if (!cu_settings_edit(call->context, CU_EDIT_REMOVE, "search_paths", path, error))
+    if (!cu_settings_forget_path(call->context, cu_call_argument(call, 0), error))
         return CU_EXIT_FAILED;
-    cu_output_line("Forgot %s. Its files are untouched.", path);
+    cu_output_line("Forgot %s. Its files are untouched.", cu_call_argument(call, 0));
     return CU_EXIT_DONE;
 }
 
 static CuExit set(CuCall *call, GError **error) {
-    static const char *const paths[] = {"store", "ca_file", NULL};
-    static const char *const others[] = {"theme", "library_path", "run_path", "channel", "mirror", NULL};
     const char *key = cu_call_argument(call, 0);
-    const char *typed = cu_call_argument(call, 1);
-    g_autofree char *value =
-        g_strv_contains(paths, key) && *typed ? cu_context_expand(call->context, typed) : g_strdup(typed);
+    if (!cu_settings_set(call->context, key, cu_call_argument(call, 1), error))
+        return CU_EXIT_FAILED;
     g_autofree char *file = cu_settings_path(call->context);
-    if (!g_strv_contains(paths, key) && !g_strv_contains(others, key)) {
-        cu_error_set(error, "'%s' is not a setting with one value: see `cuenv set --help`, or edit %s", key,
-                     file);
-        return CU_EXIT_FAILED;
-    }
-    if (!cu_settings_edit(call->context, CU_EDIT_SET, key, value, error))
-        return CU_EXIT_FAILED;
     cu_output_line("Set %s in %s%s", key, file,
-                   g_str_has_suffix(key, "_path") ? ". Select again for it to take effect." : "");
+                   cu_setting_shapes_selection(key) ? ". Select again for it to take effect." : "");
     return CU_EXIT_DONE;
 }
 
