@@ -1,6 +1,7 @@
 #include "config/settings.h"
 #include "core/base/url.h"
 #include "tui/cli/output.h"
+#include "tui/cli/upgrade.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@ static bool wants_screen(const CuContext *context, int word_count) {
 }
 
 static CuExit run(CuContext *context, int word_count, char **words, GError **error) {
+    cu_upgrade_selection(context);
     /* The screen is a program of its own, so that the quick commands do not load ncurses. */
     if (wants_screen(context, word_count)) {
         g_autofree char *screen = cu_context_helper(context, "cuenv-screen");

@@ -24,7 +24,8 @@ void cu_fd_clear(CuFd *fd) {
 }
 
 char *cu_path_real(const char *path) {
-    /* realpath asks about every part of a path. Most have no link, which the kernel can confirm at once. */
+    /* realpath makes a system call for each part of a path. Most paths have no link, and one call shows that.
+     */
     const struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
     g_auto(CuFd) fd = *path == '/' ? (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how) : -1;
     return fd >= 0 && path[1] != '/' ? g_canonicalize_filename(path, "/") : realpath(path, NULL);
@@ -37,7 +38,8 @@ char *cu_path_final_name(const char *path) {
         if (!target)
             break;
         g_autofree char *link = g_steal_pointer(&at);
-        at = g_strdup_printf("%.*s%s", *target == '/' ? 0 : (int)(cu_path_name(link) - link), link, target);
+        const int folder_length = g_path_is_absolute(target) ? 0 : (int)(cu_path_name(link) - link);
+        at = g_strdup_printf("%.*s%s", folder_length, link, target);
     }
     return g_strdup(cu_path_name(at));
 }
@@ -220,9 +222,14 @@ GPtrArray *cu_folder_list(const char *path) {
 GPtrArray *cu_folder_glob(const char *folder, const char *pattern) {
     GPtrArray *paths = cu_strings_new();
     g_autoptr(GString) whole = g_string_new(NULL);
-    for (const char *at = folder; *at; at++)
-        g_string_append_c(g_string_append(whole, strchr("*?[\\{", *at) ? "\\" : ""), *at);
-    g_string_append(g_string_append(whole, g_str_has_suffix(folder, "/") ? "" : "/"), pattern);
+    for (const char *at = folder; *at; at++) {
+        if (strchr("*?[\\{", *at))
+            g_string_append_c(whole, '\\');
+        g_string_append_c(whole, *at);
+    }
+    if (!g_str_has_suffix(folder, "/"))
+        g_string_append_c(whole, '/');
+    g_string_append(whole, pattern);
     glob_t found;
     if (glob(whole->str, GLOB_BRACE | GLOB_NOSORT, NULL, &found) != 0)
         return paths;

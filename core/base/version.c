@@ -33,8 +33,10 @@ CuVersion cu_version_parse(const char *text) {
 CuVersion cu_version_parse_release(const char *text) {
     g_autofree char *lowered = g_strstrip(g_ascii_strdown(text, -1));
     const char *at = lowered;
-    if (g_str_has_prefix(at, "cu"))
-        at += strlen(g_str_has_prefix(at, "cuda") ? "cuda" : "cu");
+    if (g_str_has_prefix(at, "cuda"))
+        at += strlen("cuda");
+    else if (g_str_has_prefix(at, "cu"))
+        at += strlen("cu");
     const bool named = at != lowered;
     if (named)
         at += strspn(at, "-_ @=/");

@@ -215,6 +215,9 @@ static bool read_stream(Reader *reader, FILE *stream, GError **error) {
         take_line(reader, cu_text_skip_byte_order_mark(line));
     }
     end_spread(reader);
+    /* A node whose command failed must not pass for one that agrees. */
+    if (reader->line == 0)
+        cu_fleet_add_garbled(reader->fleet, "%s is empty", reader->source);
     if (is_full(reader))
         return cu_fail(error,
                        "%s:%" G_GUINT64_FORMAT

@@ -14,7 +14,7 @@
 enum { SLURM_MESSAGE_BYTES = 1024, LONGEST_TEXT = 200, HEAD_BYTES = 256 };
 
 /* With the home folder as ~, so that two people's machines can agree, and short enough for any part. */
-static char *portable(const CuContext *context, const char *text) {
+static char *comparable_text(const CuContext *context, const char *text) {
     g_autoptr(GString) brief = g_string_new(text);
     g_autofree char *home = g_strconcat(context->home, "/", NULL);
     if (context->home[1])
@@ -36,8 +36,8 @@ void cu_snapshot_put(const CuContext *context, json_t *state, const char *sectio
                      const char *text) {
     if (!text)
         return;
-    g_autofree char *name = portable(context, section);
-    g_autofree char *brief = portable(context, text);
+    g_autofree char *name = comparable_text(context, section);
+    g_autofree char *brief = comparable_text(context, text);
     g_autoptr(json_t) value = json_string(brief);
     add_value(state, name, key, value);
 }
@@ -93,8 +93,10 @@ static void put_toolkit(const CuContext *context, json_t *state, const CuToolkit
         g_autofree char *text = cu_part_describe(&toolkit->parts[id]);
         const CuStatus status = toolkit->parts[id].status;
         const bool is_plain = status == CU_STATUS_OK || status == CU_STATUS_UNKNOWN;
+        if (!text)
+            continue;
         g_autofree char *value =
-            text ? g_strconcat(text, is_plain ? NULL : " ", cu_status_name(status), NULL) : NULL;
+            is_plain ? g_strdup(text) : g_strjoin(" ", text, cu_status_name(status), NULL);
         cu_snapshot_put(context, state, toolkit->root, cu_component(id)->name, value);
     }
 }
@@ -142,7 +144,7 @@ static json_t *split_state(json_t *state, size_t room) {
     return parts;
 }
 
-static char *framed_line(json_t *head, json_t *state) {
+static char *line_of_parts(json_t *head, json_t *state) {
     g_autoptr(json_t) parts = split_state(state, SLURM_MESSAGE_BYTES - HEAD_BYTES);
     GString *line = g_string_new(NULL);
     json_object_set_new(head, "pid", json_integer(getpid()));
@@ -162,6 +164,7 @@ char *cu_snapshot_line(const CuContext *context, json_t *state, json_t *rates) {
         json_pack("{si ss sO*}", CU_SNAPSHOT_KEY, CU_SNAPSHOT_FORMAT, "host", host, "gb_per_s", rates);
     g_autofree char *line = dump_with_state(head, state);
     const bool under_srun = cu_context_get(context, "SLURM_STEP_ID") != NULL;
-    return under_srun && strlen(line) >= SLURM_MESSAGE_BYTES ? framed_line(head, state)
-                                                             : g_steal_pointer(&line);
+    if (under_srun && strlen(line) >= SLURM_MESSAGE_BYTES)
+        return line_of_parts(head, state);
+    return g_steal_pointer(&line);
 }

@@ -54,6 +54,8 @@ groups() { cuenv diff --json | jq -c '[.groups[].nodes]'; }
     contains "$output" 'all:3: not a snapshot: srun: error: n9: \x1b[2J'
     contains "$output" 'all:4: this snapshot is from a newer cuenv'
     contains "$output" '2 nodes agree'
+    touch empty && run -1 cuenv diff usual.json empty
+    contains "$output" 'empty is empty'
     run -2 cuenv diff /dev/null
     run -2 cuenv diff absent
 }

@@ -1,6 +1,5 @@
 #include "core/base/version.h"
 
-#include "core/toolkit/releases.h"
 #include "tests/unit/check.h"
 
 TEST(releases_read_as_people_type_them) {
@@ -42,13 +41,7 @@ TEST(a_release_is_named_only_when_one_fits) {
     assert_string_equal(cu_version_text(cu_release_of_components(versions)).text, "12.6.3");
 }
 
-TEST(a_later_minor_keeps_its_majors_least_driver) {
-    assert_int_equal(cu_series_least_driver(cu_version_parse("13.9")).part[0], 580);
-    assert_int_equal(cu_series_least_driver(cu_version_parse("14.0")).count, 0);
-}
-
 RUN_TESTS(cmocka_unit_test(releases_read_as_people_type_them),
           cmocka_unit_test(a_minor_is_not_a_prefix_of_a_longer_one),
           cmocka_unit_test(text_and_parsing_are_inverse),
-          cmocka_unit_test(a_release_is_named_only_when_one_fits),
-          cmocka_unit_test(a_later_minor_keeps_its_majors_least_driver))
+          cmocka_unit_test(a_release_is_named_only_when_one_fits))

@@ -13,10 +13,10 @@ CuPage *cu_output_page(void) {
 
 void cu_output_print(const CuCall *call, const CuPage *page) {
     const CuContext *context = call->context;
-    cu_page_print(page, stdout,
-                  isatty(STDOUT_FILENO) && !cu_context_get(context, "NO_COLOR") &&
-                      context->settings->theme != CU_THEME_MONO &&
-                      g_strcmp0(cu_context_get(context, "TERM"), "dumb") != 0);
+    const bool wants_colour =
+        !cu_context_get(context, "NO_COLOR") && context->settings->theme != CU_THEME_MONO;
+    const bool is_dumb = g_strcmp0(cu_context_get(context, "TERM"), "dumb") == 0;
+    cu_page_print(page, stdout, wants_colour && !is_dumb && isatty(STDOUT_FILENO));
 }
 
 /* ASCII, so that the C1 controls and direction marks that JSON allows do not reach a terminal. */

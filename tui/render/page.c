@@ -100,7 +100,8 @@ void cu_page_line(CuPage *page, CuRole role, const char *format, ...) {
     for (const char *at = text;;) {
         const char *end = cu_text_fit(at, room);
         const char *space = *end ? memrchr(at, ' ', (size_t)(end - at) + 1) : NULL;
-        end = space && space > at ? space : end;
+        if (space && space > at)
+            end = space;
         add_span(page, role, at, (size_t)(end - at));
         cu_page_end(page);
         at = end + (*end == ' ');

@@ -52,12 +52,15 @@ static bool is_flexible(const Column *column) {
     return column->kind == CU_COLUMN_PATH || column->kind == CU_COLUMN_PROSE;
 }
 
+/* Drops optional columns until cutting the flexible ones is enough, and then cuts those from the right. */
 static void fit_columns(Column *columns, guint count, int width) {
     int excess = -width - GAP;
     int slack = 0;
     for (guint i = 0; i < count; i++) {
-        excess += columns[i].width ? columns[i].width + GAP : 0;
-        slack += is_flexible(&columns[i]) ? MAX(columns[i].width - LEAST_FLEXIBLE_WIDTH, 0) : 0;
+        if (columns[i].width)
+            excess += columns[i].width + GAP;
+        if (is_flexible(&columns[i]))
+            slack += MAX(columns[i].width - LEAST_FLEXIBLE_WIDTH, 0);
     }
     for (guint i = count; excess > slack && i-- > 0;) {
         if (columns[i].kind == CU_COLUMN_OPTIONAL && columns[i].width) {
@@ -66,8 +69,9 @@ static void fit_columns(Column *columns, guint count, int width) {
         }
     }
     for (guint i = count; excess > 0 && i-- > 0;) {
-        const int cut =
-            is_flexible(&columns[i]) ? CLAMP(columns[i].width - LEAST_FLEXIBLE_WIDTH / 2, 0, excess) : 0;
+        if (!is_flexible(&columns[i]))
+            continue;
+        const int cut = CLAMP(columns[i].width - LEAST_FLEXIBLE_WIDTH / 2, 0, excess);
         columns[i].width -= cut;
         excess -= cut;
     }

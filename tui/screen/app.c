@@ -91,11 +91,12 @@ void cu_app_select(CuApp *app, const CuToolkit *toolkit) {
     g_free(app->farewell);
     app->farewell = cu_render_selected(app->context, plan, NULL, " ");
     app->machine->selected = toolkit;
-    g_autoptr(GString) message = g_string_new(app->farewell);
-    /* So that the command to source is not wrapped in the middle. */
-    g_string_replace(message, ". To ", ".\nTo ", 1);
-    cu_app_say(app, *notes ? CU_ROLE_WARN : CU_ROLE_GOOD, command, "%s%s%s", message->str,
-               *notes ? "\nNote: " : "", notes);
+    /* On two lines, so that the command to source is not wrapped in the middle. */
+    g_autofree char *message = cu_render_selected(app->context, plan, NULL, "\n");
+    if (*notes)
+        cu_app_say(app, CU_ROLE_WARN, command, "%s\nNote: %s", message, notes);
+    else
+        cu_app_say(app, CU_ROLE_GOOD, command, "%s", message);
 }
 
 GPtrArray *cu_app_marked(const CuApp *app) {

@@ -78,8 +78,8 @@ static void move_by(CuBrowser *browser, int steps) {
 }
 
 bool cu_browser_key(CuBrowser *browser, int key) {
-    const int page =
-        MAX((scrolls_details(browser) ? browser->split.details : browser->split.list).height - 3, 1);
+    const CuRect focused = scrolls_details(browser) ? browser->split.details : browser->split.list;
+    const int page = MAX(cu_rect_inside(focused).height - 1, 1);
     const struct {
         int keys[2];
         int steps;

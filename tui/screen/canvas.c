@@ -29,9 +29,10 @@ static int put(CuRect area, int row, int column, attr_t style, const char *text)
     const char *shown = ascii ? ascii : text;
     const char *end = cu_text_fit(shown, area.width - column);
     const bool clipped = end[strspn(end, " ")] != '\0';
+    if (clipped) /* leave a column for the ellipsis */
+        end = cu_text_fit(shown, area.width - column - 1);
     attrset((int)style);
-    mvaddnstr(area.top + row, area.left + column, shown,
-              (int)((clipped ? cu_text_fit(shown, area.width - column - 1) : end) - shown));
+    mvaddnstr(area.top + row, area.left + column, shown, (int)(end - shown));
     if (clipped)
         addstr(cu_sign(CU_SIGN_ELLIPSIS));
     attrset(A_NORMAL);

@@ -31,8 +31,9 @@ CuSplit cu_split_area(CuRect area, int rows) {
         return split;
     }
     const int whole = rows + FRAME_AND_TITLES;
-    split.list.height =
-        MIN(MAX(whole <= area.height * 3 / 5 + 1 ? whole : area.height / 2, LEAST_LIST_HEIGHT), area.height);
+    const bool fits_whole = whole <= area.height * 3 / 5 + 1;
+    const int wanted = fits_whole ? whole : area.height / 2;
+    split.list.height = MIN(MAX(wanted, LEAST_LIST_HEIGHT), area.height);
     split.details.top += split.list.height;
     split.details.height -= split.list.height;
     return split;
