@@ -10,6 +10,10 @@ const char *const cu_profile_names[] = {"minimal", "default", "full", NULL};
 const char *const cu_source_names[] = {"conda", "nvidia", "runfile", NULL};
 
 static void refuse(const char *kind, const char *name, const GPtrArray *choices, GError **error) {
+    if (!name || !*name) {
+        cu_error_set(error, "no %s is named", kind);
+        return;
+    }
     const char *nearest = cu_text_nearest(name, choices);
     g_autofree char *all = cu_strings_join(choices, ", ");
     g_autofree char *hint = nearest ? g_strdup_printf(" Did you mean %s?", nearest) : g_strdup("");
@@ -23,7 +27,7 @@ int cu_name_index(const char *const *names, const char *name, const char *kind, 
             return i;
         g_ptr_array_add(choices, (char *)names[i]);
     }
-    refuse(kind, name ? name : "", choices, error);
+    refuse(kind, name, choices, error);
     return -1;
 }
 
@@ -83,7 +87,7 @@ bool cu_cpu_find(const char *name, CuCpuId *cpu, GError **error) {
         }
         g_ptr_array_add(choices, (char *)cu_cpus[id].name);
     }
-    refuse("processor", name ? name : "", choices, error);
+    refuse("processor", name, choices, error);
     return false;
 }
 

@@ -241,6 +241,9 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     jq '.format = 2' small.lock >new.lock
     run -2 cuenv install new.lock --yes
     contains "$output" 'update cuenv'
+    jq 'del(.source)' small.lock >bare.lock
+    run -2 cuenv install bare.lock --yes
+    contains "$output" 'bare.lock: no source is named'
     jq '.packages[0].name = "../x"' small.lock >bad.lock
     run -2 cuenv install bad.lock --yes
     contains "$output" 'is not valid'
