@@ -35,6 +35,5 @@ CuHolds cu_variable_holds(const char *name);
 bool cu_variable_is_cleaned(const char *name);
 /* Whether a switch adds to this variable, as to a list or to flags, rather than set it whole. */
 bool cu_variable_is_extended(const char *name);
-#define cu_variable_separator cu_variable_is_extended
 /* Whether NAME can be a variable's in every shell. */
 bool cu_variable_is_valid(const char *name);
