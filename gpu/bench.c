@@ -1,68 +1,69 @@
 #include "gpu/bench.h"
 
 #include "core/base/text.h"
-#include "core/toolkit/releases.h"
+#include "core/facts/releases.h"
 #include "gpu/kept_results.h"
 
 #include <poll.h>
 
 enum { OLDEST_MAJOR = 11 };
 
-static void tell(const CuBench *bench, const CuRun *run, const CuResult *result) {
+static void notify(const CuBench *bench, const CuRun *run, const CuResult *result) {
     if (bench->request.listener)
         bench->request.listener(run, result, bench->request.data);
 }
 
 /* FAULT is consumed. */
-static void fail_result(const CuBench *bench, const CuRun *run, CuResult *result, CuFault *fault) {
-    g_clear_pointer(&result->fault, cu_fault_free);
+static void fail_result(const CuBench *bench, const CuRun *run, CuResult *result, CuFinding *fault) {
+    g_clear_pointer(&result->fault, cu_finding_unref);
     result->fault = fault;
     result->figure = result->ceiling = (CuFigure){0};
-    tell(bench, run, result);
+    notify(bench, run, result);
 }
 
 /* FAULT is consumed. A live figure goes too, since it is no longer true. */
-static void fail_run(const CuBench *bench, CuRun *run, CuFault *fault) {
+static void fail_run(const CuBench *bench, CuRun *run, CuFinding *fault) {
     run->fault = fault;
-    tell(bench, run, NULL);
+    notify(bench, run, NULL);
     CU_EACH (CuResult *, result, run->results)
         if (!result->fault && (bench->request.live || !cu_result_has_figure(result)))
-            fail_result(bench, run, result, cu_fault_copy(fault));
+            fail_result(bench, run, result, cu_finding_ref(fault));
 }
 
-static CuFault *missing_library(const CuRun *run, CuComponentId id) {
+static CuFinding *missing_library(const CuRun *run, CuComponentId id) {
     const CuComponent *component = cu_component(id);
     if (json_object_get(run->paths, component->name))
         return NULL;
-    CuFault *fault =
-        cu_fault_new(CU_FAULT_LIBRARY_MISSING, "%s has no lib%s.so", run->title, component->library);
-    g_free(fault->fix);
-    fault->fix = g_strdup_printf(
-        "Add %s to it, or install a toolkit that has it: cuenv install %s%s%s", component->title,
-        run->version.count ? cu_version_text(cu_version_series(run->version)).text : "auto",
-        id == CU_CUDART ? "" : " --with ", id == CU_CUDART ? "" : component->name);
+    CuFinding *fault =
+        cu_gpu_finding_new(CU_CODE_LIBRARY_NOT_FOUND, "%s has no lib%s.so", run->title, component->library);
+    const CuVersionText series = cu_version_text(cu_version_series(run->version));
+    const char *const components[] = {component->offer, NULL};
+    /* Every install has the runtime. */
+    cu_finding_add_step(fault, (CuFixStep){CU_FIX_INSTALL, .spec = run->version.count ? series.text : "auto",
+                                           .words = id == CU_CUDART ? NULL : components});
     return fault;
 }
 
-/* What files alone show. */
-static CuFault *evident_fault(const CuRun *run, const CuDriver *driver) {
-    const CuVersion least = cu_series_least_driver(run->version);
-    CuFault *fault = cu_child_driver_fault(driver);
+/* What is wrong already before a worker has started, or NULL. */
+static CuFinding *fault_before_start(const CuRun *run, const CuDriver *driver) {
+    CuFinding *fault = cu_worker_driver_fault(driver);
     if (fault)
         return fault;
     if (run->version.count && run->version.part[0] < OLDEST_MAJOR)
-        return cu_fault_new(CU_FAULT_TOOLKIT_TOO_OLD, "%s is older than CUDA %d", run->title, OLDEST_MAJOR);
-    if (driver->version.count && least.count && cu_version_compare(driver->version, least) < 0)
-        return cu_fault_new(CU_FAULT_DRIVER_TOO_OLD, "%s needs driver %u or later, and this is %s",
-                            run->title, least.part[0], driver->version_text);
+        return cu_gpu_finding_new(CU_CODE_TOOLKIT_TOO_OLD, "%s is older than CUDA %d", run->title,
+                                  OLDEST_MAJOR);
+    if (cu_driver_is_too_old(driver, run->version))
+        return cu_gpu_finding_new(CU_CODE_DRIVER_TOO_OLD, "%s needs driver %u or later, and this is %s",
+                                  run->title, cu_series_least_driver(run->version).part[0],
+                                  driver->version_text ? driver->version_text : "an older one");
     return missing_library(run, CU_CUDART);
 }
 
 /* The names of the cases that the worker is to have. Those that lack their library get their fault. */
-static json_t *open_cases(const CuBench *bench) {
+static json_t *cases_to_measure(const CuBench *bench) {
     json_t *names = json_array();
     CU_EACH (CuResult *, result, bench->run->results) {
-        CuFault *fault =
+        CuFinding *fault =
             result->fault ? NULL : missing_library(bench->run, cu_case_facts(result->which)->library);
         if (fault)
             fail_result(bench, bench->run, result, fault);
@@ -73,25 +74,26 @@ static json_t *open_cases(const CuBench *bench) {
 }
 
 static void send_orders(CuBench *bench) {
-    bench->child.resting = bench->paused;
-    cu_job_send(bench->child.job, json_pack("{so sb}", "cases", open_cases(bench), "paused", bench->paused));
+    bench->worker.resting = bench->paused;
+    cu_job_send(bench->worker.job,
+                json_pack("{so sb}", "cases", cases_to_measure(bench), "paused", bench->paused));
 }
 
 /* False if the run has nothing left for a worker. */
 static bool start_worker(CuBench *bench) {
     CuRun *run = bench->run;
-    g_autoptr(json_t) names = run->fault ? NULL : open_cases(bench);
+    g_autoptr(json_t) names = run->fault ? NULL : cases_to_measure(bench);
     if (json_array_size(names) == 0)
         return false;
-    const CuSeries *series = cu_series_find(run->version);
+    const CuSeries *series = cu_series_limits(run->version);
     guint lowest = 0;
     guint highest = 0;
     if (series)
         cu_series_arch_range(series, &lowest, &highest);
-    CuFault *fault = cu_child_start(&bench->child, bench->context, "measure",
-                                    json_pack("{sO si si sb sb}", "paths", run->paths, "gpu",
-                                              bench->request.gpu, "least_arch", lowest, "live",
-                                              bench->request.live, "asks_busy", bench->request.asks_busy));
+    CuFinding *fault = cu_worker_start(&bench->worker, bench->context, "measure",
+                                       json_pack("{sO si si sb sb}", "paths", run->paths, "gpu",
+                                                 bench->request.gpu, "least_arch", lowest, "live",
+                                                 bench->request.live, "asks_busy", bench->request.asks_busy));
     if (fault)
         fail_run(bench, run, fault);
     else
@@ -120,11 +122,11 @@ CuBench *cu_bench_start(const CuContext *context, const CuDriver *driver, const 
                        .runs = g_ptr_array_new_with_free_func((GDestroyNotify)cu_run_free)};
     CU_EACH (const CuToolkit *, toolkit, toolkits) {
         CuRun *run = cu_run_new(toolkit, driver->version_text);
-        CuFault *fault = evident_fault(run, driver);
-        g_autoptr(json_t) paths = fault ? json_object() : cu_child_driver_paths(driver);
+        CuFinding *fault = fault_before_start(run, driver);
+        g_autoptr(json_t) paths = fault ? json_object() : cu_worker_driver_paths(driver);
         json_object_update(run->paths, paths);
         run->busy = request->busy;
-        cu_run_select(run, &request->selection);
+        cu_run_set_cases(run, &request->case_set);
         g_ptr_array_add(bench->runs, run);
         if (fault)
             fail_run(bench, run, fault);
@@ -134,7 +136,7 @@ CuBench *cu_bench_start(const CuContext *context, const CuDriver *driver, const 
 }
 
 void cu_bench_stop(CuBench *bench) {
-    cu_child_dismiss(&bench->child);
+    cu_worker_dismiss(&bench->worker);
     g_clear_pointer(&bench->begun, g_free);
     bench->run = NULL;
 }
@@ -142,7 +144,7 @@ void cu_bench_stop(CuBench *bench) {
 void cu_bench_free(CuBench *bench) {
     cu_bench_stop(bench);
     g_ptr_array_unref(bench->runs);
-    json_decref(bench->kept);
+    g_clear_pointer(&bench->kept, g_ptr_array_unref);
     g_free(bench->keep_problem);
     g_free(bench);
 }
@@ -163,8 +165,9 @@ static void take_gpu(CuBench *bench, json_t *event) {
     CU_EACH (CuRun *, each, bench->runs)
         each->busy |= json_is_true(json_object_get(event, "busy"));
     bench->request.asks_busy = false;
-    if (is_keeping(bench) && !bench->kept &&
-        !(bench->kept = cu_kept_load(bench->context, run->gpu_uuid, &error)))
+    if (is_keeping(bench) && !bench->kept)
+        bench->kept = cu_kept_load(bench->context, run->gpu_uuid, &error);
+    if (error)
         bench->keep_problem = g_strdup(error->message);
 }
 
@@ -175,17 +178,24 @@ static void take_begin(CuBench *bench, json_t *event) {
 
 static void take_libraries(CuBench *bench, json_t *event) {
     json_t *libraries = json_object_get(event, "libraries");
-    json_array_clear(bench->run->libraries);
-    json_array_extend(bench->run->libraries, libraries);
+    g_ptr_array_set_size(bench->run->libraries, 0);
+    for (size_t i = 0; i < json_array_size(libraries); i++) {
+        const json_t *object = json_array_get(libraries, i);
+        const CuLoadedLibrary library = {g_strdup(cu_json_get_text(object, "name")),
+                                         g_strdup(cu_json_get_text(object, "path")),
+                                         g_strdup(cu_json_get_text(object, "version"))};
+        g_ptr_array_add(bench->run->libraries, g_memdup2(&library, sizeof library));
+    }
 }
 
-/* NULL for a case that has been left since. */
+/* Gives the result, or NULL if its case is no longer wanted. */
 static CuResult *set_figures(const CuBench *bench, const json_t *figures) {
     CuResult *result = cu_run_find(bench->run, cu_json_get_text(figures, "case"));
     if (!result || result->fault)
         return NULL;
-    json_decref(result->facts);
-    result->facts = json_incref(json_object_get(figures, "facts"));
+    result->operations_per_byte = json_number_value(json_object_get(figures, "operations_per_byte"));
+    g_strlcpy(result->method, cu_json_get_text(figures, "method"), sizeof result->method);
+    g_strlcpy(result->check, cu_json_get_text(figures, "check"), sizeof result->check);
     result->figure = cu_figure_of_json(json_object_get(figures, "figure"));
     result->ceiling = cu_figure_of_json(json_object_get(figures, "ceiling"));
     return result;
@@ -197,9 +207,9 @@ static void take_result(CuBench *bench, json_t *event) {
     g_clear_pointer(&bench->begun, g_free);
     if (!result)
         return;
-    json_decref(result->best);
-    result->best = json_incref(cu_kept_best(bench->kept, bench->run, result));
-    tell(bench, bench->run, result);
+    if (bench->kept)
+        result->best = cu_kept_best(bench->kept, bench->run, result);
+    notify(bench, bench->run, result);
     if (is_keeping(bench) && !bench->run->busy && !cu_kept_add(bench->context, bench->run, result, &error))
         bench->keep_problem = g_strdup(error->message);
 }
@@ -209,7 +219,7 @@ static void take_tick(CuBench *bench, json_t *event) {
     for (size_t i = 0; !bench->paused && i < json_array_size(list); i++) {
         CuResult *result = set_figures(bench, json_array_get(list, i));
         if (result)
-            tell(bench, bench->run, result);
+            notify(bench, bench->run, result);
     }
 }
 
@@ -218,10 +228,10 @@ static void take_fault(CuBench *bench, json_t *event) {
     CuResult *result = cu_run_find(bench->run, name);
     g_clear_pointer(&bench->begun, g_free);
     if (result)
-        fail_result(bench, bench->run, result, cu_fault_of_event(event));
+        fail_result(bench, bench->run, result, cu_gpu_finding_of_event(event));
     if (name)
         return;
-    fail_run(bench, bench->run, cu_fault_of_event(event));
+    fail_run(bench, bench->run, cu_gpu_finding_of_event(event));
     advance(bench);
 }
 
@@ -242,7 +252,7 @@ static void take_event(CuBench *bench, json_t *event) {
 }
 
 /* A crash or a hang within one case costs only that case. END is consumed. */
-static void take_end(CuBench *bench, CuFault *end) {
+static void take_end(CuBench *bench, CuFinding *end) {
     CuResult *culprit = cu_run_find(bench->run, bench->begun);
     if (culprit)
         fail_result(bench, bench->run, culprit, end);
@@ -251,32 +261,25 @@ static void take_end(CuBench *bench, CuFault *end) {
     advance(bench);
 }
 
-static bool has_only_faults(const CuRun *run) {
-    CU_EACH (const CuResult *, result, run->results)
-        if (!result->fault)
-            return false;
-    return true;
-}
-
 void cu_bench_step(CuBench *bench) {
     g_autoptr(json_t) events = json_array();
-    CuFault *end = bench->run ? cu_child_step(&bench->child, events) : NULL;
+    CuFinding *end = bench->run ? cu_worker_step(&bench->worker, events) : NULL;
     if (end)
         take_end(bench, end);
     for (size_t i = 0; i < json_array_size(events) && bench->run; i++)
         take_event(bench, json_array_get(events, i));
-    if (bench->run && bench->request.live && has_only_faults(bench->run))
+    if (bench->run && bench->request.live && cu_run_has_only_faults(bench->run))
         cu_bench_stop(bench);
 }
 
 void cu_bench_wait(CuBench *bench) {
-    poll(&(struct pollfd){cu_child_fd(&bench->child), POLLIN, 0}, 1, CU_CHILD_STEP_MS);
+    poll(&(struct pollfd){cu_worker_fd(&bench->worker), POLLIN, 0}, 1, CU_WORKER_STEP_MS);
     cu_bench_step(bench);
 }
 
-void cu_bench_select(CuBench *bench, const CuCaseSet *selection) {
-    bench->request.selection = *selection;
-    cu_run_select(bench->run, selection);
+void cu_bench_set_cases(CuBench *bench, const CuCaseSet *case_set) {
+    bench->request.case_set = *case_set;
+    cu_run_set_cases(bench->run, case_set);
     send_orders(bench);
 }
 
@@ -293,31 +296,14 @@ bool cu_bench_has_fault(const CuBench *bench) {
     return false;
 }
 
-json_t *cu_bench_json(const CuBench *bench) {
-    json_t *results = json_array();
-    json_t *runs = json_array();
-    CU_EACH (const CuRun *, run, bench->runs) {
-        json_array_append_new(runs, cu_run_json(run));
-        CU_EACH (const CuResult *, result, run->results)
-            json_array_append_new(results, cu_result_json(run, result));
-    }
-    return json_pack("{so so so}", "results", results, "runs", runs, "race", cu_race_json(bench->runs));
-}
-
-CuRun *cu_bench_default(const CuContext *context, const CuToolkit *toolkit, GError **error) {
-    g_autoptr(CuDriver) driver = cu_driver_load(context);
-    g_autoptr(GPtrArray) toolkits = g_ptr_array_new();
-    g_ptr_array_add(toolkits, (CuToolkit *)toolkit);
-    g_autoptr(CuBench) bench = cu_bench_start(
-        context, driver, toolkits, &(CuBenchRequest){.selection = cu_case_set_default(), .asks_busy = true});
-    while (bench->run)
-        cu_bench_wait(bench);
-    cu_children_wait();
-    const CuRun *run = bench->runs->pdata[0];
-    CU_EACH (const CuResult *, result, run->results)
-        if (cu_result_has_figure(result))
-            return g_ptr_array_steal_index(bench->runs, 0);
-    const CuFault *fault = ((const CuResult *)run->results->pdata[0])->fault;
-    cu_error_set(error, "%s. %s", fault->cause, fault->fix);
+const CuToolkit *cu_bench_usual_toolkit(const CuMachine *machine) {
+    if (machine->active)
+        return machine->active;
+    if (machine->selected)
+        return machine->selected;
+    /* Code that only the current folder leads to is not loaded unless the user chooses it. */
+    CU_EACH (const CuToolkit *, toolkit, machine->inventory->toolkits)
+        if (toolkit->trust != CU_TRUST_LOCAL)
+            return toolkit;
     return NULL;
 }

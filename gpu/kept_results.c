@@ -35,12 +35,42 @@ static json_t *load_file(const char *path, GError **error) {
     return understood ? json_incref(records) : NULL;
 }
 
-json_t *cu_kept_load(const CuContext *context, const char *gpu_uuid, GError **error) {
+static json_t *load_records(const CuContext *context, const char *gpu_uuid, GError **error) {
     g_autofree char *path = path_of(context, gpu_uuid, ".json");
     return cu_is_present(path) ? load_file(path, error) : json_array();
 }
 
-json_t *cu_kept_load_all(const CuContext *context, GError **error) {
+static void free_kept(void *data) {
+    json_decref(((CuKept *)data)->record);
+    g_free(data);
+}
+
+static GPtrArray *read_records(const json_t *records) {
+    GPtrArray *list = g_ptr_array_new_with_free_func(free_kept);
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        json_t *record = json_array_get(records, i);
+        const CuKept kept = {
+            .record = json_incref(record),
+            .figure = cu_figure_of_json(record),
+            .case_name = cu_json_get_text(record, "case"),
+            .toolkit = cu_json_get_text(record, "toolkit"),
+            .version = cu_json_get_text(record, "version"),
+            .driver = cu_json_get_text(record, "driver"),
+            .gpu = cu_json_get_text(record, "gpu"),
+            .host = cu_json_get_text(record, "host"),
+            .date = cu_json_get_text(record, "date"),
+        };
+        g_ptr_array_add(list, g_memdup2(&kept, sizeof kept));
+    }
+    return list;
+}
+
+GPtrArray *cu_kept_load(const CuContext *context, const char *gpu_uuid, GError **error) {
+    g_autoptr(json_t) records = load_records(context, gpu_uuid, error);
+    return records ? read_records(records) : NULL;
+}
+
+GPtrArray *cu_kept_load_all(const CuContext *context, GError **error) {
     g_autoptr(GPtrArray) paths = cu_folder_glob(context->data_dir, FOLDER "/*.json");
     g_autoptr(json_t) all = json_array();
     CU_EACH (const char *, path, paths) {
@@ -49,7 +79,7 @@ json_t *cu_kept_load_all(const CuContext *context, GError **error) {
             return NULL;
         json_array_extend(all, records);
     }
-    return g_steal_pointer(&all);
+    return read_records(all);
 }
 
 static json_t *make_record(const CuRun *run, const CuResult *result) {
@@ -59,8 +89,8 @@ static json_t *make_record(const CuRun *run, const CuResult *result) {
                      "host", cu_json_text(g_get_host_name()), "gpu", cu_json_text(run->gpu), "buffer_bytes",
                      (json_int_t)run->buffer_bytes, "toolkit", run->toolkit, "version",
                      cu_json_version(run->version), "library_version",
-                     cu_json_get_text(cu_run_library(run, cu_case_facts(result->which)->library), "version"),
-                     "driver", cu_json_text(run->driver), "date", date, "gb_per_s", result->figure.median,
+                     cu_run_library(run, cu_case_facts(result->which)->library).version, "driver",
+                     cu_json_text(run->driver), "date", date, "gb_per_s", result->figure.median,
                      "spread_percent", result->figure.spread, "ceiling_gb_per_s", result->ceiling.median);
 }
 
@@ -71,15 +101,12 @@ static bool agree(const json_t *left, const json_t *right, const char *const *ke
     return true;
 }
 
-json_t *cu_kept_best(const json_t *records, const CuRun *run, const CuResult *result) {
+const CuKept *cu_kept_best(const GPtrArray *kept, const CuRun *run, const CuResult *result) {
     g_autoptr(json_t) ours = make_record(run, result);
-    json_t *best = NULL;
-    for (size_t i = 0; i < json_array_size(records); i++) {
-        json_t *record = json_array_get(records, i);
-        if (agree(record, ours, subject_keys) &&
-            cu_figure_of_json(record).median > cu_figure_of_json(best).median)
-            best = record;
-    }
+    const CuKept *best = NULL;
+    CU_EACH (const CuKept *, each, kept)
+        if (agree(each->record, ours, subject_keys) && (!best || each->figure.median > best->figure.median))
+            best = each;
     return best;
 }
 
@@ -98,7 +125,7 @@ bool cu_kept_add(const CuContext *context, const CuRun *run, const CuResult *res
     g_autofree char *folder = cu_path(context->data_dir, FOLDER);
     g_autofree char *lock_path = path_of(context, run->gpu_uuid, ".lock");
     g_auto(CuFd) lock = cu_folder_make(folder, error) ? cu_file_lock(lock_path, error) : -1;
-    g_autoptr(json_t) records = lock >= 0 ? cu_kept_load(context, run->gpu_uuid, error) : NULL;
+    g_autoptr(json_t) records = lock >= 0 ? load_records(context, run->gpu_uuid, error) : NULL;
     g_autoptr(json_t) ours = make_record(run, result);
     if (!records || !merge(records, ours))
         return records != NULL;

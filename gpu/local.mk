@@ -5,8 +5,8 @@ libcore_a_SOURCES += \
     gpu/workload.h \
     gpu/worker_process.c \
     gpu/worker_process.h \
-    gpu/fault.c \
-    gpu/fault.h \
+    gpu/findings.c \
+    gpu/findings.h \
     gpu/figure.c \
     gpu/figure.h \
     gpu/kept_results.c \
@@ -16,7 +16,11 @@ libcore_a_SOURCES += \
     gpu/reading.c \
     gpu/reading.h \
     gpu/run.c \
-    gpu/run.h
+    gpu/run.h \
+    gpu/throughput.c \
+    gpu/throughput.h
+
+TABLES += core/facts/bench_statuses.tsv
 
 helper_PROGRAMS += libexec/cuenv/cuenv-gpu
 libexec_cuenv_cuenv_gpu_LDADD = $(CORE_LIBS) -ldl -lm
@@ -45,6 +49,8 @@ libexec_cuenv_cuenv_gpu_SOURCES = \
 librender_a_SOURCES += \
     tui/render/bench.c \
     tui/render/bench.h \
+    tui/render/bench_json.c \
+    tui/render/bench_json.h \
     tui/render/chart.c \
     tui/render/chart.h \
     tui/render/gpu_panel.c \

@@ -3,17 +3,17 @@
 CuMonitor *cu_monitor_start(const CuContext *context, const CuDriver *driver) {
     CuMonitor *monitor = g_new0(CuMonitor, 1);
     monitor->readings = g_array_new(FALSE, FALSE, sizeof(CuReading));
-    monitor->fault = cu_child_driver_fault(driver);
+    monitor->fault = cu_worker_driver_fault(driver);
     if (!monitor->fault)
-        monitor->fault = cu_child_start(&monitor->child, context, "read",
-                                        json_pack("{so}", "paths", cu_child_driver_paths(driver)));
+        monitor->fault = cu_worker_start(&monitor->worker, context, "read",
+                                         json_pack("{so}", "paths", cu_worker_driver_paths(driver)));
     return monitor;
 }
 
 void cu_monitor_free(CuMonitor *monitor) {
-    cu_child_dismiss(&monitor->child);
+    cu_worker_dismiss(&monitor->worker);
     g_array_unref(monitor->readings);
-    g_clear_pointer(&monitor->fault, cu_fault_free);
+    g_clear_pointer(&monitor->fault, cu_finding_unref);
     g_free(monitor);
 }
 
@@ -27,19 +27,20 @@ void cu_monitor_step(CuMonitor *monitor) {
     if (monitor->fault)
         return;
     g_autoptr(json_t) events = json_array();
-    monitor->fault = cu_child_step(&monitor->child, events);
+    monitor->fault = cu_worker_step(&monitor->worker, events);
     for (size_t i = 0; i < json_array_size(events) && !monitor->fault; i++) {
         const json_t *event = json_array_get(events, i);
         if (json_object_get(event, "gpus"))
             take_readings(monitor, json_object_get(event, "gpus"));
         else if (json_object_get(event, "cause"))
-            monitor->fault = cu_fault_of_event(event);
+            monitor->fault = cu_gpu_finding_of_event(event);
     }
     if (monitor->fault)
-        cu_child_dismiss(&monitor->child);
+        cu_worker_dismiss(&monitor->worker);
 }
 
 CuReading cu_monitor_reading(const CuMonitor *monitor, guint gpu) {
-    return gpu < monitor->readings->len && !monitor->fault ? g_array_index(monitor->readings, CuReading, gpu)
-                                                           : cu_reading_unknown();
+    if (gpu < monitor->readings->len && !monitor->fault)
+        return g_array_index(monitor->readings, CuReading, gpu);
+    return cu_reading_unknown();
 }

@@ -1,13 +1,13 @@
-/* Watches every GPU through NVML, in a child that puts no load on them. Drive it as a bench is driven. */
+/* Watches every GPU through NVML, in a worker that puts no load on them. Drive it as a bench is driven. */
 #pragma once
 
 #include "gpu/reading.h"
 #include "gpu/worker_process.h"
 
 typedef struct {
-    CuChild child;
+    CuWorker worker;
     GArray *readings; /* a CuReading for each GPU, in CUDA's order; empty until the first come */
-    CuFault *fault;   /* why it has ended, or NULL */
+    CuFinding *fault; /* why it has ended, or NULL */
 } CuMonitor;
 
 CuMonitor *cu_monitor_start(const CuContext *context, const CuDriver *driver);

@@ -48,6 +48,11 @@ CuReading cu_reading_of_json(const json_t *object) {
     return reading;
 }
 
+bool cu_reading_is_throttled(const CuReading *reading) {
+    const double mask = reading->values[CU_METRIC_THROTTLE];
+    return mask > 0 && (guint64)mask != nvmlClocksThrottleReasonGpuIdle;
+}
+
 GPtrArray *cu_reading_throttles(const CuReading *reading) {
     if (reading->values[CU_METRIC_THROTTLE] < 0)
         return NULL;

@@ -27,5 +27,7 @@ typedef struct {
 CuReading cu_reading_unknown(void);
 json_t *cu_reading_json(const CuReading *reading);
 CuReading cu_reading_of_json(const json_t *object);
+/* Whether something other than idleness is known to hold the clocks down. */
+bool cu_reading_is_throttled(const CuReading *reading);
 /* The names of what holds the clocks down, or NULL if that is not known. */
 GPtrArray *cu_reading_throttles(const CuReading *reading);

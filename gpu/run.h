@@ -2,19 +2,41 @@
 #pragma once
 
 #include "core/toolkit/toolkit.h"
-#include "gpu/fault.h"
 #include "gpu/figure.h"
+#include "gpu/findings.h"
 #include "gpu/workload.h"
+
+/* A figure that an earlier run kept. Its texts belong to the record, and any but the case may be NULL. */
+typedef struct {
+    json_t *record; /* as it is stored */
+    CuFigure figure;
+    const char *case_name;
+    const char *toolkit;
+    const char *version;
+    const char *driver;
+    const char *gpu;
+    const char *host;
+    const char *date;
+} CuKept;
 
 /* A case is settled once it has a figure or a fault. It never has both, and every figure was verified. */
 typedef struct {
     CuCase which;
+    CuFinding *fault;
     CuFigure figure;
     CuFigure ceiling;
-    CuFault *fault;
-    json_t *facts; /* with a figure: the worker's bytes, operations, method and check */
-    json_t *best;  /* the best record that earlier runs kept of this case on this GPU, or NULL */
+    double operations_per_byte;
+    char method[64];
+    char check[96];
+    const CuKept *best; /* of this case on this GPU, or NULL; it belongs to the bench */
 } CuResult;
+
+/* A library that the worker really loaded. Its path and the version that it reports may be NULL. */
+typedef struct {
+    char *name;
+    char *path;
+    char *version;
+} CuLoadedLibrary;
 
 typedef struct {
     char *toolkit; /* its id */
@@ -25,10 +47,10 @@ typedef struct {
     char *gpu_uuid;
     bool busy; /* another program was using the GPU */
     size_t buffer_bytes;
-    json_t *paths;      /* components' names to the files that are to be loaded */
-    json_t *libraries;  /* [{name, path, version}] of what really was */
-    CuFault *fault;     /* one that cost every case */
-    GPtrArray *results; /* CuResult */
+    json_t *paths;        /* components' names to the files that are to be loaded */
+    GPtrArray *libraries; /* CuLoadedLibrary */
+    CuFinding *fault;     /* one that cost every case */
+    GPtrArray *results;   /* CuResult */
 } CuRun;
 
 /* A run of an examined toolkit, with no cases yet. */
@@ -36,14 +58,14 @@ CuRun *cu_run_new(const CuToolkit *toolkit, const char *driver_version);
 void cu_run_free(CuRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuRun, cu_run_free)
 
-/* Makes its results those of SELECTION, keeping the ones that it has. */
-void cu_run_select(CuRun *run, const CuCaseSet *selection);
+/* Makes its results those of CASE_SET, keeping the ones that it has. */
+void cu_run_set_cases(CuRun *run, const CuCaseSet *case_set);
 CuResult *cu_run_find(const CuRun *run, const char *case_name);
 bool cu_run_is_settled(const CuRun *run);
-/* The entry of a library that was loaded, or NULL. */
-const json_t *cu_run_library(const CuRun *run, CuComponentId id);
-/* The toolkit, the GPU, the ceilings and the libraries, without the results. */
-json_t *cu_run_json(const CuRun *run);
+bool cu_run_has_only_faults(const CuRun *run);
+const CuResult *cu_run_result(const CuRun *run, guint index);
+/* All NULL for a library that was not loaded. */
+CuLoadedLibrary cu_run_library(const CuRun *run, CuComponentId id);
 /* The ceiling as it was measured, with a median of 0 if no case needed it. */
 CuFigure cu_run_ceiling(const CuRun *run, CuCeiling ceiling);
 
@@ -53,9 +75,8 @@ double cu_result_percent_of_ceiling(const CuResult *result);
 double cu_result_rate(const CuResult *result);
 /* How it stands to the best that was kept. False if there is none, or if a busy GPU makes that unfair. */
 bool cu_result_change(const CuRun *run, const CuResult *result, CuDifference *change);
-json_t *cu_result_json(const CuRun *run, const CuResult *result);
 
-/* How a case stands among RUNS of the same selection. */
+/* How a case stands among RUNS of the same cases. */
 typedef struct {
     const CuRun *leader; /* the fastest; NULL if none has a figure */
     guint figures;
@@ -63,4 +84,5 @@ typedef struct {
 } CuStanding;
 
 CuStanding cu_race_standing(const GPtrArray *runs, guint index);
-json_t *cu_race_json(const GPtrArray *runs);
+/* How a run's figure for a case stands to the leader's. Both must have one. */
+CuDifference cu_race_gap(const CuRun *run, const CuRun *leader, guint index);

@@ -7,20 +7,20 @@
 /* Long enough for the driver to compile an old toolkit's PTX for a new GPU, as a rule. */
 enum { USUAL_PATIENCE_SECONDS = 30 };
 
-/* A thread for each dismissed child. It belongs to the process, as the children do. */
+/* A thread for each dismissed worker. It belongs to the process, as the workers do. */
 static GSList *reapers;
 
-CuFault *cu_child_driver_fault(const CuDriver *driver) {
+CuFinding *cu_worker_driver_fault(const CuDriver *driver) {
     if (driver->kind == CU_DRIVER_NONE)
-        return cu_fault_new(CU_FAULT_DRIVER_MISSING,
-                            "there is no NVIDIA driver: the loader finds no libcuda.so.1");
+        return cu_gpu_finding_new(CU_CODE_DRIVER_MISSING,
+                                  "there is no NVIDIA driver: the loader finds no libcuda.so.1");
     if (driver->kind == CU_DRIVER_STUB)
-        return cu_fault_new(CU_FAULT_STUB, "%s is a stub for linking, and cannot run anything",
-                            driver->library);
+        return cu_gpu_finding_new(CU_CODE_STUB_AT_RUNTIME,
+                                  "%s is a stub for linking, and cannot run anything", driver->library);
     return NULL;
 }
 
-json_t *cu_child_driver_paths(const CuDriver *driver) {
+json_t *cu_worker_driver_paths(const CuDriver *driver) {
     static const char nvml[] = "libnvidia-ml.so.1";
     g_autofree char *folder = g_path_get_dirname(driver->library);
     g_autofree char *beside = cu_path(folder, nvml);
@@ -29,20 +29,20 @@ json_t *cu_child_driver_paths(const CuDriver *driver) {
                      cu_json_text(cu_is_file(beside) ? beside : nvml));
 }
 
-CuFault *cu_child_start(CuChild *child, const CuContext *context, const char *job, json_t *request) {
+CuFinding *cu_worker_start(CuWorker *worker, const CuContext *context, const char *job, json_t *request) {
     g_autoptr(json_t) message = request;
     g_autoptr(GError) error = NULL;
     const char *timeout = cu_context_get(context, "CUENV_GPU_TIMEOUT");
     guint64 patience = USUAL_PATIENCE_SECONDS;
     if (timeout && !g_ascii_string_to_unsigned(timeout, 10, 1, G_MAXINT, &patience, NULL))
-        return cu_fault_new(CU_FAULT_NOT_STARTED,
-                            "CUENV_GPU_TIMEOUT is '%s', which is not a number of seconds", timeout);
-    *child = (CuChild){.job = cu_job_start(context, "cuenv-gpu", (const char *const[]){job, NULL}, &error),
-                       .patience = (double)patience,
-                       .last_step = g_get_monotonic_time()};
-    if (!child->job)
-        return cu_fault_new(CU_FAULT_NOT_STARTED, "%s", error->message);
-    cu_job_send(child->job, g_steal_pointer(&message));
+        return cu_gpu_finding_new(CU_CODE_WORKER_NOT_STARTED,
+                                  "CUENV_GPU_TIMEOUT is '%s', which is not a number of seconds", timeout);
+    *worker = (CuWorker){.job = cu_job_start(context, "cuenv-gpu", (const char *const[]){job, NULL}, &error),
+                         .patience = (double)patience,
+                         .last_step = g_get_monotonic_time()};
+    if (!worker->job)
+        return cu_gpu_finding_new(CU_CODE_WORKER_NOT_STARTED, "%s", error->message);
+    cu_job_send(worker->job, g_steal_pointer(&message));
     return NULL;
 }
 
@@ -50,30 +50,31 @@ static void collect_event(json_t *event, void *events) {
     json_array_append(events, event);
 }
 
-static CuFault *describe_end(CuChild *child) {
+static CuFinding *describe_end(CuWorker *worker) {
     g_autoptr(GError) error = NULL;
-    cu_job_finish(child->job, &error);
-    return cu_fault_new(CU_FAULT_CRASHED, "%s",
-                        error ? error->message : "cuenv-gpu ended before its work did");
+    cu_job_finish(worker->job, &error);
+    return cu_gpu_finding_new(CU_CODE_WORKER_CRASHED, "%s",
+                              error ? error->message : "cuenv-gpu ended before its work did");
 }
 
-CuFault *cu_child_step(CuChild *child, json_t *events) {
+CuFinding *cu_worker_step(CuWorker *worker, json_t *events) {
     const gint64 now = g_get_monotonic_time();
     /* No more than a step's worth, since both processes may have been suspended. */
-    const gint64 passed = MIN(now - child->last_step, CU_CHILD_STEP_MS * G_TIME_SPAN_MILLISECOND);
-    child->last_step = now;
-    if (poll(&(struct pollfd){cu_child_fd(child), POLLIN, 0}, 1, 0) > 0) {
-        child->silence = 0;
-        return cu_job_read(child->job, collect_event, events) ? NULL : describe_end(child);
+    const gint64 passed = MIN(now - worker->last_step, CU_WORKER_STEP_MS * G_TIME_SPAN_MILLISECOND);
+    worker->last_step = now;
+    if (poll(&(struct pollfd){cu_worker_fd(worker), POLLIN, 0}, 1, 0) > 0) {
+        worker->silence = 0;
+        return cu_job_read(worker->job, collect_event, events) ? NULL : describe_end(worker);
     }
-    child->silence = child->resting ? 0 : child->silence + (double)passed / G_USEC_PER_SEC;
-    if (child->silence < child->patience)
+    worker->silence = worker->resting ? 0 : worker->silence + (double)passed / G_USEC_PER_SEC;
+    if (worker->silence < worker->patience)
         return NULL;
-    return cu_fault_new(CU_FAULT_HUNG, "cuenv-gpu gave no sign for %.0f s, and was ended", child->patience);
+    return cu_gpu_finding_new(CU_CODE_WORKER_HUNG, "cuenv-gpu gave no sign for %.0f s, and was ended",
+                              worker->patience);
 }
 
-int cu_child_fd(const CuChild *child) {
-    return child->job ? cu_job_fd(child->job) : -1;
+int cu_worker_fd(const CuWorker *worker) {
+    return worker->job ? cu_job_fd(worker->job) : -1;
 }
 
 static void *reap(void *job) {
@@ -81,12 +82,12 @@ static void *reap(void *job) {
     return NULL;
 }
 
-void cu_child_dismiss(CuChild *child) {
-    if (child->job)
-        reapers = g_slist_prepend(reapers, g_thread_new("reaper", reap, g_steal_pointer(&child->job)));
+void cu_worker_dismiss(CuWorker *worker) {
+    if (worker->job)
+        reapers = g_slist_prepend(reapers, g_thread_new("reaper", reap, g_steal_pointer(&worker->job)));
 }
 
-void cu_children_wait(void) {
+void cu_workers_wait(void) {
     for (; reapers; reapers = g_slist_delete_link(reapers, reapers))
         g_thread_join(reapers->data);
 }

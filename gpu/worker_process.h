@@ -3,10 +3,10 @@
 
 #include "core/base/job.h"
 #include "core/toolkit/driver.h"
-#include "gpu/fault.h"
+#include "gpu/findings.h"
 
-/* Step a child when its descriptor can be read, and at least this often, so that a hang is noticed. */
-enum { CU_CHILD_STEP_MS = 1000 };
+/* Step a worker when its descriptor can be read, and at least this often, so that a hang is noticed. */
+enum { CU_WORKER_STEP_MS = 1000 };
 
 typedef struct {
     CuJob *job;      /* NULL when there is none */
@@ -14,20 +14,20 @@ typedef struct {
     double patience; /* in seconds, as is the silence */
     double silence;
     gint64 last_step;
-} CuChild;
+} CuWorker;
 
 /* Why nothing can run on this driver, as far as files tell, or NULL. */
-CuFault *cu_child_driver_fault(const CuDriver *driver);
+CuFinding *cu_worker_driver_fault(const CuDriver *driver);
 /* The files of the driver and of NVML, to which a request adds a toolkit's. */
-json_t *cu_child_driver_paths(const CuDriver *driver);
+json_t *cu_worker_driver_paths(const CuDriver *driver);
 
 /* Starts the job "measure" or "read" with REQUEST, which is consumed. Gives NULL, or why it could not. */
-CuFault *cu_child_start(CuChild *child, const CuContext *context, const char *job, json_t *request);
-/* Appends the events that wait to the array EVENTS. Gives NULL, or how the child has hung or ended. */
-CuFault *cu_child_step(CuChild *child, json_t *events);
-/* -1 when there is no child. */
-int cu_child_fd(const CuChild *child);
+CuFinding *cu_worker_start(CuWorker *worker, const CuContext *context, const char *job, json_t *request);
+/* Appends the events that wait to the array EVENTS. Gives NULL, or how the worker has hung or ended. */
+CuFinding *cu_worker_step(CuWorker *worker, json_t *events);
+/* -1 when there is no worker. */
+int cu_worker_fd(const CuWorker *worker);
 /* Kills it, in the background: the driver takes tenths of a second to let a process go. */
-void cu_child_dismiss(CuChild *child);
-/* Waits until every dismissed child is gone. Call it before leaving the program. */
-void cu_children_wait(void);
+void cu_worker_dismiss(CuWorker *worker);
+/* Waits until every dismissed worker is gone. Call it before leaving the program. */
+void cu_workers_wait(void);

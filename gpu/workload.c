@@ -97,57 +97,72 @@ bool cu_case_parse(const char *name, CuCase *which) {
 }
 
 CuCaseSet cu_case_set_default(void) {
-    CuCaseSet selection;
+    CuCaseSet case_set;
     for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++)
-        cu_case_set_parse(&selection, knob, knobs[knob].usual, NULL);
-    return selection;
+        cu_case_set_parse(&case_set, knob, knobs[knob].usual, NULL);
+    return case_set;
 }
 
-bool cu_case_set_parse(CuCaseSet *selection, CuKnob knob, const char *names, GError **error) {
+bool cu_case_set_parse(CuCaseSet *case_set, CuKnob knob, const char *names, GError **error) {
     g_auto(GStrv) words = g_strsplit(*names ? names : ",", ",", -1);
-    selection->chosen[knob] = 0;
+    case_set->chosen[knob] = 0;
     for (char **word = words; *word; word++) {
         const int choice = find_choice(knob, *word);
         if (choice < 0 && !g_str_equal(*word, "all"))
             return cu_fail(error, "--%s takes all, or some of %s with commas between, and not '%s'",
                            knobs[knob].name, knobs[knob].choices, *word);
-        selection->chosen[knob] |= choice < 0 ? BIT(cu_knob_count(knob)) - 1 : BIT(choice);
+        case_set->chosen[knob] |= choice < 0 ? BIT(cu_knob_count(knob)) - 1 : BIT(choice);
     }
     return true;
 }
 
-void cu_case_set_turn(CuCaseSet *selection, CuKnob knob, int steps) {
+void cu_case_set_turn(CuCaseSet *case_set, CuKnob knob, int steps) {
     const int count = (int)cu_knob_count(knob);
-    selection->chosen[knob] =
-        BIT((g_bit_nth_lsf(selection->chosen[knob], -1) + steps % count + count) % count);
+    case_set->chosen[knob] = BIT((g_bit_nth_lsf(case_set->chosen[knob], -1) + steps % count + count) % count);
 }
 
-static void add_cases(GArray *cases, const CuCaseSet *selection, CuCase which, CuKnob knob) {
+static void add_cases(GArray *cases, const CuCaseSet *case_set, CuCase which, CuKnob knob) {
     if (knob == CU_KNOB_COUNT) {
         g_array_append_val(cases, which);
         return;
     }
-    const guint32 chosen = has_knob(which, knob) ? selection->chosen[knob] : BIT(0);
+    const guint32 chosen = has_knob(which, knob) ? case_set->chosen[knob] : BIT(0);
     for (int choice = -1; (choice = g_bit_nth_lsf(chosen, choice)) >= 0;) {
         which.choice[knob] = (guint8)choice;
-        add_cases(cases, selection, which, knob + 1);
+        add_cases(cases, case_set, which, knob + 1);
     }
 }
 
-GArray *cu_case_set_cases(const CuCaseSet *selection) {
+GArray *cu_case_set_cases(const CuCaseSet *case_set) {
     GArray *cases = g_array_new(FALSE, FALSE, sizeof(CuCase));
-    add_cases(cases, selection, (CuCase){0}, CU_KNOB_WORKLOAD);
+    add_cases(cases, case_set, (CuCase){0}, CU_KNOB_WORKLOAD);
     return cases;
 }
 
-char *cu_case_set_options(const CuCaseSet *selection) {
+bool cu_case_set_has_knob(const CuCaseSet *case_set, CuKnob knob) {
+    for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++)
+        if (case_set->chosen[CU_KNOB_WORKLOAD] & BIT(i) && workloads[i].knobs & BIT(knob))
+            return true;
+    return false;
+}
+
+bool cu_case_set_fits_live(const CuCaseSet *case_set) {
+    g_autoptr(GArray) cases = cu_case_set_cases(case_set);
+    guint counts[CU_COMPONENT_COUNT] = {0};
+    for (guint i = 0; i < cases->len; i++)
+        if (++counts[cu_case_facts(g_array_index(cases, CuCase, i))->library] > 1)
+            return false;
+    return true;
+}
+
+char *cu_case_set_options(const CuCaseSet *case_set) {
     const CuCaseSet usual = cu_case_set_default();
     GString *options = g_string_new(NULL);
     for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++) {
-        if (selection->chosen[knob] == usual.chosen[knob])
+        if (case_set->chosen[knob] == usual.chosen[knob])
             continue;
         g_string_append_printf(options, " --%s ", knobs[knob].name);
-        for (int choice = -1; (choice = g_bit_nth_lsf(selection->chosen[knob], choice)) >= 0;)
+        for (int choice = -1; (choice = g_bit_nth_lsf(case_set->chosen[knob], choice)) >= 0;)
             g_string_append_printf(options, "%s,", cu_knob_choice(knob, (guint)choice).text);
         g_string_truncate(options, options->len - 1);
     }

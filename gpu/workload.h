@@ -1,8 +1,8 @@
-/* What can be measured. A case is one choice of each knob, and a selection is a set of choices for each. */
+/* What can be measured. A case is one choice of each knob, and a case set has several choices for each. */
 #pragma once
 
 #include "core/base/json.h"
-#include "core/toolkit/component.h"
+#include "core/facts/components.h"
 
 typedef enum {
     CU_KNOB_WORKLOAD,
@@ -67,10 +67,14 @@ bool cu_case_parse(const char *name, CuCase *which);
 /* The three default workloads. */
 CuCaseSet cu_case_set_default(void);
 /* Sets one knob from "all" or from names separated by commas. */
-bool cu_case_set_parse(CuCaseSet *selection, CuKnob knob, const char *names, GError **error);
+bool cu_case_set_parse(CuCaseSet *case_set, CuKnob knob, const char *names, GError **error);
 /* Moves a knob that has one choice on by STEPS, around the ends. */
-void cu_case_set_turn(CuCaseSet *selection, CuKnob knob, int steps);
+void cu_case_set_turn(CuCaseSet *case_set, CuKnob knob, int steps);
 /* Every CuCase that it holds. */
-GArray *cu_case_set_cases(const CuCaseSet *selection);
+GArray *cu_case_set_cases(const CuCaseSet *case_set);
+/* Whether any of its workloads has this knob. */
+bool cu_case_set_has_knob(const CuCaseSet *case_set, CuKnob knob);
+/* Whether it has at most one case of each library. A live bench keeps them all on the GPU. */
+bool cu_case_set_fits_live(const CuCaseSet *case_set);
 /* The options of `cuenv bench` that give it, each after a space. */
-char *cu_case_set_options(const CuCaseSet *selection);
+char *cu_case_set_options(const CuCaseSet *case_set);

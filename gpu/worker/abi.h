@@ -12,16 +12,8 @@
     X(0, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38) \
     X(0, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
     X(0, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
-    X(0, cudaErrorMemoryAllocation, 2) \
-    X(11010, cudaErrorStubLibrary, 34) \
-    X(0, cudaErrorInsufficientDriver, 35) \
-    X(0, cudaErrorDevicesUnavailable, 46) \
     X(0, cudaErrorNoDevice, 100) \
     X(0, cudaErrorInvalidDevice, 101) \
-    X(0, cudaErrorNoKernelImageForDevice, 209) \
-    X(11010, cudaErrorUnsupportedPtxVersion, 222) \
-    X(0, cudaErrorSystemDriverMismatch, 803) \
-    X(0, cudaErrorCompatNotSupportedOnDevice, 804) \
     X(0, cudaMemcpyHostToDevice, 1) \
     X(0, cudaMemcpyDeviceToHost, 2) \
     X(0, cudaMemcpyDeviceToDevice, 3) \
@@ -31,7 +23,6 @@
     X(0, MAJOR_VERSION, 0) \
     X(0, MINOR_VERSION, 1) \
     X(0, PATCH_LEVEL, 2) \
-    X(0, CUFFT_ALLOC_FAILED, 2) \
     X(0, CUFFT_FORWARD, -1) \
     X(0, CUFFT_INVERSE, 1) \
     X(0, CUFFT_C2C, 0x29) \
@@ -40,8 +31,6 @@
     X(0, CUFFT_Z2Z, 0x69) \
     X(0, CUFFT_D2Z, 0x6a) \
     X(0, CUFFT_Z2D, 0x6c) \
-    X(0, CURAND_STATUS_ALLOCATION_FAILED, 102) \
-    X(0, CURAND_STATUS_ARCH_MISMATCH, 204) \
     X(0, CURAND_RNG_PSEUDO_XORWOW, 101) \
     X(0, CURAND_RNG_PSEUDO_MRG32K3A, 121) \
     X(0, CURAND_RNG_PSEUDO_MTGP32, 141) \
@@ -49,8 +38,6 @@
     X(0, CURAND_RNG_PSEUDO_PHILOX4_32_10, 161) \
     X(0, CURAND_RNG_QUASI_SOBOL32, 201) \
     X(11050, CURAND_ORDERING_PSEUDO_DYNAMIC, 104) \
-    X(0, CUSPARSE_STATUS_ALLOC_FAILED, 2) \
-    X(0, CUSPARSE_STATUS_ARCH_MISMATCH, 4) \
     X(0, CUSPARSE_OPERATION_NON_TRANSPOSE, 0) \
     X(0, CUSPARSE_INDEX_BASE_ZERO, 0) \
     X(0, CUSPARSE_INDEX_32I, 2) \

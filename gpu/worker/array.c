@@ -81,36 +81,36 @@ bool cu_array_sample(const CuArray *array, size_t window, CuArrayVisitor visit, 
 typedef struct {
     CuArrayReference reference;
     const void *data;
-    CuDeviation *deviation;
+    CuResidual *residual;
 } Comparison;
 
 static void compare_value(size_t index, double value, void *data) {
     const Comparison *comparison = data;
-    cu_deviation_add(comparison->deviation, value, comparison->reference(index, comparison->data));
+    cu_residual_add(comparison->residual, value, comparison->reference(index, comparison->data));
 }
 
 bool cu_array_compare(const CuArray *array, CuArrayReference reference, const void *data,
-                      CuDeviation *deviation, GError **error) {
-    return cu_array_sample(array, COMPARED_WINDOW, compare_value, &(Comparison){reference, data, deviation},
+                      CuResidual *residual, GError **error) {
+    return cu_array_sample(array, COMPARED_WINDOW, compare_value, &(Comparison){reference, data, residual},
                            error);
 }
 
-void cu_deviation_add(CuDeviation *deviation, double value, double reference) {
-    deviation->difference += (value - reference) * (value - reference);
-    deviation->reference += reference * reference;
+void cu_residual_add(CuResidual *residual, double value, double reference) {
+    residual->difference += (value - reference) * (value - reference);
+    residual->reference += reference * reference;
 }
 
-double cu_deviation_size(CuDeviation deviation) {
-    return sqrt(deviation.difference / deviation.reference);
+double cu_residual_size(CuResidual residual) {
+    return sqrt(residual.difference / residual.reference);
 }
 
-bool cu_deviation_check(CuDeviation deviation, CuPrecision precision, const char *what, GError **error) {
-    const double size = cu_deviation_size(deviation);
+bool cu_residual_check(CuResidual residual, CuPrecision precision, const char *what, GError **error) {
+    const double size = cu_residual_size(residual);
     if (isnan(size))
-        return cu_fault(error, CU_FAULT_WRONG_RESULT,
-                        "%s holds values that were not written or are not numbers", what);
+        return cu_gpu_fail(error, CU_CODE_WRONG_RESULT,
+                           "%s holds values that were not written or are not numbers", what);
     return size <= tolerances[precision] ||
-           cu_fault(error, CU_FAULT_WRONG_RESULT,
-                    "%s is wrong: its relative error is %.1e, and rounding explains %.0e", what, size,
-                    tolerances[precision]);
+           cu_gpu_fail(error, CU_CODE_WRONG_RESULT,
+                       "%s is wrong: its relative error is %.1e, and rounding explains %.0e", what, size,
+                       tolerances[precision]);
 }

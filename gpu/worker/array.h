@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     double difference;
     double reference;
-} CuDeviation;
+} CuResidual;
 
 typedef void (*CuArrayVisitor)(size_t index, double value, void *data);
 typedef double (*CuArrayReference)(size_t index, const void *data);
@@ -32,11 +32,11 @@ bool cu_array_poison(const CuArray *array, GError **error);
 bool cu_array_read(const CuArray *array, size_t first, size_t count, double *values, GError **error);
 /* Visits both ends and random windows of WINDOW numbers from all the stretches between. */
 bool cu_array_sample(const CuArray *array, size_t window, CuArrayVisitor visit, void *data, GError **error);
-/* Adds such a sample's deviation from REFERENCE. */
+/* Adds such a sample's residual from REFERENCE. */
 bool cu_array_compare(const CuArray *array, CuArrayReference reference, const void *data,
-                      CuDeviation *deviation, GError **error);
+                      CuResidual *residual, GError **error);
 
-void cu_deviation_add(CuDeviation *deviation, double value, double reference);
-double cu_deviation_size(CuDeviation deviation);
-/* A fault, which names WHAT was compared, unless the deviation is only rounding. */
-bool cu_deviation_check(CuDeviation deviation, CuPrecision precision, const char *what, GError **error);
+void cu_residual_add(CuResidual *residual, double value, double reference);
+double cu_residual_size(CuResidual residual);
+/* A fault, which names WHAT was compared, unless the residual is only rounding. */
+bool cu_residual_check(CuResidual residual, CuPrecision precision, const char *what, GError **error);

@@ -42,10 +42,10 @@ static double expected_at(size_t index, const void *data) {
 
 static bool verify(CuTask *task, GError **error) {
     const State *state = task->state;
-    CuDeviation deviation = {0};
+    CuResidual residual = {0};
     return cu_array_poison(&state->target, error) && task->kind->launch(task, error) &&
-           cu_array_compare(&state->target, expected_at, state, &deviation, error) &&
-           cu_deviation_check(deviation, CU_PRECISION_DOUBLE, "the GPU's memory", error);
+           cu_array_compare(&state->target, expected_at, state, &residual, error) &&
+           cu_residual_check(residual, CU_PRECISION_DOUBLE, "the GPU's memory", error);
 }
 
 const CuTaskKind cu_task_fill = {CU_LIBRARY_RUNTIME, sizeof(State), prepare_fill, launch_fill, verify, NULL};

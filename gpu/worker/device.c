@@ -11,9 +11,9 @@ bool cu_devices_count(const json_t *paths, int *count, GError **error) {
                        CU_CALL(error, cuDeviceGetCount, count)))
         return false;
     if (*count == 0 && visible)
-        return cu_fault(error, CU_FAULT_GPU_HIDDEN, "CUDA_VISIBLE_DEVICES='%s' leaves no GPU visible",
-                        visible);
-    return *count > 0 || cu_fault(error, CU_FAULT_NO_GPU, "the driver finds no GPU");
+        return cu_gpu_fail(error, CU_CODE_GPU_HIDDEN, "CUDA_VISIBLE_DEVICES='%s' leaves no GPU visible",
+                           visible);
+    return *count > 0 || cu_gpu_fail(error, CU_CODE_NO_GPU, "the driver finds no GPU");
 }
 
 /* Only the second version, from CUDA 11.4, tells the MIG slices of one GPU apart. */

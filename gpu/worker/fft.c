@@ -69,8 +69,8 @@ static bool prepare(CuTask *task, GError **error) {
     const size_t numbers = state->points * (state->is_real ? 1 : 2);
     state->batch = task->buffer_bytes / cu_precision_bytes(task->precision) / numbers;
     if (state->batch == 0)
-        return cu_fault(error, CU_FAULT_MEMORY,
-                        "one transform of this size is more than the free memory allows");
+        return cu_gpu_fail(error, CU_CODE_OUT_OF_MEMORY,
+                           "one transform of this size is more than the free memory allows");
     if (!cu_task_array(task, &state->signal, state->batch * numbers, error) ||
         !cu_task_array(task, &state->spectrum, state->batch * state->bins * 2, error) ||
         !cu_task_array(task, &state->echo, state->signal.count, error))
@@ -85,8 +85,9 @@ static bool prepare(CuTask *task, GError **error) {
 }
 
 static bool launch(CuTask *task, GError **error) {
-    return task->which.choice[CU_KNOB_TRANSFORM] == CU_TRANSFORM_C2R ? go_back(task, error)
-                                                                     : go_forward(task, error);
+    if (task->which.choice[CU_KNOB_TRANSFORM] == CU_TRANSFORM_C2R)
+        return go_back(task, error);
+    return go_forward(task, error);
 }
 
 /* One bin of one transform, summed in double precision straight from the definition. */
@@ -110,7 +111,7 @@ static double complex direct_sum(const State *state, const double complex *roots
 }
 
 /* Random bins, of transforms spread from the first of the batch to the last. */
-static bool compare_spectrum(const State *state, CuDeviation *deviation, GError **error) {
+static bool compare_spectrum(const State *state, CuResidual *residual, GError **error) {
     g_autofree double complex *roots = g_new(double complex, state->side);
     for (size_t i = 0; i < state->side; i++)
         roots[i] = cexp(-2 * G_PI * I * (double)i / (double)state->side);
@@ -122,8 +123,8 @@ static bool compare_spectrum(const State *state, CuDeviation *deviation, GError 
         double found[2];
         if (!cu_array_read(&state->spectrum, 2 * (transform * state->bins + bin), 2, found, error))
             return false;
-        cu_deviation_add(deviation, found[0], creal(expected));
-        cu_deviation_add(deviation, found[1], cimag(expected));
+        cu_residual_add(residual, found[0], creal(expected));
+        cu_residual_add(residual, found[1], cimag(expected));
     }
     return true;
 }
@@ -135,16 +136,16 @@ static double echo_at(size_t index, const void *state) {
 
 static bool verify(CuTask *task, GError **error) {
     const State *state = task->state;
-    CuDeviation spectrum = {0};
-    CuDeviation echo = {0};
+    CuResidual spectrum = {0};
+    CuResidual echo = {0};
     if (!cu_array_poison(&state->spectrum, error) || !cu_array_poison(&state->echo, error) ||
         !go_forward(task, error) || !compare_spectrum(state, &spectrum, error) ||
-        !cu_deviation_check(spectrum, task->precision, "the spectrum", error) || !go_back(task, error) ||
+        !cu_residual_check(spectrum, task->precision, "the spectrum", error) || !go_back(task, error) ||
         !cu_array_compare(&state->echo, echo_at, state, &echo, error))
         return false;
     g_snprintf(task->check, sizeof task->check, "error %.0e to the CPU, %.0e by round trip",
-               cu_deviation_size(spectrum), cu_deviation_size(echo));
-    return cu_deviation_check(echo, task->precision, "the round trip", error);
+               cu_residual_size(spectrum), cu_residual_size(echo));
+    return cu_residual_check(echo, task->precision, "the round trip", error);
 }
 
 static void release(CuTask *task) {

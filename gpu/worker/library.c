@@ -1,7 +1,7 @@
 #include "gpu/worker/library.h"
 
 #include "core/base/files.h"
-#include "core/toolkit/component.h"
+#include "core/facts/components.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -9,18 +9,22 @@
 
 CuAbi cu_abi;
 
-static const struct {
-    const char *name;
-    /* Opened first where the toolkit has them, so that LD_LIBRARY_PATH cannot bring in another toolkit's. */
-    const char *needs[3];
-} libraries[CU_LIBRARY_COUNT] = {
-    [CU_LIBRARY_DRIVER] = {"driver", {NULL}},
-    [CU_LIBRARY_RUNTIME] = {"cudart", {NULL}},
-    [CU_LIBRARY_FFT] = {"cufft", {"nvjitlink", "nvrtc"}},
-    [CU_LIBRARY_RAND] = {"curand", {NULL}},
-    [CU_LIBRARY_SPARSE] = {"cusparse", {"nvjitlink"}},
-    [CU_LIBRARY_NVML] = {"nvml", {NULL}},
+/* The driver and NVML belong to no toolkit, and have CU_COMPONENT_COUNT. */
+static const CuComponentId components[CU_LIBRARY_COUNT] = {
+    [CU_LIBRARY_DRIVER] = CU_COMPONENT_COUNT,
+    [CU_LIBRARY_RUNTIME] = CU_CUDART,
+    [CU_LIBRARY_FFT] = CU_CUFFT,
+    [CU_LIBRARY_RAND] = CU_CURAND,
+    [CU_LIBRARY_SPARSE] = CU_CUSPARSE,
+    [CU_LIBRARY_NVML] = CU_COMPONENT_COUNT,
 };
+
+/* Opened first where the toolkit has them, so that LD_LIBRARY_PATH cannot bring in another toolkit's. */
+static const struct {
+    CuLibrary library;
+    CuComponentId needed;
+} dependencies[] = {
+    {CU_LIBRARY_FFT, CU_NVJITLINK}, {CU_LIBRARY_FFT, CU_NVRTC}, {CU_LIBRARY_SPARSE, CU_NVJITLINK}};
 
 #define FUNCTION_ROW(since, library, result, name, parameters)                                               \
     {#name, offsetof(CuAbi, name), CU_LIBRARY_##library, (since) != 0},
@@ -31,32 +35,15 @@ static const struct {
     bool optional;
 } functions[] = {CU_ABI_FUNCTIONS(FUNCTION_ROW)};
 
-/* The driver's statuses have the runtime's numbers. */
-static const struct {
-    CuLibrary library;
-    int status;
-    CuFaultCode code;
-    const char *meaning;
-} statuses[] = {
-    {CU_LIBRARY_RUNTIME, cudaErrorMemoryAllocation, CU_FAULT_MEMORY, "the GPU is out of memory"},
-    {CU_LIBRARY_RUNTIME, cudaErrorStubLibrary, CU_FAULT_STUB, "the driver library is a stub for linking"},
-    {CU_LIBRARY_RUNTIME, cudaErrorInsufficientDriver, CU_FAULT_DRIVER_TOO_OLD,
-     "the driver is too old for this toolkit"},
-    {CU_LIBRARY_RUNTIME, cudaErrorUnsupportedPtxVersion, CU_FAULT_DRIVER_TOO_OLD,
-     "the driver is too old for this toolkit's PTX"},
-    {CU_LIBRARY_RUNTIME, cudaErrorDevicesUnavailable, CU_FAULT_GPU_TAKEN,
-     "another program has the GPU to itself"},
-    {CU_LIBRARY_RUNTIME, cudaErrorNoKernelImageForDevice, CU_FAULT_ARCH,
-     "the toolkit has no code for this GPU"},
-    {CU_LIBRARY_RUNTIME, cudaErrorSystemDriverMismatch, CU_FAULT_DRIVER_MISMATCH,
-     "the driver library does not match the kernel module"},
-    {CU_LIBRARY_RUNTIME, cudaErrorCompatNotSupportedOnDevice, CU_FAULT_DRIVER_MISMATCH,
-     "this GPU cannot use a compat driver"},
-    {CU_LIBRARY_FFT, CUFFT_ALLOC_FAILED, CU_FAULT_MEMORY, "the GPU is out of memory"},
-    {CU_LIBRARY_RAND, CURAND_STATUS_ALLOCATION_FAILED, CU_FAULT_MEMORY, "the GPU is out of memory"},
-    {CU_LIBRARY_RAND, CURAND_STATUS_ARCH_MISMATCH, CU_FAULT_ARCH, "cuRAND does not support this GPU"},
-    {CU_LIBRARY_SPARSE, CUSPARSE_STATUS_ALLOC_FAILED, CU_FAULT_MEMORY, "the GPU is out of memory"},
-    {CU_LIBRARY_SPARSE, CUSPARSE_STATUS_ARCH_MISMATCH, CU_FAULT_ARCH, "cuSPARSE does not support this GPU"},
+typedef struct {
+    CuComponentId library;
+    guint number;
+    CuCode code;
+    const char *summary;
+} Status;
+
+static const Status statuses[] = {
+#include "core/facts/bench_statuses.rows"
 };
 
 static bool is_open[CU_LIBRARY_COUNT];
@@ -67,26 +54,37 @@ static bool bind_functions(CuLibrary library, void *handle, const char *path, GE
             continue;
         void *address = dlsym(handle, functions[i].name);
         if (!address && !functions[i].optional)
-            return cu_fault(error, CU_FAULT_LIBRARY_BROKEN, "%s has no %s", path, functions[i].name);
+            return cu_gpu_fail(error, CU_CODE_INSTALL_DAMAGED, "%s has no %s", path, functions[i].name);
         memcpy((char *)&cu_abi + functions[i].offset, &address, sizeof address);
     }
     return true;
+}
+
+/* Its key in a request's paths. */
+static const char *name_of(CuLibrary library) {
+    if (components[library] != CU_COMPONENT_COUNT)
+        return cu_component(components[library])->name;
+    return library == CU_LIBRARY_DRIVER ? "driver" : "nvml";
 }
 
 bool cu_library_open(CuLibrary library, const json_t *paths, GError **error) {
     if (is_open[library])
         return true;
     /* A failure here matters only if the library itself then fails, and its message names the file. */
-    for (const char *const *need = libraries[library].needs; *need; need++)
-        if (cu_json_get_text(paths, *need))
-            dlopen(cu_json_get_text(paths, *need), RTLD_LAZY);
-    const char *path = cu_json_get_text(paths, libraries[library].name);
+    for (size_t i = 0; i < G_N_ELEMENTS(dependencies); i++) {
+        const char *needed = cu_json_get_text(paths, cu_component(dependencies[i].needed)->name);
+        if (dependencies[i].library == library && needed)
+            dlopen(needed, RTLD_LAZY);
+    }
+    const char *path = cu_json_get_text(paths, name_of(library));
     void *handle = path ? dlopen(path, RTLD_LAZY) : NULL;
-    if (!handle)
-        return cu_fault(error,
-                        library == CU_LIBRARY_DRIVER ? CU_FAULT_DRIVER_MISSING : CU_FAULT_LIBRARY_BROKEN,
-                        "cannot load %s: %s", libraries[library].name, path ? dlerror() : "it was not found");
-    return is_open[library] = bind_functions(library, handle, path, error);
+    if (!handle) {
+        const CuCode code = library == CU_LIBRARY_DRIVER ? CU_CODE_DRIVER_MISSING : CU_CODE_INSTALL_DAMAGED;
+        return cu_gpu_fail(error, code, "cannot load %s: %s", name_of(library),
+                           path ? dlerror() : "it was not found");
+    }
+    is_open[library] = bind_functions(library, handle, path, error);
+    return is_open[library];
 }
 
 static CuVersion ask_release(int (*ask)(int *)) {
@@ -132,25 +130,32 @@ json_t *cu_libraries_loaded(void) {
         if (id == CU_COMPONENT_COUNT && !is_driver)
             continue;
         g_autofree char *real = cu_path_real(paths->pdata[i]);
+        const CuVersion version = is_driver ? ask_release(cu_abi.cuDriverGetVersion) : reported_version(id);
         json_array_append_new(loaded,
                               json_pack("{ss so so}", "name", is_driver ? "driver" : cu_component(id)->name,
-                                        "path", cu_json_text(real), "version",
-                                        cu_json_version(is_driver ? ask_release(cu_abi.cuDriverGetVersion)
-                                                                  : reported_version(id))));
+                                        "path", cu_json_text(real), "version", cu_json_version(version)));
     }
     return loaded;
+}
+
+/* One with no summary if the tables lack it. */
+static Status find_status(CuLibrary library, guint number) {
+    /* The driver numbers its statuses as the runtime does. */
+    const CuComponentId component = library == CU_LIBRARY_DRIVER ? CU_CUDART : components[library];
+    for (size_t i = 0; i < G_N_ELEMENTS(statuses); i++)
+        if (statuses[i].library == component && statuses[i].number == number)
+            return statuses[i];
+    return (Status){0};
 }
 
 bool cu_library_check(CuLibrary library, const char *function, int status, GError **error) {
     if (status == 0)
         return true;
-    const CuLibrary numbering = library == CU_LIBRARY_DRIVER ? CU_LIBRARY_RUNTIME : library;
-    for (size_t i = 0; i < G_N_ELEMENTS(statuses); i++)
-        if (statuses[i].library == numbering && statuses[i].status == status)
-            return cu_fault(error, statuses[i].code, "%s (%s gave status %d)", statuses[i].meaning, function,
-                            status);
+    const Status known = find_status(library, (guint)status);
+    if (known.summary)
+        return cu_gpu_fail(error, known.code, "%s gave status %d. %s", function, status, known.summary);
     if (library == CU_LIBRARY_RUNTIME)
-        return cu_fault(error, CU_FAULT_CALL_FAILED, "%s gave status %d: %s", function, status,
-                        cu_abi.cudaGetErrorString(status));
-    return cu_fault(error, CU_FAULT_CALL_FAILED, "%s gave status %d", function, status);
+        return cu_gpu_fail(error, CU_CODE_CALL_FAILED, "%s gave status %d: %s", function, status,
+                           cu_abi.cudaGetErrorString(status));
+    return cu_gpu_fail(error, CU_CODE_CALL_FAILED, "%s gave status %d", function, status);
 }

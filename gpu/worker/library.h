@@ -1,7 +1,7 @@
 /* Opens one toolkit's libraries by absolute path, and turns their statuses into faults. */
 #pragma once
 
-#include "gpu/fault.h"
+#include "gpu/findings.h"
 #include "gpu/worker/abi.h"
 
 typedef enum {

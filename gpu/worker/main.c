@@ -81,6 +81,6 @@ int main(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     if (serve(argv + 1, &error))
         return EXIT_SUCCESS;
-    cu_job_emit(cu_fault_event(error, NULL));
+    cu_job_emit(cu_gpu_error_event(error, NULL));
     return EXIT_FAILED;
 }

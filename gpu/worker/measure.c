@@ -35,60 +35,62 @@ typedef struct {
     CuTask *ceilings[CU_CEILING_COUNT]; /* made when a case first needs one */
     CuFigure ceiling_figures[CU_CEILING_COUNT];
     GPtrArray *tasks; /* the live ones */
-} Worker;
+} Session;
 
-static void clear_worker(Worker *worker) {
-    g_ptr_array_set_size(worker->tasks, 0);
+static void clear_session(Session *session) {
+    g_ptr_array_set_size(session->tasks, 0);
     for (CuCeiling ceiling = 0; ceiling < CU_CEILING_COUNT; ceiling++)
-        g_clear_pointer(&worker->ceilings[ceiling], cu_task_free);
+        g_clear_pointer(&session->ceilings[ceiling], cu_task_free);
 }
 
 /* Halved until all fit, so that a little more or less free memory gives the same size and comparable runs. */
-static bool size_buffers(Worker *worker, const CuDevice *device, GError **error) {
+static bool size_buffers(Session *session, const CuDevice *device, GError **error) {
     size_t available = 0;
     size_t total = 0;
     if (!CU_CALL(error, cudaMemGetInfo, &available, &total))
         return false;
-    const size_t buffers = worker->live ? BUFFERS_LIVE : BUFFERS_ONCE;
+    const size_t buffers = session->live ? BUFFERS_LIVE : BUFFERS_ONCE;
     const size_t least = MAX((size_t)device->cache_bytes * LEAST_CACHES_IN_BUFFER, LEAST_BUFFER_BYTES);
     size_t bytes = USUAL_BUFFER_BYTES;
     while (bytes * buffers > available && bytes / 2 >= least)
         bytes /= 2;
-    worker->buffer_bytes = bytes;
-    return bytes * buffers <= available ||
-           cu_fault(error, CU_FAULT_MEMORY,
-                    "the GPU has %zu MiB free of %zu, and buffers well beyond its cache need %zu",
-                    available / MIB, total / MIB, bytes * buffers / MIB);
+    session->buffer_bytes = bytes;
+    if (bytes * buffers <= available)
+        return true;
+    return cu_gpu_fail(error, CU_CODE_OUT_OF_MEMORY,
+                       "the GPU has %zu MiB free of %zu, and buffers well beyond its cache need %zu",
+                       available / MIB, total / MIB, bytes * buffers / MIB);
 }
 
-static bool open_runtime(const Worker *worker, int index, GError **error) {
+static bool open_runtime(const Session *session, int index, GError **error) {
     /* A live worker sleeps while it waits for the GPU, or it would keep a core spinning. */
-    return cu_library_open(CU_LIBRARY_RUNTIME, worker->paths, error) &&
+    return cu_library_open(CU_LIBRARY_RUNTIME, session->paths, error) &&
            CU_CALL(error, cudaSetDevice, index) &&
-           (!worker->live || CU_CALL(error, cudaSetDeviceFlags, cudaDeviceScheduleBlockingSync));
+           (!session->live || CU_CALL(error, cudaSetDeviceFlags, cudaDeviceScheduleBlockingSync));
 }
 
-static bool open_gpu(Worker *worker, const json_t *request, GError **error) {
+static bool open_gpu(Session *session, const json_t *request, GError **error) {
     const int index = (int)json_integer_value(json_object_get(request, "gpu"));
     const int least_arch = (int)json_integer_value(json_object_get(request, "least_arch"));
     int count = 0;
     CuDevice device;
-    if (!cu_devices_count(worker->paths, &count, error))
+    if (!cu_devices_count(session->paths, &count, error))
         return false;
     if (index >= count)
-        return cu_fault(error, CU_FAULT_NO_SUCH_GPU, "there is no GPU %d: the last that is visible is %d",
-                        index, count - 1);
+        return cu_gpu_fail(error, CU_CODE_NO_SUCH_GPU, "there is no GPU %d: the last that is visible is %d",
+                           index, count - 1);
     if (!cu_device_describe(index, &device, error))
         return false;
     if (device.arch < least_arch)
-        return cu_fault(error, CU_FAULT_ARCH, "this toolkit needs sm_%d or later, and %s is sm_%d",
-                        least_arch, device.name, device.arch);
+        return cu_gpu_fail(error, CU_CODE_ARCH_UNSUPPORTED,
+                           "this toolkit needs sm_%d or later, and %s is sm_%d", least_arch, device.name,
+                           device.arch);
     const bool busy = json_is_true(json_object_get(request, "asks_busy")) &&
-                      cu_telemetry_is_busy(cu_telemetry_open(worker->paths, &device));
-    if (!open_runtime(worker, index, error) || !size_buffers(worker, &device, error))
+                      cu_telemetry_is_busy(cu_telemetry_open(session->paths, &device));
+    if (!open_runtime(session, index, error) || !size_buffers(session, &device, error))
         return false;
     cu_job_emit(json_pack("{ss so ss sb sI}", "event", "gpu", "name", cu_json_text(device.name), "uuid",
-                          device.uuid, "busy", busy, "buffer_bytes", (json_int_t)worker->buffer_bytes));
+                          device.uuid, "busy", busy, "buffer_bytes", (json_int_t)session->buffer_bytes));
     return true;
 }
 
@@ -97,35 +99,35 @@ static bool measure_once(CuTask *task, CuFigure *figure, GError **error) {
                            error);
 }
 
-static bool need_ceiling(Worker *worker, CuCeiling ceiling, GError **error) {
-    if (!worker->ceilings[ceiling])
-        worker->ceilings[ceiling] =
-            cu_task_new(ceiling_kinds[ceiling], (CuCase){0}, worker->buffer_bytes, error);
-    CuFigure *figure = &worker->ceiling_figures[ceiling];
-    return worker->ceilings[ceiling] &&
-           (figure->median > 0 || measure_once(worker->ceilings[ceiling], figure, error));
+static bool need_ceiling(Session *session, CuCeiling ceiling, GError **error) {
+    if (!session->ceilings[ceiling])
+        session->ceilings[ceiling] =
+            cu_task_new(ceiling_kinds[ceiling], (CuCase){0}, session->buffer_bytes, error);
+    CuFigure *figure = &session->ceiling_figures[ceiling];
+    return session->ceilings[ceiling] &&
+           (figure->median > 0 || measure_once(session->ceilings[ceiling], figure, error));
 }
 
-static json_t *figures_json(const Worker *worker, const CuTask *task, CuFigure figure) {
-    return json_pack("{ss s{sf sf ss ss} so so}", "case", cu_case_name(task->which).text, "facts", "bytes",
-                     task->bytes, "operations", task->operations, "method", task->method, "check",
-                     task->check, "figure", cu_figure_json(figure), "ceiling",
-                     cu_figure_json(worker->ceiling_figures[cu_case_facts(task->which)->ceiling]));
+static json_t *figures_json(const Session *session, const CuTask *task, CuFigure figure) {
+    const CuFigure ceiling = session->ceiling_figures[cu_case_facts(task->which)->ceiling];
+    return json_pack("{ss sf ss ss so so}", "case", cu_case_name(task->which).text, "operations_per_byte",
+                     task->operations / task->bytes, "method", task->method, "check", task->check, "figure",
+                     cu_figure_json(figure), "ceiling", cu_figure_json(ceiling));
 }
 
-static bool measure_case(Worker *worker, CuCase which, GError **error) {
+static bool measure_case(Session *session, CuCase which, GError **error) {
     const CuTaskKind *kind = workload_kinds[which.choice[CU_KNOB_WORKLOAD]];
-    if (!cu_library_open(kind->library, worker->paths, error))
+    if (!cu_library_open(kind->library, session->paths, error))
         return false;
-    g_autoptr(CuTask) task = cu_task_new(kind, which, worker->buffer_bytes, error);
+    g_autoptr(CuTask) task = cu_task_new(kind, which, session->buffer_bytes, error);
     CuFigure figure;
     cu_job_emit(json_pack("{ss so}", "event", "libraries", "libraries", cu_libraries_loaded()));
-    if (!task || !need_ceiling(worker, cu_case_facts(which)->ceiling, error) ||
+    if (!task || !need_ceiling(session, cu_case_facts(which)->ceiling, error) ||
         !measure_once(task, &figure, error))
         return false;
-    cu_job_emit(json_pack("{ss so}", "event", "result", "figures", figures_json(worker, task, figure)));
-    if (worker->live)
-        g_ptr_array_add(worker->tasks, g_steal_pointer(&task));
+    cu_job_emit(json_pack("{ss so}", "event", "result", "figures", figures_json(session, task, figure)));
+    if (session->live)
+        g_ptr_array_add(session->tasks, g_steal_pointer(&task));
     return true;
 }
 
@@ -136,81 +138,82 @@ static bool is_listed(const json_t *names, const CuTask *task) {
     return false;
 }
 
-static bool is_ready(const Worker *worker, CuCase which) {
-    CU_EACH (const CuTask *, task, worker->tasks)
+static bool is_ready(const Session *session, CuCase which) {
+    CU_EACH (const CuTask *, task, session->tasks)
         if (memcmp(&task->which, &which, sizeof which) == 0)
             return true;
     return false;
 }
 
-/* Leaves off when newer orders wait, so that a key held down does not queue work. */
-static void take_cases(Worker *worker, const json_t *names) {
-    for (guint i = worker->tasks->len; i-- > 0;)
-        if (!is_listed(names, worker->tasks->pdata[i]))
-            g_ptr_array_remove_index(worker->tasks, i);
+/* Stops early when the parent has sent newer orders, so that a key held down does not queue work. */
+static void take_cases(Session *session, const json_t *names) {
+    for (guint i = session->tasks->len; i-- > 0;)
+        if (!is_listed(names, session->tasks->pdata[i]))
+            g_ptr_array_remove_index(session->tasks, i);
     for (size_t i = 0; i < json_array_size(names) && !cu_serve_wait(0); i++) {
         const char *name = json_string_value(json_array_get(names, i));
         g_autoptr(GError) error = NULL;
         CuCase which;
-        if (!cu_case_parse(name, &which) || is_ready(worker, which))
+        if (!cu_case_parse(name, &which) || is_ready(session, which))
             continue;
         cu_job_emit(json_pack("{ss ss}", "event", "begin", "case", name));
-        if (!measure_case(worker, which, &error))
-            cu_job_emit(cu_fault_event(error, name));
+        if (!measure_case(session, which, &error))
+            cu_job_emit(cu_gpu_error_event(error, name));
     }
 }
 
 /* The tasks take turns, so that each has the whole GPU while it is timed. */
-static bool tick(Worker *worker, GError **error) {
-    const double share = (double)TICK_MS / (worker->tasks->len + CU_CEILING_COUNT);
+static bool tick(Session *session, GError **error) {
+    const double share = (double)TICK_MS / (session->tasks->len + CU_CEILING_COUNT);
     g_autoptr(json_t) figures = json_array();
     for (CuCeiling ceiling = 0; ceiling < CU_CEILING_COUNT; ceiling++)
-        if (worker->ceilings[ceiling] &&
-            !cu_task_measure(worker->ceilings[ceiling], share, &worker->ceiling_figures[ceiling], error))
+        if (session->ceilings[ceiling] &&
+            !cu_task_measure(session->ceilings[ceiling], share, &session->ceiling_figures[ceiling], error))
             return false;
-    CU_EACH (CuTask *, task, worker->tasks) {
+    CU_EACH (CuTask *, task, session->tasks) {
         CuFigure figure;
         if (!cu_task_measure(task, share, &figure, error))
             return false;
-        json_array_append_new(figures, figures_json(worker, task, figure));
+        json_array_append_new(figures, figures_json(session, task, figure));
     }
     cu_job_emit(json_pack("{ss sO}", "event", "tick", "figures", figures));
     return true;
 }
 
-static bool tick_until_orders(Worker *worker, GError **error) {
+static bool tick_until_orders(Session *session, GError **error) {
     for (gint64 rest = 0; !cu_serve_wait((int)MAX(rest, 0));) {
         const gint64 start = g_get_monotonic_time();
-        if (!tick(worker, error))
+        if (!tick(session, error))
             return false;
         rest = TICK_MS - (g_get_monotonic_time() - start) / G_TIME_SPAN_MILLISECOND;
     }
     return true;
 }
 
-static bool follow_orders(Worker *worker, GError **error) {
+static bool follow_orders(Session *session, GError **error) {
     for (;;) {
         g_autoptr(json_t) orders = cu_job_receive();
         if (!orders)
             return true;
         if (json_is_true(json_object_get(orders, "paused")))
             continue;
-        take_cases(worker, json_object_get(orders, "cases"));
-        if (!worker->live)
+        take_cases(session, json_object_get(orders, "cases"));
+        if (!session->live)
             return true;
-        if (!tick_until_orders(worker, error))
+        if (!tick_until_orders(session, error))
             return false;
     }
 }
 
 bool cu_serve_measurements(const json_t *request, GError **error) {
     g_autoptr(GPtrArray) tasks = g_ptr_array_new_with_free_func((GDestroyNotify)cu_task_free);
-    Worker worker = {.paths = json_object_get(request, "paths"),
-                     .live = json_is_true(json_object_get(request, "live")),
-                     .tasks = tasks};
-    const bool served = open_gpu(&worker, request, error) && follow_orders(&worker, error);
-    /* Before it says so, because the next toolkit's worker will size its buffers by what is free. */
-    clear_worker(&worker);
+    Session session = {.paths = json_object_get(request, "paths"),
+                       .live = json_is_true(json_object_get(request, "live")),
+                       .tasks = tasks};
+    const bool served = open_gpu(&session, request, error) && follow_orders(&session, error);
+    /* Freed before "done" goes out, because the next toolkit's worker sizes its buffers by the free memory.
+     */
+    clear_session(&session);
     if (served)
         cu_job_emit(json_pack("{ss}", "event", "done"));
     return served;

@@ -43,11 +43,14 @@ static bool launch(CuTask *task, GError **error) {
     void *output = state->output.data;
     const size_t count = state->output.count;
     const bool is_double = task->precision == CU_PRECISION_DOUBLE;
-    if (task->which.choice[CU_KNOB_DISTRIBUTION] == CU_DISTRIBUTION_UNIFORM)
-        return is_double ? CU_CALL(error, curandGenerateUniformDouble, state->generator, output, count)
-                         : CU_CALL(error, curandGenerateUniform, state->generator, output, count);
-    return is_double ? CU_CALL(error, curandGenerateNormalDouble, state->generator, output, count, 0, 1)
-                     : CU_CALL(error, curandGenerateNormal, state->generator, output, count, 0, 1);
+    const bool is_uniform = task->which.choice[CU_KNOB_DISTRIBUTION] == CU_DISTRIBUTION_UNIFORM;
+    if (is_uniform && is_double)
+        return CU_CALL(error, curandGenerateUniformDouble, state->generator, output, count);
+    if (is_uniform)
+        return CU_CALL(error, curandGenerateUniform, state->generator, output, count);
+    if (is_double)
+        return CU_CALL(error, curandGenerateNormalDouble, state->generator, output, count, 0, 1);
+    return CU_CALL(error, curandGenerateNormal, state->generator, output, count, 0, 1);
 }
 
 static void add_powers(size_t index G_GNUC_UNUSED, double value, void *data) {
@@ -70,9 +73,9 @@ static bool verify(CuTask *task, GError **error) {
         const double errors = fabs(moment - expected[order]) /
                               sqrt((expected[2 * order] - expected[order] * expected[order]) / sums[0]);
         if (!(errors <= MOST_STANDARD_ERRORS))
-            return cu_fault(error, CU_FAULT_WRONG_RESULT,
-                            "the random numbers are wrong: moment %zu is %.4f instead of %.4f", order, moment,
-                            expected[order]);
+            return cu_gpu_fail(error, CU_CODE_WRONG_RESULT,
+                               "the random numbers are wrong: moment %zu is %.4f instead of %.4f", order,
+                               moment, expected[order]);
         worst = MAX(worst, errors);
     }
     g_snprintf(task->check, sizeof task->check, "four moments within %.1f standard errors", worst);

@@ -1,4 +1,5 @@
-/* The worker's two jobs. Each takes the first message, and runs until the parent has no more use for it. */
+/* The worker's long jobs. Each takes the first message as its request, and runs until the parent has no more
+ * use for it. */
 #pragma once
 
 #include "core/base/json.h"

@@ -54,12 +54,16 @@ static const double zero; /* in either precision */
 #define SPMM(state)                                                                                          \
     (state)->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, CUSPARSE_OPERATION_NON_TRANSPOSE, PRODUCT(state)
 
+static bool is_vector(const State *state) {
+    return state->width == 1;
+}
+
 /* Where a format keeps entry INDEX of a row. Only the stencil is sliced, so no slice is padded. */
 static size_t position(const CuMatrix *matrix, Format format, guint32 row, guint32 index) {
     const guint32 lane = row % CU_MATRIX_SLICE;
-    return format == FORMAT_CSR
-               ? (size_t)matrix->offsets[row] + index
-               : (size_t)matrix->offsets[row - lane] + (size_t)index * CU_MATRIX_SLICE + lane;
+    if (format == FORMAT_CSR)
+        return (size_t)matrix->offsets[row] + index;
+    return (size_t)matrix->offsets[row - lane] + (size_t)index * CU_MATRIX_SLICE + lane;
 }
 
 static bool send_indices(void *target, size_t first, const gint32 *indices, size_t count, GError **error) {
@@ -107,7 +111,7 @@ static bool send_matrix(CuTask *task, GError **error) {
     State *state = task->state;
     /* Slices would pad the irregular matrix to many times its size. */
     const bool slices =
-        cu_abi.cusparseCreateSlicedEll && state->width == 1 && state->matrix.kind == CU_MATRIX_STENCIL;
+        cu_abi.cusparseCreateSlicedEll && is_vector(state) && state->matrix.kind == CU_MATRIX_STENCIL;
     if (!add_format(task, FORMAT_CSR, error) || (slices && !add_format(task, FORMAT_SLICED, error)))
         return false;
     g_autoptr(GArray) scratch = g_array_new(FALSE, FALSE, sizeof(gint32));
@@ -124,10 +128,10 @@ static bool make_operand(CuTask *task, int index, GError **error) {
     CuArray *array = &state->dense[index];
     if (!cu_task_array(task, array, (size_t)rows * state->width, error) || !cu_array_randomise(array, error))
         return false;
-    return state->width == 1
-               ? CU_CALL(error, cusparseCreateDnVec, &state->operands[index], rows, array->data, state->type)
-               : CU_CALL(error, cusparseCreateDnMat, &state->operands[index], rows, DENSE_COLUMNS,
-                         DENSE_COLUMNS, array->data, state->type, CUSPARSE_ORDER_ROW);
+    if (is_vector(state))
+        return CU_CALL(error, cusparseCreateDnVec, &state->operands[index], rows, array->data, state->type);
+    return CU_CALL(error, cusparseCreateDnMat, &state->operands[index], rows, DENSE_COLUMNS, DENSE_COLUMNS,
+                   array->data, state->type, CUSPARSE_ORDER_ROW);
 }
 
 static bool describe_matrix(const State *state, Plan *plan, GError **error) {
@@ -143,19 +147,23 @@ static bool describe_matrix(const State *state, Plan *plan, GError **error) {
                    state->type);
 }
 
+static bool ask_workspace_bytes(const State *state, size_t *bytes, GError **error) {
+    if (is_vector(state))
+        return CU_CALL(error, cusparseSpMV_bufferSize, SPMV(state), bytes);
+    return CU_CALL(error, cusparseSpMM_bufferSize, SPMM(state), bytes);
+}
+
 static bool adopt_plan(CuTask *task, Plan *plan, GError **error) {
     State *state = task->state;
     size_t bytes = 0;
     state->plan = plan;
-    if (!describe_matrix(state, plan, error) ||
-        !(state->width == 1 ? CU_CALL(error, cusparseSpMV_bufferSize, SPMV(state), &bytes)
-                            : CU_CALL(error, cusparseSpMM_bufferSize, SPMM(state), &bytes)) ||
+    if (!describe_matrix(state, plan, error) || !ask_workspace_bytes(state, &bytes, error) ||
         !cu_task_allocate(task, &plan->workspace, bytes, error))
         return false;
     /* Preprocessing is optional, and a method that has none may say so with a status. */
-    if (state->width == 1 && cu_abi.cusparseSpMV_preprocess)
+    if (is_vector(state) && cu_abi.cusparseSpMV_preprocess)
         cu_abi.cusparseSpMV_preprocess(SPMV(state), plan->workspace);
-    if (state->width > 1 && cu_abi.cusparseSpMM_preprocess)
+    if (!is_vector(state) && cu_abi.cusparseSpMM_preprocess)
         cu_abi.cusparseSpMM_preprocess(SPMM(state), plan->workspace);
     return true;
 }
@@ -209,8 +217,9 @@ static bool prepare(CuTask *task, GError **error) {
 
 static bool launch(CuTask *task, GError **error) {
     const State *state = task->state;
-    return state->width == 1 ? CU_CALL(error, cusparseSpMV, SPMV(state), state->plan->workspace)
-                             : CU_CALL(error, cusparseSpMM, SPMM(state), state->plan->workspace);
+    if (is_vector(state))
+        return CU_CALL(error, cusparseSpMV, SPMV(state), state->plan->workspace);
+    return CU_CALL(error, cusparseSpMM, SPMM(state), state->plan->workspace);
 }
 
 static double product_at(size_t index, const void *data) {
@@ -226,12 +235,12 @@ static double product_at(size_t index, const void *data) {
 
 static bool verify(CuTask *task, GError **error) {
     const State *state = task->state;
-    CuDeviation deviation = {0};
+    CuResidual residual = {0};
     if (!cu_array_poison(&state->dense[1], error) || !launch(task, error) ||
-        !cu_array_compare(&state->dense[1], product_at, state, &deviation, error))
+        !cu_array_compare(&state->dense[1], product_at, state, &residual, error))
         return false;
-    g_snprintf(task->check, sizeof task->check, "error %.0e to the CPU", cu_deviation_size(deviation));
-    return cu_deviation_check(deviation, task->precision, "the product", error);
+    g_snprintf(task->check, sizeof task->check, "error %.0e to the CPU", cu_residual_size(residual));
+    return cu_residual_check(residual, task->precision, "the product", error);
 }
 
 static void release(CuTask *task) {
@@ -239,10 +248,10 @@ static void release(CuTask *task) {
     for (size_t i = 0; i < G_N_ELEMENTS(methods); i++)
         if (state->plans[i].descriptor)
             cu_abi.cusparseDestroySpMat(state->plans[i].descriptor);
+    int (*destroy)(void *) = is_vector(state) ? cu_abi.cusparseDestroyDnVec : cu_abi.cusparseDestroyDnMat;
     for (size_t i = 0; i < G_N_ELEMENTS(state->operands); i++)
         if (state->operands[i])
-            (state->width == 1 ? cu_abi.cusparseDestroyDnVec
-                               : cu_abi.cusparseDestroyDnMat)(state->operands[i]);
+            destroy(state->operands[i]);
     if (state->handle)
         cu_abi.cusparseDestroy(state->handle);
     cu_matrix_clear(&state->matrix);

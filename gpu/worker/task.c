@@ -71,7 +71,7 @@ static bool time_samples(CuTask *task, guint count, double *milliseconds, GError
         if (!CU_CALL(error, cudaEventElapsedTime, &elapsed, events[i + 1][0], events[i + 1][1]))
             return false;
         if (!(elapsed > 0))
-            return cu_fault(error, CU_FAULT_CALL_FAILED, "the GPU's events say that the work took no time");
+            return cu_gpu_fail(error, CU_CODE_CALL_FAILED, "the GPU's events say that the work took no time");
         milliseconds[i] = elapsed;
     }
     return true;

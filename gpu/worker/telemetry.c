@@ -49,7 +49,7 @@ CuReading cu_telemetry_read(void *handle, const CuDevice *device) {
     return reading;
 }
 
-/* A list with no room in it suffices only when there is no process. */
+/* Asked to list the processes into no room at all, NVML succeeds only if there is none. */
 static bool has_no_process(int (*ask)(void *, unsigned *, void *), void *handle) {
     unsigned room = 0;
     return ask && ask(handle, &room, NULL) == 0 && room == 0;

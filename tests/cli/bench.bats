@@ -84,9 +84,9 @@ fails_with() {
     FAKE_GPU_FAULT=cuInit:100 fails_with no-gpu 'finds no GPU' nvidia-smi
     FAKE_GPU_COUNT=0 fails_with no-gpu 'finds no GPU' nvidia-smi
     CUDA_VISIBLE_DEVICES='' fails_with gpu-hidden "CUDA_VISIBLE_DEVICES=''" Unset
-    FAKE_GPU_FAULT=cuInit:34 fails_with stub-at-runtime 'a stub' LD_LIBRARY_PATH
+    FAKE_GPU_FAULT=cuInit:34 fails_with stub-at-runtime 'link-time stub' LD_LIBRARY_PATH
     FAKE_GPU_FAULT=cuInit:803 fails_with driver-mismatch 'kernel module' Reboot
-    FAKE_GPU_FAULT=cudaSetDevice:35 fails_with driver-too-old 'too old for this toolkit' 'Update the driver'
+    FAKE_GPU_FAULT=cudaSetDevice:35 fails_with driver-too-old 'driver is older than' 'Update the driver'
     FAKE_GPU_FAULT=cudaSetDevice:46 fails_with gpu-taken 'to itself' 'another GPU'
     FAKE_GPU_FAULT=cudaSetDevice:999 fails_with call-failed 'cudaSetDevice gave status 999: a fake error' doctor
     FAKE_GPU_ARCH=35 fails_with arch-unsupported 'needs sm_50 or later' 'cuenv bench auto'
@@ -107,6 +107,7 @@ fails_with() {
     run -2 --separate-stderr cuenv bench --json
     is "$(field '.results[] | .fault.code, .verified')" 'install-damaged false library-not-found false null true'
     contains "$stderr" 'cuenv install 12.6 --with cufft'
+    is "$(field '.results[1].fault | (.fix | type), .steps[].kind')" 'string install'
     rm "$CUDA_HOME"/lib64/libcudart*
     fails_with library-not-found 'has no libcudart.so' 'cuenv install 12.6'
 }
@@ -163,9 +164,11 @@ fails_with() {
     contains "$output" 590.2
 }
 
-@test "another GPU under the same home, or another size of buffer, is not compared" {
+@test "another GPU or MIG slice under the same home, or another size of buffer, is not compared" {
     cuenv bench --workload rand
     FAKE_GPU_UUID=7 FAKE_GPU_RATE=0.5 run -0 cuenv bench --workload rand --json
+    is "$(field '.results[].change')" null
+    FAKE_GPU_SLICE=1 FAKE_GPU_RATE=0.5 run -0 cuenv bench --workload rand --json
     is "$(field '.results[].change')" null
     FAKE_GPU_MIB=20 FAKE_GPU_RATE=0.5 run -0 cuenv bench --workload rand --json
     is "$(field '.results[].change')" null
@@ -237,4 +240,11 @@ print(row["method"], row["gpu_name"], row["gpu_power_w"], row["gpu_temperature_c
 @test "an option that no chosen workload has is refused" {
     run -2 cuenv bench --workload rand --size 256
     contains "$output" '--size applies to none'
+}
+
+@test "a repeated option adds to a list, and is refused where it takes one value" {
+    run -0 cuenv bench --workload fft --size 256 --workload=rand --size 512,256 --gpu 0 --gpu 0 --json --json
+    is "$(field '.results[] | .size // .workload')" 'rand 256 512'
+    run -2 cuenv bench --gpu 1 --gpu 0
+    contains "$output" '--gpu takes one value, and was given two'
 }

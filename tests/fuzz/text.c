@@ -35,7 +35,7 @@ const char *__lsan_default_suppressions(void) {
 // NOLINTEND(bugprone-reserved-identifier)
 
 static bool parse_settings(const GString *input, GError **error) {
-    g_autofree char *path = save(input, ".config/cuenv/cuenv.conf");
+    g_free(save(input, ".config/cuenv/cuenv.conf"));
     g_autoptr(CuContext) context = new_context();
     g_autofree char *added = cu_syntax_edit(input->str, CU_EDIT_ADD, "search_paths", "\"/b\"");
     g_autofree char *removed = cu_syntax_edit(added, CU_EDIT_REMOVE, "search_paths", "\"/a\"");
@@ -69,9 +69,9 @@ static bool parse_snapshots(const GString *input, GError **error) {
 }
 
 static bool parse_kept_results(const GString *input, GError **error) {
-    g_autofree char *path = save(input, ".local/share/cuenv/bench/1.json");
+    g_free(save(input, ".local/share/cuenv/bench/1.json"));
     g_autoptr(CuContext) context = new_context();
-    g_autoptr(json_t) kept = cu_kept_load_all(context, error);
+    g_autoptr(GPtrArray) kept = cu_kept_load_all(context, error);
     return kept != NULL;
 }
 
@@ -104,8 +104,8 @@ static bool parse_log(const GString *input, GError **error) {
 }
 
 static bool parse_build_folder(const GString *input, GError **error) {
-    g_autofree char *cache = save(input, "CMakeCache.txt");
-    g_autofree char *ninja = save(input, "build.ninja");
+    g_free(save(input, "CMakeCache.txt"));
+    g_free(save(input, "build.ninja"));
     g_autoptr(CuContext) context = new_context();
     g_autoptr(CuInventory) inventory = cu_inventory_new(context);
     g_autoptr(GPtrArray) findings = cu_doctor_examine(inventory, NULL, error);

@@ -63,6 +63,14 @@ check_exports() {
     done
 }
 
+@test "the statuses that the worker knows have the numbers that real headers give them" {
+    awk -F '\t' '$NF ~ / in (driver_types|cufft|curand|cusparse)\.h$/ && $2 ~ /^[0-9]+$/ {
+        split($NF, source, " "); print "#include <" source[3] ">\nstatic_assert(" source[1] " == " $2 ");" }' \
+        "$TESTS"/../core/facts/*statuses.tsv >statuses.cc
+    (($(grep -c static_assert statuses.cc) > 12))
+    c++ -std=c++17 -fsyntax-only -I "$MID"/targets/*/include statuses.cc
+}
+
 @test "each release's libraries export what the worker asks of them" {
     check_exports 11080 "$LEGACY"
     check_exports 12010 "$OLD"

@@ -25,23 +25,23 @@ TEST(every_case_has_a_name_of_its_own_that_leads_back_to_it) {
 
 static CuCaseSet parse_options(const char *options) {
     g_auto(GStrv) words = g_strsplit(options, " --", -1);
-    CuCaseSet selection = cu_case_set_default();
+    CuCaseSet case_set = cu_case_set_default();
     for (char **word = words; *word; word++)
         for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++)
             if (g_str_has_prefix(*word, cu_knob_name(knob)))
-                assert_true(cu_case_set_parse(&selection, knob, strchr(*word, ' ') + 1, NULL));
-    return selection;
+                assert_true(cu_case_set_parse(&case_set, knob, strchr(*word, ' ') + 1, NULL));
+    return case_set;
 }
 
 TEST(the_options_of_a_selection_give_that_selection) {
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     for (int round = 0; round < ROUNDS; round++) {
-        CuCaseSet selection;
+        CuCaseSet case_set;
         for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++)
-            selection.chosen[knob] = (guint32)g_rand_int_range(random, 1, 1 << cu_knob_count(knob));
-        g_autofree char *options = cu_case_set_options(&selection);
+            case_set.chosen[knob] = (guint32)g_rand_int_range(random, 1, 1 << cu_knob_count(knob));
+        g_autofree char *options = cu_case_set_options(&case_set);
         const CuCaseSet parsed = parse_options(options);
-        assert_memory_equal(&parsed, &selection, sizeof parsed);
+        assert_memory_equal(&parsed, &case_set, sizeof parsed);
     }
 }
 

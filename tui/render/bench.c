@@ -1,6 +1,7 @@
 #include "tui/render/bench.h"
 
 #include "core/base/text.h"
+#include "tui/render/findings.h"
 #include "tui/render/table.h"
 
 enum {
@@ -17,9 +18,10 @@ CuLabel cu_rate_text(double rate) {
     if (whole >= 1000)
         g_snprintf(label.text, sizeof label.text, "%" G_GUINT64_FORMAT ",%03u", whole / 1000,
                    (guint)(whole % 1000));
+    else if (rate <= 0 || rate >= 99.95)
+        g_snprintf(label.text, sizeof label.text, "%.0f", rate);
     else
-        g_snprintf(label.text, sizeof label.text, "%.*f",
-                   (rate > 0 && rate < 99.95) + (rate > 0 && rate < 9.995), rate);
+        g_snprintf(label.text, sizeof label.text, "%.*f", rate < 9.995 ? 2 : 1, rate);
     return label;
 }
 
@@ -29,8 +31,7 @@ CuLabel cu_spread_text(double percent) {
     return label;
 }
 
-static const char *text_of(const json_t *object, const char *key) {
-    const char *text = cu_json_get_text(object, key);
+static const char *or_unknown(const char *text) {
     return text ? text : "unknown";
 }
 
@@ -60,9 +61,8 @@ void cu_render_change(CuPage *page, const CuRun *run, const CuResult *result) {
             ? g_strdup("level with")
             : g_strdup_printf("%.1f%% %s than", ABS(change.percent), cu_verdict_name(change.verdict));
     cu_page_line(page, cu_verdict_role(change.verdict), "%s the best kept: %s GB/s on %s, CUDA %s, driver %s",
-                 standing, cu_rate_text(cu_figure_of_json(result->best).median).text,
-                 text_of(result->best, "date"), text_of(result->best, "version"),
-                 text_of(result->best, "driver"));
+                 standing, cu_rate_text(result->best->figure.median).text, or_unknown(result->best->date),
+                 or_unknown(result->best->version), or_unknown(result->best->driver));
 }
 
 void cu_render_result_row(CuPage *page, const CuRun *run, const CuResult *result) {
@@ -85,11 +85,13 @@ void cu_render_result_row(CuPage *page, const CuRun *run, const CuResult *result
     cu_render_change(page, run, result);
 }
 
-void cu_render_fault(CuPage *page, const CuFault *fault) {
+void cu_render_fault(CuPage *page, const CuContext *context, const CuFinding *fault) {
     cu_page_add(page, CU_ROLE_BAD, "%s ", cu_sign(CU_SIGN_BAD));
-    cu_page_line(page, CU_ROLE_STRONG, "%s [%s]", fault->cause, cu_fault_name(fault->code));
+    cu_page_line(page, CU_ROLE_STRONG, "%s [%s]", fault->summary, cu_code_name(fault->code));
     cu_page_add(page, CU_ROLE_DIM, "  fix: ");
-    cu_page_line(page, CU_ROLE_GOOD, "%s", fault->fix);
+    /* On one line, since the panel has few. */
+    g_autofree char *fix = cu_render_fix(context, fault);
+    cu_page_line(page, CU_ROLE_GOOD, "%s", g_strdelimit(fix, "\n", ' '));
 }
 
 static void render_ceilings(CuPage *page, const CuRun *run) {
@@ -114,27 +116,26 @@ static void render_checks(CuPage *page, const CuRun *run) {
         if (!cu_result_has_figure(result))
             continue;
         cu_table_cell(table, CU_ROLE_PLAIN, "%s", cu_case_name(result->which).text);
-        cu_table_cell(table, CU_ROLE_PLAIN, "%s", text_of(result->facts, "method"));
-        cu_table_cell(table, CU_ROLE_PLAIN, "%s", text_of(result->facts, "check"));
+        cu_table_cell(table, CU_ROLE_PLAIN, "%s", result->method);
+        cu_table_cell(table, CU_ROLE_PLAIN, "%s", result->check);
         any = true;
     }
     if (any)
         cu_page_table(page, table);
 }
 
-static void render_libraries(CuPage *page, const CuContext *context, const json_t *libraries) {
+static void render_libraries(CuPage *page, const CuContext *context, const GPtrArray *libraries) {
     g_autoptr(CuTable) table = cu_table_new();
     cu_table_column(table, CU_COLUMN_FIXED, "LOADED");
     cu_table_column(table, CU_COLUMN_FIXED, "REPORTS");
     cu_table_column(table, CU_COLUMN_PATH, "FILE");
-    for (size_t i = 0; i < json_array_size(libraries); i++) {
-        const json_t *library = json_array_get(libraries, i);
-        g_autofree char *path = cu_context_abbreviate(context, text_of(library, "path"));
-        cu_table_cell(table, CU_ROLE_PLAIN, "%s", text_of(library, "name"));
-        cu_table_cell(table, CU_ROLE_PLAIN, "%s", text_of(library, "version"));
+    CU_EACH (const CuLoadedLibrary *, library, libraries) {
+        g_autofree char *path = cu_context_abbreviate(context, or_unknown(library->path));
+        cu_table_cell(table, CU_ROLE_PLAIN, "%s", or_unknown(library->name));
+        cu_table_cell(table, CU_ROLE_PLAIN, "%s", or_unknown(library->version));
         cu_table_cell(table, CU_ROLE_DIM, "%s", path);
     }
-    if (json_array_size(libraries))
+    if (libraries->len)
         cu_page_table(page, table);
 }
 
@@ -147,26 +148,24 @@ void cu_render_run_details(CuPage *page, const CuContext *context, const CuRun *
 }
 
 static void add_race_cell(CuTable *table, const CuRun *run, guint index, CuStanding standing) {
-    const CuResult *result = run->results->pdata[index];
-
-    if (!cu_result_has_figure(result)) {
-        cu_table_cell(table, result->fault ? CU_ROLE_BAD : CU_ROLE_DIM, "%s",
-                      result->fault ? cu_fault_name(result->fault->code) : "not yet");
+    const CuResult *result = cu_run_result(run, index);
+    if (result->fault) {
+        cu_table_cell(table, CU_ROLE_BAD, "%s", cu_code_name(result->fault->code));
         return;
     }
-    const CuDifference gap =
-        cu_figure_compare(result->figure, ((const CuResult *)standing.leader->results->pdata[index])->figure);
-    const bool wins = standing.decided && run == standing.leader;
-    g_autofree char *verdict = gap.verdict == CU_VERDICT_SLOWER ? g_strdup_printf(" %.0f%%", gap.percent)
-                                                                : g_strdup(wins                   ? " wins"
-                                                                           : standing.figures > 1 ? " level"
-                                                                                                  : "");
-    cu_table_cell(table,
-                  wins                               ? CU_ROLE_GOOD
-                  : gap.verdict == CU_VERDICT_SLOWER ? CU_ROLE_WARN
-                                                     : CU_ROLE_PLAIN,
-                  "%s %s%s", cu_rate_text(result->figure.median).text,
-                  cu_spread_text(result->figure.spread).text, verdict);
+    if (!cu_result_has_figure(result)) {
+        cu_table_cell(table, CU_ROLE_DIM, "not yet");
+        return;
+    }
+    const CuDifference gap = cu_race_gap(run, standing.leader, index);
+    g_autofree char *figure = g_strjoin(" ", cu_rate_text(result->figure.median).text,
+                                        cu_spread_text(result->figure.spread).text, NULL);
+    if (gap.verdict == CU_VERDICT_SLOWER)
+        cu_table_cell(table, CU_ROLE_WARN, "%s %.0f%%", figure, gap.percent);
+    else if (standing.decided)
+        cu_table_cell(table, CU_ROLE_GOOD, "%s wins", figure);
+    else
+        cu_table_cell(table, CU_ROLE_PLAIN, "%s%s", figure, standing.figures > 1 ? " level" : "");
 }
 
 /* The runs from FIRST to END, judged against them all. */
@@ -182,7 +181,7 @@ static void render_race_block(CuPage *page, const GPtrArray *runs, guint first, 
         cu_table_cell(table, CU_ROLE_DIM, "%s", ((const CuRun *)runs->pdata[i])->toolkit);
     for (guint row = 0; row < results->len; row++) {
         cu_table_cell(table, CU_ROLE_PLAIN, "%s",
-                      cu_case_name(((const CuResult *)results->pdata[row])->which).text);
+                      cu_case_name(cu_run_result(runs->pdata[0], row)->which).text);
         for (guint i = first; i < end; i++)
             add_race_cell(table, runs->pdata[i], row, cu_race_standing(runs, row));
     }
@@ -199,27 +198,26 @@ void cu_render_race(CuPage *page, const GPtrArray *runs) {
                  "level: within the noise of the fastest. A percentage: behind it by more than the noise.");
 }
 
-void cu_render_kept(CuPage *page, const json_t *records) {
-    static const struct {
-        const char *key;
-        const char *title;
-        CuColumnKind kind;
-    } columns[] = {{"case", "CASE", CU_COLUMN_FIXED},         {"version", "CUDA", CU_COLUMN_FIXED},
-                   {"driver", "DRIVER", CU_COLUMN_FIXED},     {"date", "DATE", CU_COLUMN_FIXED},
-                   {"host", "HOST", CU_COLUMN_OPTIONAL},      {"gpu", "GPU", CU_COLUMN_OPTIONAL},
-                   {"toolkit", "TOOLKIT", CU_COLUMN_OPTIONAL}};
+void cu_render_kept(CuPage *page, const GPtrArray *kept) {
+    if (kept->len == 0) {
+        cu_page_line(page, CU_ROLE_DIM, "No result is kept yet. `cuenv bench` keeps what it measures.");
+        return;
+    }
     g_autoptr(CuTable) table = cu_table_new();
     cu_table_column(table, CU_COLUMN_NUMBER, "GB/S");
-    for (size_t column = 0; column < G_N_ELEMENTS(columns); column++)
-        cu_table_column(table, columns[column].kind, columns[column].title);
-    for (size_t i = 0; i < json_array_size(records); i++) {
-        const json_t *record = json_array_get(records, i);
-        cu_table_cell(table, CU_ROLE_STRONG, "%s", cu_rate_text(cu_figure_of_json(record).median).text);
-        for (size_t column = 0; column < G_N_ELEMENTS(columns); column++)
-            cu_table_cell(table, CU_ROLE_PLAIN, "%s", text_of(record, columns[column].key));
+    cu_table_column(table, CU_COLUMN_FIXED, "CASE");
+    cu_table_column(table, CU_COLUMN_FIXED, "CUDA");
+    cu_table_column(table, CU_COLUMN_FIXED, "DRIVER");
+    cu_table_column(table, CU_COLUMN_FIXED, "DATE");
+    cu_table_column(table, CU_COLUMN_OPTIONAL, "HOST");
+    cu_table_column(table, CU_COLUMN_OPTIONAL, "GPU");
+    cu_table_column(table, CU_COLUMN_OPTIONAL, "TOOLKIT");
+    CU_EACH (const CuKept *, each, kept) {
+        const char *const texts[] = {each->case_name, each->version, each->driver, each->date,
+                                     each->host,      each->gpu,     each->toolkit};
+        cu_table_cell(table, CU_ROLE_STRONG, "%s", cu_rate_text(each->figure.median).text);
+        for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+            cu_table_cell(table, CU_ROLE_PLAIN, "%s", or_unknown(texts[i]));
     }
-    if (json_array_size(records))
-        cu_page_table(page, table);
-    else
-        cu_page_line(page, CU_ROLE_DIM, "No result is kept yet. `cuenv bench` keeps what it measures.");
+    cu_page_table(page, table);
 }

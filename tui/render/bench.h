@@ -16,12 +16,13 @@ void cu_render_run_heading(CuPage *page, const CuRun *run);
 void cu_render_result_row(CuPage *page, const CuRun *run, const CuResult *result);
 /* A line on how a figure stands to the best that was kept, if there is one. */
 void cu_render_change(CuPage *page, const CuRun *run, const CuResult *result);
-void cu_render_fault(CuPage *page, const CuFault *fault);
+void cu_render_fault(CuPage *page, const CuContext *context, const CuFinding *fault);
 /* The ceilings, how each figure was got and checked, and the libraries. */
 void cu_render_run_details(CuPage *page, const CuContext *context, const CuRun *run);
 /* RUNS side by side. Those that are not over yet show what they have. */
 void cu_render_race(CuPage *page, const GPtrArray *runs);
-void cu_render_kept(CuPage *page, const json_t *records);
+/* A list of CuKept. */
+void cu_render_kept(CuPage *page, const GPtrArray *kept);
 
 /* With a bench's keep_problem. */
 #define CU_KEEP_WARNING "Nothing is compared or kept: %s"

@@ -106,10 +106,10 @@ static void add_value_label(CuPage *page, const Plot *plot, int row, const char 
     if (g_str_has_suffix(value.text, ".0"))
         value.text[strlen(value.text) - 2] = '\0';
     const char *const signs[2][2] = {{"|", "+"}, {"│", "┤"}};
-    cu_page_add(page, CU_ROLE_DIM, "%*.*s%s", CU_CHART_AXIS_WIDTH - 1, CU_CHART_AXIS_WIDTH - 1,
-                has_value  ? value.text
-                : row == 1 ? unit
-                           : "",
+    const char *label = row == 1 ? unit : "";
+    if (has_value)
+        label = value.text;
+    cu_page_add(page, CU_ROLE_DIM, "%*.*s%s", CU_CHART_AXIS_WIDTH - 1, CU_CHART_AXIS_WIDTH - 1, label,
                 signs[cu_text_is_unicode()][has_value]);
 }
 
@@ -150,13 +150,15 @@ void cu_render_time_axis(CuPage *page) {
     cu_page_end(page);
 }
 
+static void add_repeated(CuPage *page, CuRole role, const char *sign, int count) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < count; i++)
+        g_string_append(text, sign);
+    cu_page_add(page, role, "%s", text->str);
+}
+
 void cu_render_gauge(CuPage *page, int width, double share, CuRole role) {
-    const char *const signs[2][2] = {{"#", "."}, {"■", "·"}};
     const int filled = (int)(CLAMP(share, 0, 1) * 2 * width + 1) / 2;
-    for (int part = 0; part < 2; part++) {
-        g_autoptr(GString) text = g_string_new(NULL);
-        for (int i = part ? width - filled : filled; i > 0; i--)
-            g_string_append(text, signs[cu_text_is_unicode()][part]);
-        cu_page_add(page, part ? CU_ROLE_DIM : role, "%s", text->str);
-    }
+    add_repeated(page, role, cu_text_is_unicode() ? "■" : "#", filled);
+    add_repeated(page, CU_ROLE_DIM, cu_text_is_unicode() ? "·" : ".", width - filled);
 }

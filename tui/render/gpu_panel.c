@@ -40,13 +40,13 @@ static void add_rates(CuPage *page, const CuRun *run, const CuResult *result) {
 
 void cu_render_lane(CuPage *page, const CuContext *context, const CuRun *run, const CuResult *result) {
     const CuWorkloadFacts *workload = cu_case_facts(result->which);
-    const char *path = cu_json_get_text(cu_run_library(run, workload->library), "path");
+    const char *path = cu_run_library(run, workload->library).path;
     g_autofree char *brief = cu_context_abbreviate(context, path ? path : "unknown");
     add_rates(page, run, result);
-    cu_page_line(page, CU_ROLE_DIM, "%s", cu_json_get_text(result->facts, "method"));
+    cu_page_line(page, CU_ROLE_DIM, "%s", result->method);
     cu_page_line(page, CU_ROLE_DIM, "%s ceiling %s GB/s %s", cu_ceiling_name(workload->ceiling),
                  cu_rate_text(result->ceiling.median).text, cu_spread_text(result->ceiling.spread).text);
-    cu_page_line(page, CU_ROLE_DIM, "%s", cu_json_get_text(result->facts, "check"));
+    cu_page_line(page, CU_ROLE_DIM, "%s", result->check);
     cu_render_change(page, run, result);
     cu_page_line(page, CU_ROLE_DIM, "%s", cu_text_width(brief) > page->width ? cu_path_name(brief) : brief);
 }
@@ -88,11 +88,10 @@ static void add_loads(CuPage *page, const CuReading *reading, bool brief) {
 
 static void add_throttles(CuPage *page, const CuReading *reading, bool brief) {
     g_autoptr(GPtrArray) reasons = cu_reading_throttles(reading);
-    g_autofree char *text =
-        reasons && reasons->len ? cu_strings_join(reasons, ", ") : g_strdup(reasons ? "none" : "unknown");
+    g_autofree char *text = reasons ? cu_strings_join(reasons, ", ") : g_strdup("unknown");
     add_label(page, "throttle", brief);
-    cu_page_add(page, reasons && reasons->len && !g_str_equal(text, "idle") ? CU_ROLE_WARN : CU_ROLE_PLAIN,
-                "%s", text);
+    cu_page_add(page, cu_reading_is_throttled(reading) ? CU_ROLE_WARN : CU_ROLE_PLAIN, "%s",
+                *text ? text : "none");
     cu_page_end(page);
 }
 
@@ -134,12 +133,12 @@ void cu_render_race_gauges(CuPage *page, const GPtrArray *runs) {
     }
 }
 
-void cu_render_run_faults(CuPage *page, const CuRun *run) {
+void cu_render_run_faults(CuPage *page, const CuContext *context, const CuRun *run) {
     if (run->fault) {
-        cu_render_fault(page, run->fault);
+        cu_render_fault(page, context, run->fault);
         return;
     }
     CU_EACH (const CuResult *, result, run->results)
         if (result->fault)
-            cu_render_fault(page, result->fault);
+            cu_render_fault(page, context, result->fault);
 }

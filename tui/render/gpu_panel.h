@@ -12,4 +12,4 @@ void cu_render_reading(CuPage *page, const CuReading *reading, bool brief);
 /* For each case, a gauge against the ceiling for each of RUNS. */
 void cu_render_race_gauges(CuPage *page, const GPtrArray *runs);
 /* Each fault of a run, once. */
-void cu_render_run_faults(CuPage *page, const CuRun *run);
+void cu_render_run_faults(CuPage *page, const CuContext *context, const CuRun *run);

@@ -3,6 +3,8 @@
 #include <malloc.h>
 #include <unistd.h>
 
+enum { OUT_OF_MEMORY = 2 };
+
 static double events[256];
 static size_t event_count;
 static size_t allocated;
@@ -43,7 +45,7 @@ int cudaMemGetInfo(size_t *available, size_t *total) {
 int cudaMalloc(void **memory, size_t bytes) {
     FAKE_ENTER();
     if (allocated + bytes > capacity())
-        return cudaErrorMemoryAllocation;
+        return OUT_OF_MEMORY;
     *memory = calloc(1, bytes);
     allocated += malloc_usable_size(*memory);
     return 0;

@@ -1,52 +1,43 @@
-/* The GPU view: its keys, and the children that it runs. */
+/* The GPU view: its keys, and the workers that it runs. */
 #include "tui/screen/views/gpu.h"
 
 #include "core/base/text.h"
 #include "core/toolkit/spec.h"
 #include "tui/render/bench.h"
 
-/* How long NVML's utilisation can still be our own. */
+/* For this long after our own load, NVML may still report it. */
 enum { OWN_LOAD_MICROSECONDS = 2 * G_USEC_PER_SEC };
 
 const CuToolkit *cu_panel_toolkit(const CuPanel *panel) {
     const CuMachine *machine = panel->app->machine;
-    const GPtrArray *all = machine->inventory->toolkits;
-    const CuToolkit *const choices[] = {cu_inventory_find_id(machine->inventory, panel->toolkit),
-                                        machine->active, machine->selected};
-    for (size_t i = 0; i < G_N_ELEMENTS(choices); i++)
-        if (choices[i])
-            return choices[i];
-    /* One that only the current folder leads to is not loaded unless it is chosen. */
-    CU_EACH (const CuToolkit *, toolkit, all)
-        if (toolkit->trust != CU_TRUST_LOCAL)
-            return toolkit;
-    return NULL;
+    const CuToolkit *chosen = cu_inventory_find_id(machine->inventory, panel->toolkit);
+    return chosen ? chosen : cu_bench_usual_toolkit(machine);
 }
 
-bool cu_panel_is_loading(const CuPanel *panel) {
+bool cu_panel_has_load(const CuPanel *panel) {
     return panel->bench && panel->bench->run;
 }
 
 bool cu_panel_is_working(const CuPanel *panel) {
-    return cu_panel_is_loading(panel) && !panel->bench->paused;
+    return cu_panel_has_load(panel) && !panel->bench->paused;
 }
 
 static bool is_live(const CuPanel *panel) {
-    return cu_panel_is_loading(panel) && panel->bench->request.live;
+    return cu_panel_has_load(panel) && panel->bench->request.live;
 }
 
 static void step(CuApp *app, void *data);
 
-static void watch_children(CuPanel *panel) {
+static void watch_workers(CuPanel *panel) {
     const bool is_working = cu_panel_is_working(panel);
     cu_app_unwatch(panel->app, step, panel);
-    if (cu_panel_is_loading(panel))
-        cu_app_watch(panel->app, cu_child_fd(&panel->bench->child), step, panel);
+    if (cu_panel_has_load(panel))
+        cu_app_watch(panel->app, cu_worker_fd(&panel->bench->worker), step, panel);
     /* Under load the readings are taken along with the figures, which saves a repaint for each. */
     if (!panel->monitor->fault && !is_working)
-        cu_app_watch(panel->app, cu_child_fd(&panel->monitor->child), step, panel);
+        cu_app_watch(panel->app, cu_worker_fd(&panel->monitor->worker), step, panel);
     if (!panel->monitor->fault || is_working)
-        cu_app_after(panel->app, CU_CHILD_STEP_MS, step, panel);
+        cu_app_after(panel->app, CU_WORKER_STEP_MS, step, panel);
 }
 
 static void step_bench(CuApp *app, CuBench *bench) {
@@ -59,14 +50,14 @@ static void step_bench(CuApp *app, CuBench *bench) {
 static void step(CuApp *app, void *data) {
     CuPanel *panel = data;
     const gint64 now = g_get_monotonic_time();
-    if (cu_panel_is_loading(panel)) {
+    if (cu_panel_has_load(panel)) {
         panel->last_load = now;
         step_bench(app, panel->bench);
     }
     cu_monitor_step(panel->monitor);
     cu_trace_add(&panel->utilisation, now,
                  cu_monitor_reading(panel->monitor, panel->gpu).values[CU_METRIC_UTILISATION]);
-    watch_children(panel);
+    watch_workers(panel);
 }
 
 static void take_result(const CuRun *run G_GNUC_UNUSED, const CuResult *result, void *data) {
@@ -78,7 +69,7 @@ static void take_result(const CuRun *run G_GNUC_UNUSED, const CuResult *result, 
                  result->figure.median);
 }
 
-static GPtrArray *contestants(const CuPanel *panel, bool live) {
+static GPtrArray *toolkits_to_measure(const CuPanel *panel, bool live) {
     if (!live)
         return cu_app_marked(panel->app);
     GPtrArray *toolkits = g_ptr_array_new();
@@ -88,8 +79,8 @@ static GPtrArray *contestants(const CuPanel *panel, bool live) {
 }
 
 static void say_command(const CuPanel *panel, bool live, const char *warning) {
-    g_autoptr(GPtrArray) toolkits = contestants(panel, live);
-    g_autofree char *options = cu_case_set_options(&panel->selection);
+    g_autoptr(GPtrArray) toolkits = toolkits_to_measure(panel, live);
+    g_autofree char *options = cu_case_set_options(&panel->case_set);
     g_autoptr(GString) command = g_string_new("cuenv bench");
     CU_EACH (const CuToolkit *, toolkit, toolkits) {
         g_autofree char *spec = cu_inventory_spec(panel->app->machine->inventory, toolkit);
@@ -103,25 +94,24 @@ static void say_command(const CuPanel *panel, bool live, const char *warning) {
 }
 
 static void start(CuPanel *panel, bool live) {
-    g_autoptr(GPtrArray) toolkits = contestants(panel, live);
+    g_autoptr(GPtrArray) toolkits = toolkits_to_measure(panel, live);
     const bool follows_own = panel->bench &&
                              g_get_monotonic_time() - panel->last_load < OWN_LOAD_MICROSECONDS &&
                              panel->bench->request.gpu == panel->gpu;
-    const CuBenchRequest request = {.selection = panel->selection,
+    const CuRun *earlier = follows_own ? panel->bench->runs->pdata[0] : NULL;
+    const CuBenchRequest request = {.case_set = panel->case_set,
                                     .gpu = panel->gpu,
                                     .live = live,
                                     .keeps = true,
-                                    .asks_busy = !follows_own,
-                                    .busy =
-                                        follows_own && ((const CuRun *)panel->bench->runs->pdata[0])->busy,
+                                    .asks_busy = !earlier,
+                                    .busy = earlier && earlier->busy,
                                     .listener = live ? take_result : NULL,
                                     .data = panel};
     const double use = cu_monitor_reading(panel->monitor, panel->gpu).values[CU_METRIC_UTILISATION];
-    g_autofree char *warning =
-        !follows_own && use >= CU_BUSY_PERCENT
-            ? g_strdup_printf(
-                  "The GPU is already %.0f%% busy: this load slows that work, and is slowed by it.", use)
-            : g_strdup("");
+    g_autoptr(GString) warning = g_string_new(NULL);
+    if (!earlier && use >= CU_BUSY_PERCENT)
+        g_string_printf(
+            warning, "The GPU is already %.0f%% busy: this load slows that work, and is slowed by it.", use);
     if (panel->monitor->fault) {
         cu_monitor_free(panel->monitor);
         panel->monitor = cu_monitor_start(panel->app->context, panel->app->machine->driver);
@@ -129,25 +119,25 @@ static void start(CuPanel *panel, bool live) {
     g_clear_pointer(&panel->bench, cu_bench_free);
     panel->bench = cu_bench_start(panel->app->context, panel->app->machine->driver, toolkits, &request);
     panel->app->pane->browser.scroll = 0;
-    watch_children(panel);
-    say_command(panel, live, warning);
+    watch_workers(panel);
+    say_command(panel, live, warning->str);
 }
 
 static void start_or_stop(CuApp *app, void *state) {
     CuPanel *panel = state;
-    if (!cu_panel_is_loading(panel)) {
+    if (!cu_panel_has_load(panel)) {
         start(panel, true);
         return;
     }
     cu_bench_stop(panel->bench);
-    watch_children(panel);
+    watch_workers(panel);
     cu_app_say(app, CU_ROLE_PLAIN, "cuenv bench --kept", "%s", "");
 }
 
 static void pause_or_resume(CuApp *app G_GNUC_UNUSED, void *state) {
     CuPanel *panel = state;
     cu_bench_pause(panel->bench, !panel->bench->paused);
-    watch_children(panel);
+    watch_workers(panel);
     say_command(panel, true, "");
 }
 
@@ -155,16 +145,16 @@ static void race(CuApp *app G_GNUC_UNUSED, void *state) {
     start(state, false);
 }
 
-static void take_selection(CuPanel *panel) {
+static void take_case_set(CuPanel *panel) {
     if (is_live(panel))
-        cu_bench_select(panel->bench, &panel->selection);
+        cu_bench_set_cases(panel->bench, &panel->case_set);
     say_command(panel, !panel->bench || panel->bench->request.live, "");
 }
 
 #define KNOB_ACTION(name, knob, steps)                                                                       \
     static void name(CuApp *app G_GNUC_UNUSED, void *state) {                                                \
-        cu_case_set_turn(&((CuPanel *)state)->selection, knob, steps);                                       \
-        take_selection(state);                                                                               \
+        cu_case_set_turn(&((CuPanel *)state)->case_set, knob, steps);                                        \
+        take_case_set(state);                                                                                \
     }
 KNOB_ACTION(larger, CU_KNOB_SIZE, 1)
 KNOB_ACTION(smaller, CU_KNOB_SIZE, -1)
@@ -175,18 +165,19 @@ KNOB_ACTION(next_generator, CU_KNOB_GENERATOR, 1)
 KNOB_ACTION(next_matrix, CU_KNOB_MATRIX, 1)
 
 static void next_product(CuApp *app G_GNUC_UNUSED, void *state) {
-    ((CuPanel *)state)->selection.chosen[CU_KNOB_WORKLOAD] ^= 1U << CU_WORKLOAD_SPMV | 1U << CU_WORKLOAD_SPMM;
-    take_selection(state);
+    ((CuPanel *)state)->case_set.chosen[CU_KNOB_WORKLOAD] ^= 1U << CU_WORKLOAD_SPMV | 1U << CU_WORKLOAD_SPMM;
+    take_case_set(state);
 }
 
-/* After a change of toolkit or GPU. A load goes on there, and the figures of a stopped one go. */
+/* After a change of toolkit or GPU: a running load moves there, and the figures of a stopped one are cleared.
+ */
 static void move_load(CuPanel *panel) {
     if (is_live(panel)) {
         start(panel, true);
         return;
     }
     g_clear_pointer(&panel->bench, cu_bench_free);
-    watch_children(panel);
+    watch_workers(panel);
     say_command(panel, true, "");
 }
 
@@ -216,9 +207,9 @@ static void toggle_details(CuApp *app, void *state) {
 }
 
 static const char *why_no_start(CuApp *app G_GNUC_UNUSED, void *state) {
-    return cu_panel_is_loading(state) || cu_panel_toolkit(state)
-               ? NULL
-               : "There is no toolkit to measure. Install one, or choose one with t.";
+    if (cu_panel_has_load(state) || cu_panel_toolkit(state))
+        return NULL;
+    return "There is no toolkit to measure. Install one, or choose one with t.";
 }
 
 static const char *why_no_pause(CuApp *app G_GNUC_UNUSED, void *state) {
@@ -231,9 +222,9 @@ static const char *why_no_race(CuApp *app, void *state G_GNUC_UNUSED) {
 }
 
 static const char *why_no_toolkit(CuApp *app, void *state) {
-    return app->machine->inventory->toolkits->len > (cu_panel_toolkit(state) != NULL)
-               ? NULL
-               : "There is no other toolkit.";
+    if (app->machine->inventory->toolkits->len > (cu_panel_toolkit(state) != NULL))
+        return NULL;
+    return "There is no other toolkit.";
 }
 
 static const char *why_no_gpu(CuApp *app G_GNUC_UNUSED, void *state) {
@@ -263,10 +254,10 @@ static const CuAction actions[] = {
 static void enter(CuApp *app, void *state) {
     CuPanel *panel = state;
     if (!panel->app)
-        panel->selection = cu_case_set_default();
+        panel->case_set = cu_case_set_default();
     panel->app = app;
     panel->monitor = cu_monitor_start(app->context, app->machine->driver);
-    watch_children(panel);
+    watch_workers(panel);
 }
 
 static void leave(CuApp *app, void *state) {
@@ -281,7 +272,7 @@ static void close_panel(CuApp *app G_GNUC_UNUSED, void *state) {
     CuPanel *panel = state;
     g_clear_pointer(&panel->bench, cu_bench_free);
     g_free(panel->toolkit);
-    cu_children_wait();
+    cu_workers_wait();
 }
 
 const CuView cu_view_gpu = {

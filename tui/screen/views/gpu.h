@@ -8,8 +8,8 @@
 
 typedef struct {
     CuApp *app;
-    CuCaseSet selection; /* one case of each library */
-    char *toolkit;       /* the id of the one chosen here, or NULL */
+    CuCaseSet case_set; /* one case of each library */
+    char *toolkit;      /* the id of the one chosen here, or NULL */
     guint gpu;
     bool shows_details;
     CuMonitor *monitor; /* while the view is shown */
@@ -23,6 +23,6 @@ typedef struct {
 /* The one chosen here, else the active one, else the selected one, else the newest. NULL if there is none. */
 const CuToolkit *cu_panel_toolkit(const CuPanel *panel);
 /* Whether a bench is in progress, and whether it is that and not paused. */
-bool cu_panel_is_loading(const CuPanel *panel);
+bool cu_panel_has_load(const CuPanel *panel);
 bool cu_panel_is_working(const CuPanel *panel);
 void cu_panel_draw(CuApp *app, void *state, CuBrowser *browser, CuRect area);

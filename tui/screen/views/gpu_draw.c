@@ -22,15 +22,15 @@ static bool shows_race(const CuPanel *panel) {
 }
 
 static const char *activity(const CuPanel *panel) {
-    if (!cu_panel_is_loading(panel))
+    if (!cu_panel_has_load(panel))
         return "no load: s starts";
     if (!cu_panel_is_working(panel))
         return "paused: Space goes on";
     return shows_race(panel) ? "racing: s stops" : "running: s stops";
 }
 
-/* Most of a chart is blank, as its frame has left it. That is not painted again. */
-static void draw_ink(CuRect area, int row, const GPtrArray *line) {
+/* Skips the blanks, which are most of a chart, since its frame has cleared them already. */
+static void draw_without_blanks(CuRect area, int row, const GPtrArray *line) {
     int column = 0;
     CU_EACH (const CuSpan *, span, line) {
         const size_t blanks = strspn(span->text, " ");
@@ -50,7 +50,7 @@ static void draw_chart(const CuPanelBox *box, const CuChart *chart) {
     cu_render_time_axis(page);
     area.height++;
     for (int row = 0; row < (int)page->lines->len; row++)
-        draw_ink(area, row, page->lines->pdata[row]);
+        draw_without_blanks(area, row, page->lines->pdata[row]);
 }
 
 static char *toolkit_title(const CuPanel *panel) {
@@ -69,7 +69,7 @@ static void draw_gpu(const CuPanel *panel, const CuPanelBox *box) {
         activity(panel));
     g_autoptr(CuPage) page = cu_page_new(box->text.width);
     if (panel->monitor->fault && panel->monitor->readings->len)
-        cu_render_fault(page, panel->monitor->fault);
+        cu_render_fault(page, panel->app->context, panel->monitor->fault);
     else
         cu_render_reading(page, &reading, !box->chart.width);
     cu_canvas_frame(box->frame, title, note, true);
@@ -78,7 +78,7 @@ static void draw_gpu(const CuPanel *panel, const CuPanelBox *box) {
 }
 
 static CuCase case_of(const CuPanel *panel, CuComponentId library) {
-    g_autoptr(GArray) cases = cu_case_set_cases(&panel->selection);
+    g_autoptr(GArray) cases = cu_case_set_cases(&panel->case_set);
     guint index = 0;
     while (cu_case_facts(g_array_index(cases, CuCase, index))->library != library)
         index++;
@@ -89,7 +89,7 @@ static void draw_lane(const CuPanel *panel, const CuPanelBox *box, CuComponentId
     const CuLabel name = cu_case_name(case_of(panel, library));
     const CuRun *run = first_run(panel);
     const CuResult *result = run ? cu_run_find(run, name.text) : NULL;
-    const char *version = run ? cu_json_get_text(cu_run_library(run, library), "version") : NULL;
+    const char *version = run ? cu_run_library(run, library).version : NULL;
     const bool is_working = cu_panel_is_working(panel);
     g_autofree char *title =
         g_strdup_printf("%s %s%s%s %s", cu_component(library)->title, version ? version : "",
@@ -97,7 +97,7 @@ static void draw_lane(const CuPanel *panel, const CuPanelBox *box, CuComponentId
     const CuRect text = result && result->fault ? cu_rect_inside(box->frame) : box->text;
     g_autoptr(CuPage) page = cu_page_new(text.width);
     if (result && result->fault)
-        cu_render_fault(page, result->fault);
+        cu_render_fault(page, panel->app->context, result->fault);
     else if (result && cu_result_has_figure(result))
         cu_render_lane(page, panel->app->context, run, result);
     else
@@ -117,7 +117,7 @@ static void render_run(CuPage *page, const CuPanel *panel, const CuRun *run) {
     CU_EACH (const CuResult *, result, run->results)
         if (cu_result_has_figure(result))
             cu_render_result_row(page, run, result);
-    cu_render_run_faults(page, run);
+    cu_render_run_faults(page, panel->app->context, run);
     cu_page_gap(page);
     cu_render_run_details(page, panel->app->context, run);
     cu_page_gap(page);
@@ -127,32 +127,34 @@ static void render_race(CuPage *page, const CuBench *bench) {
     cu_render_race(page, bench->runs);
     cu_page_gap(page);
     CU_EACH (const CuRun *, run, bench->runs)
-        cu_render_run_faults(page, run);
+        cu_render_run_faults(page, bench->context, run);
     cu_page_gap(page);
     cu_render_race_gauges(page, bench->runs);
 }
 
-static void draw_page(const CuPanel *panel, const CuFault *fault, CuBrowser *browser, CuRect area) {
+static void draw_page(const CuPanel *panel, const CuFinding *fault, CuBrowser *browser, CuRect area) {
     g_autoptr(CuPage) page = cu_page_new(cu_rect_inside(area).width);
     const bool is_race = shows_race(panel) && !panel->shows_details;
+    const char *title = "Details";
     if (is_race) {
+        title = "Race";
         render_race(page, panel->bench);
     } else if (fault) {
-        cu_render_fault(page, fault);
+        title = "No figures";
+        cu_render_fault(page, panel->app->context, fault);
     } else if (panel->bench) {
         CU_EACH (const CuRun *, run, panel->bench->runs)
             render_run(page, panel, run);
     } else {
         cu_page_line(page, CU_ROLE_DIM, "Nothing is measured yet. s starts.");
     }
-
-    cu_browser_draw_page(browser, area, is_race ? "Race" : fault ? "No figures" : "Details", page);
+    cu_browser_draw_page(browser, area, title, page);
 }
 
 void cu_panel_draw(CuApp *app G_GNUC_UNUSED, void *state, CuBrowser *browser, CuRect area) {
     const CuPanel *panel = state;
     const CuPanelLayout layout = cu_panel_layout(area);
-    const CuFault *fault = panel->monitor->readings->len ? NULL : panel->monitor->fault;
+    const CuFinding *fault = panel->monitor->readings->len ? NULL : panel->monitor->fault;
     if (panel->bench)
         fault = shows_race(panel) ? NULL : first_run(panel)->fault;
     if (layout.gpu.frame.height)

@@ -1,32 +1,8 @@
 #include "core/cluster/snapshot.h"
 
-#include "core/base/text.h"
 #include "core/doctor/doctor.h"
-#include "gpu/bench.h"
+#include "gpu/throughput.h"
 #include "tui/cli/output.h"
-
-/* What could not be measured goes into the state, where it sets the node apart. */
-static json_t *measure(const CuMachine *machine, json_t *state) {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(CuRun) run =
-        machine->active ? cu_bench_default(machine->inventory->context, machine->active, &error) : NULL;
-    json_t *rates = json_object();
-    if (!run) {
-        const char *cause = error ? error->message : "no toolkit is active";
-        cu_say("no throughput: %s", cause);
-        cu_snapshot_put(machine->inventory->context, state, "throughput", "all", cause);
-        return rates;
-    }
-    CU_EACH (const CuResult *, result, run->results) {
-        const CuLabel workload = cu_case_choice(result->which, CU_KNOB_WORKLOAD);
-        if (cu_result_has_figure(result))
-            json_object_set_new(rates, workload.text, json_real(result->figure.median));
-        else
-            cu_snapshot_put(machine->inventory->context, state, "throughput", workload.text,
-                            "failed: see `cuenv bench`");
-    }
-    return rates;
-}
 
 static CuExit run(CuCall *call, GError **error) {
     g_autoptr(CuMachine) machine = cu_machine_load(call->context);
@@ -34,7 +10,11 @@ static CuExit run(CuCall *call, GError **error) {
     if (!findings)
         return CU_EXIT_FAILED;
     g_autoptr(json_t) state = cu_snapshot_state(machine, findings);
-    g_autoptr(json_t) rates = cu_call_has(call, "throughput") ? measure(machine, state) : NULL;
+    g_autoptr(GError) unmeasured = NULL;
+    g_autoptr(json_t) rates =
+        cu_call_has(call, "throughput") ? cu_throughput_measure(machine, state, &unmeasured) : NULL;
+    if (unmeasured)
+        cu_say("%s", unmeasured->message);
     g_autofree char *line = cu_snapshot_line(call->context, state, rates);
     /* In one write, so that tasks that share a pipe do not cut into each other's lines. */
     g_autofree char *whole = g_strconcat(line, "\n", NULL);

@@ -5,6 +5,7 @@
 #include "gpu/kept_results.h"
 #include "tui/cli/commands/measure/report.h"
 #include "tui/cli/output.h"
+#include "tui/render/bench_json.h"
 
 #include <signal.h>
 
@@ -24,32 +25,26 @@ static bool read_number(const CuCall *call, const char *name, guint64 least, gui
                    (guint)most, text);
 }
 
-static bool read_selection(const CuCall *call, CuCaseSet *selection, GError **error) {
-    *selection = cu_case_set_default();
+static bool read_case_set(const CuCall *call, CuCaseSet *case_set, GError **error) {
+    *case_set = cu_case_set_default();
+    /* The workloads come first, so it is known by then which other knobs they have. */
     for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++) {
         const char *names = cu_call_option(call, cu_knob_name(knob));
-        if ((names || cu_call_has(call, "all")) &&
-            !cu_case_set_parse(selection, knob, names ? names : "all", error))
+        if (names && !cu_case_set_has_knob(case_set, knob))
+            return cu_fail(error, "--%s applies to none of these workloads", cu_knob_name(knob));
+        if (!names && cu_call_has(call, "all"))
+            names = "all";
+        if (names && !cu_case_set_parse(case_set, knob, names, error))
             return false;
     }
-    g_autoptr(GArray) cases = cu_case_set_cases(selection);
-    guint knobs = 1U << CU_KNOB_WORKLOAD;
-    for (guint i = 0; i < cases->len; i++)
-        knobs |= cu_case_facts(g_array_index(cases, CuCase, i))->knobs;
-    for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++)
-        if (cu_call_has(call, cu_knob_name(knob)) && !(knobs & 1U << knob))
-            return cu_fail(error, "--%s applies to none of these workloads", cu_knob_name(knob));
     return true;
 }
 
-static bool check_live(const CuCall *call, const CuCaseSet *selection, GError **error) {
-    g_autoptr(GArray) cases = cu_case_set_cases(selection);
+static bool check_live(const CuCall *call, const CuCaseSet *case_set, GError **error) {
     if (call->arguments->len > 1)
-        return cu_fail(error, "a live stream is of one toolkit");
-    for (guint i = 1; i < cases->len; i++)
-        if (cu_case_facts(g_array_index(cases, CuCase, i))->library ==
-            cu_case_facts(g_array_index(cases, CuCase, i - 1))->library)
-            return cu_fail(error, "a live stream takes one case of each library, since all stay on the GPU");
+        return cu_fail(error, "--live measures one toolkit: name no more");
+    if (!cu_case_set_fits_live(case_set))
+        return cu_fail(error, "--live takes one case of each library, since all stay on the GPU");
     return true;
 }
 
@@ -64,8 +59,8 @@ static bool read_request(const CuCall *call, CuBenchRequest *request, guint64 *s
                                 .live = cu_call_has(call, "live") || cu_call_has(call, "seconds"),
                                 .keeps = !cu_call_has(call, "no-keep"),
                                 .asks_busy = true};
-    return read_selection(call, &request->selection, error) &&
-           (!request->live || check_live(call, &request->selection, error));
+    return read_case_set(call, &request->case_set, error) &&
+           (!request->live || check_live(call, &request->case_set, error));
 }
 
 static GPtrArray *read_toolkits(CuCall *call, GError **error) {
@@ -95,14 +90,14 @@ static CuExit list_kept(const CuCall *call, GError **error) {
         cu_error_set(error, "--kept lists every kept result, and goes only with --json");
         return CU_EXIT_FAILED;
     }
-    g_autoptr(json_t) records = cu_kept_load_all(call->context, error);
+    g_autoptr(GPtrArray) kept = cu_kept_load_all(call->context, error);
     g_autoptr(CuPage) page = cu_output_page();
-    if (!records)
+    if (!kept)
         return CU_EXIT_FAILED;
     if (cu_call_has(call, "json"))
-        cu_output_json(json_pack("{sO}", "kept", records));
+        cu_output_json(cu_render_kept_json(kept));
     else
-        cu_render_kept(page, records);
+        cu_render_kept(page, kept);
     cu_output_print(call, page);
     return CU_EXIT_DONE;
 }
@@ -120,7 +115,7 @@ static CuExit measure(const CuCall *call, const GPtrArray *toolkits, CuBenchRequ
     request.data = &report;
     g_autoptr(CuBench) bench = cu_bench_start(call->context, driver, toolkits, &request);
     const gint64 end = report.start + (gint64)seconds * G_USEC_PER_SEC;
-    /* The time does not cut short a case that is being made ready. */
+    /* A case that is still being prepared when the time is up is finished first. */
     while (bench->run && !interrupted && !ferror(stdout) &&
            (g_get_monotonic_time() < end || !cu_run_is_settled(bench->run))) {
         cu_bench_wait(bench);
@@ -140,7 +135,7 @@ static CuExit run(CuCall *call, GError **error) {
     g_autoptr(GPtrArray) toolkits =
         read_request(call, &request, &seconds, error) ? read_toolkits(call, error) : NULL;
     const CuExit status = toolkits ? measure(call, toolkits, request, seconds) : CU_EXIT_FAILED;
-    cu_children_wait();
+    cu_workers_wait();
     return status;
 }
 
@@ -153,7 +148,7 @@ const CuCommand cu_command_bench = {
     .options =
         (const CuOption[]){
             {"workload", CU_WORKLOADS CU_LIST,
-             "all but spmm unless told; this and the next six take a list with commas, or all"},
+             "all but spmm by default; this and the next six take a list, or all"},
             {"precision", CU_PRECISIONS CU_LIST, "of every workload"},
             {"transform", CU_TRANSFORMS CU_LIST, "the FFT's kind"},
             {"size", "N" CU_LIST,
@@ -161,7 +156,7 @@ const CuCommand cu_command_bench = {
             {"distribution", CU_DISTRIBUTIONS CU_LIST, "of the random numbers"},
             {"generator", "NAME" CU_LIST, CU_GENERATORS},
             {"matrix", CU_MATRICES CU_LIST, "the sparse matrix"},
-            {"all", NULL, "take all of each of those that is not given"},
+            {"all", NULL, "take every choice of those options that are not given"},
             {"gpu", "N", "the GPU, as CUDA numbers them from 0"},
             {"live", NULL, "go on, with new figures over five times a second, until interrupted"},
             {"seconds", "N", "the same for N seconds"},

@@ -3,6 +3,8 @@
 #include "core/base/text.h"
 #include "tui/cli/output.h"
 #include "tui/render/bench.h"
+#include "tui/render/bench_json.h"
+#include "tui/render/findings.h"
 
 #include <string.h>
 
@@ -38,9 +40,10 @@ static const json_t *look_up(const json_t *object, const char *path) {
 
 /* Text is quoted, and a spreadsheet must not take it for a formula. Unknown is empty. */
 static char *csv_field(const json_t *value) {
+    if (!value || json_is_null(value))
+        return g_strdup("");
     if (!json_is_string(value))
-        return value && !json_is_null(value) ? json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6))
-                                             : g_strdup("");
+        return json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
     g_autofree char *text = cu_text_printable(json_string_value(value));
     g_autoptr(GString) field = g_string_new(*text && strchr("=+-@", *text) ? "'" : "");
     g_string_replace(g_string_append(field, text), "\"", "\"\"", 0);
@@ -60,7 +63,7 @@ static void print_csv(const CuBenchReport *report, const json_t *row) {
 }
 
 static void print_data(CuBenchReport *report, const CuRun *run, const CuResult *result) {
-    g_autoptr(json_t) row = cu_result_json(run, result);
+    g_autoptr(json_t) row = cu_render_result_json(report->call->context, run, result);
     if (report->monitor) {
         const CuReading reading = cu_monitor_reading(report->monitor, report->gpu);
         json_object_set_new(row, "seconds",
@@ -92,18 +95,19 @@ static void print_text(const CuBenchReport *report, const CuRun *run, const CuRe
     cu_output_print(report->call, page);
 }
 
-static void say_fault(const char *subject, const CuFault *fault) {
-    cu_say("%s: %s [%s]\nfix: %s", subject, fault->cause, cu_fault_name(fault->code), fault->fix);
+static void say_fault(const CuBenchReport *report, const char *subject, const CuFinding *fault) {
+    g_autofree char *fix = cu_render_fix(report->call->context, fault);
+    cu_say("%s: %s [%s]\nfix: %s", subject, fault->summary, cu_code_name(fault->code), fix);
 }
 
 void cu_bench_report_result(const CuRun *run, const CuResult *result, void *data) {
     CuBenchReport *report = data;
     if (!result) {
-        say_fault(run->toolkit, run->fault);
+        say_fault(report, run->toolkit, run->fault);
         return;
     }
     if (result->fault && !run->fault)
-        say_fault(cu_case_name(result->which).text, result->fault);
+        say_fault(report, cu_case_name(result->which).text, result->fault);
     if (!result->fault && run->busy && !report->shown)
         cu_say("the GPU was already busy, so these figures are low and are not kept");
     if (!is_text(report))
@@ -118,7 +122,7 @@ void cu_bench_report_result(const CuRun *run, const CuResult *result, void *data
 static void print_summary(const CuBenchReport *report, const CuBench *bench) {
     g_autoptr(CuPage) page = cu_output_page();
     CU_EACH (const CuRun *, run, bench->runs) {
-        if (json_array_size(run->libraries) == 0)
+        if (run->libraries->len == 0)
             continue;
         cu_page_end(page);
         if (bench->runs->len > 1)
@@ -138,6 +142,6 @@ void cu_bench_report_end(const CuBenchReport *report, const CuBench *bench) {
     if (is_text(report) && report->shown)
         print_summary(report, bench);
     else if (cu_call_has(report->call, "json") && !report->monitor)
-        cu_output_json(cu_bench_json(bench));
+        cu_output_json(cu_render_bench_json(bench));
     fflush(stdout);
 }
