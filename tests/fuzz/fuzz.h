@@ -41,8 +41,9 @@ static void become_libfuzzer(const char *name, Parser parse, const void *valid, 
     for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
         signal(faults[i], SIG_DFL);
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
-    g_autofree char *command = g_strdup_printf("%s -timeout=10 -artifact_prefix=%s- %s %s", name, name,
-                                               g_getenv("CUENV_FUZZ_FLAGS"), corpus);
+    /* Leaks are looked for only at the end, since each look takes as long as a hundred inputs. */
+    g_autofree char *command = g_strdup_printf("%s -detect_leaks=0 -timeout=10 -artifact_prefix=%s- %s %s",
+                                               name, name, g_getenv("CUENV_FUZZ_FLAGS"), corpus);
     g_auto(GStrv) words = g_strsplit(command, " ", -1);
     parser_under_test = parse;
     LLVMFuzzerRunDriver(&(int){(int)g_strv_length(words)}, &words, test_one_input);
