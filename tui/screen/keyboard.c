@@ -48,22 +48,28 @@ void cu_keyboard_skip_rest(void) {
     flushinp();
 }
 
-/* Reads past curses, which would take seconds over a large paste. Each read asks for no more than the end
-   mark still lacks, so that the keys after the paste stay unread. */
+/* Keys that were typed after a paste must stay unread. They can only be among the last bytes that wait, so
+   there each read asks for no more than the end mark still lacks. */
+static size_t safe_to_read(size_t waiting, size_t lacking) {
+    if (waiting > CU_MOST_CHARACTERS)
+        return MIN(waiting - CU_MOST_CHARACTERS, BUFSIZ);
+    return MIN(waiting, lacking);
+}
+
+/* Reads a whole paste without curses, which would take seconds over a large one, and gives its start. */
 static char *read_paste_start(void) {
     GString *start = g_string_new(NULL);
-    char bytes[sizeof PASTE_END];
-    size_t matched = 0;
-    size_t waiting = 0;
-    while (matched < strlen(PASTE_END)) {
-        if (waiting == 0)
-            waiting = wait_for_bytes(LOST_END_MS);
-        const ssize_t count = read(STDIN_FILENO, bytes, MIN(waiting, strlen(PASTE_END) - matched));
+    char bytes[BUFSIZ];
+    const size_t mark_length = strlen(PASTE_END);
+    for (size_t matched = 0; matched < mark_length;) {
+        const size_t wanted = safe_to_read(wait_for_bytes(LOST_END_MS), mark_length - matched);
+        const ssize_t count = read(STDIN_FILENO, bytes, wanted);
         if (count <= 0)
             break;
-        waiting -= (size_t)count;
-        for (ssize_t i = 0; i < count; i++)
-            matched = bytes[i] == PASTE_END[matched] ? matched + 1 : bytes[i] == *PASTE_END;
+        for (ssize_t i = 0; i < count; i++) {
+            const bool continues = matched < mark_length && bytes[i] == PASTE_END[matched];
+            matched = continues ? matched + 1 : bytes[i] == *PASTE_END;
+        }
         if (start->len < CU_MOST_CHARACTERS * sizeof(gunichar))
             g_string_append_len(start, bytes, count);
     }
