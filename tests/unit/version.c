@@ -1,4 +1,5 @@
 #include "core/base/version.h"
+#include "core/facts/releases.h"
 
 #include "tests/unit/check.h"
 
