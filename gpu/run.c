@@ -135,6 +135,8 @@ CuStanding cu_race_standing(const GPtrArray *runs, guint index) {
             standing.leader = run;
         }
     }
+    if (!standing.leader)
+        return standing;
     standing.decided = standing.figures > 1;
     CU_EACH (const CuRun *, run, runs) {
         const bool is_rival = run != standing.leader && cu_result_has_figure(cu_run_result(run, index));
