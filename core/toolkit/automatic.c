@@ -110,16 +110,3 @@ void cu_automatic_explain(const CuAutomatic *automatic, GPtrArray *notes) {
     if (*refusals)
         cu_strings_add(notes, "passed over:%s", refusals);
 }
-
-CuToolkit *cu_automatic_choose(const CuContext *context, GPtrArray *candidates, GPtrArray *notes,
-                               GError **error) {
-    g_autoptr(CuAutomatic) automatic = cu_automatic_new(context, candidates);
-    if (!automatic->chosen) {
-        g_autofree char *refusals = cu_automatic_describe_refusals(automatic);
-        cu_error_set(error, "no installed toolkit fits this machine:%s\nTo get one: cuenv install %s",
-                     refusals, automatic->torch.count ? cu_version_text(automatic->torch).text : "auto");
-    } else if (notes) {
-        cu_automatic_explain(automatic, notes);
-    }
-    return automatic->chosen;
-}

@@ -31,7 +31,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuAutomatic, cu_automatic_free)
 char *cu_automatic_describe_refusals(const CuAutomatic *automatic);
 /* Adds to NOTES the sentences that tell a person why the chosen one was. */
 void cu_automatic_explain(const CuAutomatic *automatic, GPtrArray *notes);
-
-/* The chosen one of installed CANDIDATES, explained in NOTES if given, or an error with the refusals. */
-CuToolkit *cu_automatic_choose(const CuContext *context, GPtrArray *candidates, GPtrArray *notes,
-                               GError **error);

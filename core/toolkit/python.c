@@ -8,25 +8,18 @@
 
 enum { VERSION_MODULE_BYTES = 4096 };
 
-const char *cu_site_rule_name(CuSiteRule rule) {
-    static const char *const names[] = {"VIRTUAL_ENV", "CONDA_PREFIX", "the nearest .venv", "the user's site",
-                                        "python3 on PATH"};
-    return names[rule];
-}
-
 static void free_site(void *data) {
     g_free(((CuSite *)data)->path);
     g_free(data);
 }
 
-static void add_prefix(GPtrArray *sites, const CuContext *context, const char *prefix, CuSiteRule rule) {
+static void add_prefix(GPtrArray *sites, const CuContext *context, const char *prefix, CuTrust trust) {
     if (!prefix)
         return;
     g_autoptr(GPtrArray) paths = cu_folder_search(context, prefix, CU_SITE_PATTERN);
     CU_EACH (const char *, path, paths) {
-        const CuTrust trust = rule == CU_SITE_NEAREST_VENV ? CU_TRUST_LOCAL : CU_TRUST_FOUND;
         CuSite *site = g_new(CuSite, 1);
-        *site = (CuSite){g_strdup(path), rule, trust};
+        *site = (CuSite){g_strdup(path), trust};
         g_ptr_array_add(sites, site);
     }
 }
@@ -42,7 +35,7 @@ static void add_interpreter(GPtrArray *sites, const CuContext *context) {
         return;
     g_autofree char *prefix = g_canonicalize_filename("../..", python);
     g_autofree char *local = cu_context_system_path(context, "/usr/local");
-    add_prefix(sites, context, is_system_prefix(prefix) ? local : prefix, CU_SITE_INTERPRETER);
+    add_prefix(sites, context, is_system_prefix(prefix) ? local : prefix, CU_TRUST_FOUND);
 }
 
 GPtrArray *cu_python_sites(const CuContext *context) {
@@ -50,10 +43,10 @@ GPtrArray *cu_python_sites(const CuContext *context) {
     g_autofree char *nearest = cu_folder_search_upwards(context, ".venv");
     g_autofree char *local = cu_path(context->home, ".local");
     const char *user_base = cu_context_get(context, "PYTHONUSERBASE");
-    add_prefix(sites, context, cu_context_get(context, "VIRTUAL_ENV"), CU_SITE_VIRTUAL_ENV);
-    add_prefix(sites, context, cu_context_get(context, "CONDA_PREFIX"), CU_SITE_CONDA_PREFIX);
-    add_prefix(sites, context, nearest, CU_SITE_NEAREST_VENV);
-    add_prefix(sites, context, user_base ? user_base : local, CU_SITE_USER);
+    add_prefix(sites, context, cu_context_get(context, "VIRTUAL_ENV"), CU_TRUST_FOUND);
+    add_prefix(sites, context, cu_context_get(context, "CONDA_PREFIX"), CU_TRUST_FOUND);
+    add_prefix(sites, context, nearest, CU_TRUST_LOCAL);
+    add_prefix(sites, context, user_base ? user_base : local, CU_TRUST_FOUND);
     add_interpreter(sites, context);
     return sites;
 }

@@ -8,21 +8,8 @@
 /* Where a prefix keeps its packages, as a pattern. */
 #define CU_SITE_PATTERN "lib/python3*/*-packages"
 
-/* How an environment came to matter. */
-typedef enum {
-    CU_SITE_VIRTUAL_ENV,
-    CU_SITE_CONDA_PREFIX,
-    CU_SITE_NEAREST_VENV,
-    CU_SITE_USER,
-    CU_SITE_INTERPRETER,
-} CuSiteRule;
-
-/* For people: "the nearest .venv". */
-const char *cu_site_rule_name(CuSiteRule rule);
-
 typedef struct {
     char *path;
-    CuSiteRule rule;
     CuTrust trust;
 } CuSite;
 

@@ -102,6 +102,19 @@ static CuToolkit *resolve_path(CuInventory *inventory, const char *spec, GPtrArr
     return choose(inventory->context, matches, notes);
 }
 
+static CuToolkit *choose_automatically(const CuContext *context, GPtrArray *candidates, GPtrArray *notes,
+                                       GError **error) {
+    g_autoptr(CuAutomatic) automatic = cu_automatic_new(context, candidates);
+    if (!automatic->chosen) {
+        g_autofree char *refusals = cu_automatic_describe_refusals(automatic);
+        cu_error_set(error, "no installed toolkit fits this machine:%s\nTo get one: cuenv install %s",
+                     refusals, automatic->torch.count ? cu_version_text(automatic->torch).text : "auto");
+    } else if (notes) {
+        cu_automatic_explain(automatic, notes);
+    }
+    return automatic->chosen;
+}
+
 CuToolkit *cu_inventory_resolve(CuInventory *inventory, const char *spec, GPtrArray *notes, GError **error) {
     spec = cu_spec_expand(inventory->context, spec);
     if (notes)
@@ -119,7 +132,7 @@ CuToolkit *cu_inventory_resolve(CuInventory *inventory, const char *spec, GPtrAr
     if (matches->len == 0)
         return fail_unknown(inventory, spec, error);
     if (automatic)
-        return cu_automatic_choose(inventory->context, matches, notes, error);
+        return choose_automatically(inventory->context, matches, notes, error);
     return choose(inventory->context, matches, notes);
 }
 
