@@ -95,10 +95,6 @@ static void clear_finding(void *data) {
     g_free(finding->summary);
     g_ptr_array_unref(finding->facts);
     g_ptr_array_unref(finding->steps);
-    g_ptr_array_unref(finding->evidence);
-    g_free(finding->fix_text);
-    g_free(finding->fix_toolkit);
-    g_ptr_array_unref(finding->fix_flags);
 }
 
 CuFinding *cu_finding_new(CuCode code, CuSeverity severity, const char *format, ...) {
@@ -107,8 +103,7 @@ CuFinding *cu_finding_new(CuCode code, CuSeverity severity, const char *format, 
     finding->severity = severity;
     finding->facts = g_ptr_array_new_with_free_func(free_fact);
     finding->steps = g_ptr_array_new_with_free_func(free_step);
-    finding->evidence = cu_strings_new();
-    finding->fix_flags = cu_strings_new();
+
     va_list arguments;
     va_start(arguments, format);
     finding->summary = g_strdup_vprintf(format, arguments);
@@ -160,15 +155,6 @@ const CuFixStep *cu_finding_cure(const CuFinding *finding, CuFixKind kind) {
     return NULL;
 }
 
-void cu_finding_set_fix(CuFinding *finding, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_free(finding->fix_text);
-    finding->fix_text = text;
-}
-
 GPtrArray *cu_findings_new(void) {
     return g_ptr_array_new_with_free_func((GDestroyNotify)cu_finding_unref);
 }
@@ -212,7 +198,7 @@ static json_t *step_json(const CuFixStep *step) {
 }
 
 static json_t *fix_json(const CuFinding *finding) {
-    json_t *fix = json_pack("{so}", "text", cu_json_text(finding->fix_text));
+    json_t *fix = json_object();
     const CuFixStep *toolkit =
         cu_finding_cure(finding, CU_FIX_SELECT) ?: cu_finding_cure(finding, CU_FIX_EXEC);
     const CuFixStep *flags = cu_finding_cure(finding, CU_FIX_FLAGS);
@@ -220,10 +206,7 @@ static json_t *fix_json(const CuFinding *finding) {
         json_object_set_new(fix, "toolkit", cu_json_text(toolkit->toolkit));
     if (flags)
         json_object_set_new(fix, "flags", words_json(flags->words));
-    if (finding->fix_toolkit)
-        json_object_set_new(fix, "toolkit", cu_json_text(finding->fix_toolkit));
-    if (finding->fix_flags->len)
-        json_object_set_new(fix, "flags", cu_json_strings(finding->fix_flags));
+
     json_t *steps = json_array();
     CU_EACH (const CuFixStep *, step, finding->steps)
         json_array_append_new(steps, step_json(step));
@@ -232,7 +215,7 @@ static json_t *fix_json(const CuFinding *finding) {
 }
 
 static json_t *finding_json(const CuFinding *finding) {
-    json_t *evidence = cu_json_strings(finding->evidence);
+    json_t *evidence = json_array();
     json_t *origins = json_array();
     CU_EACH (const CuFact *, fact, finding->facts) {
         json_array_append_new(evidence, cu_json_text(fact->text));

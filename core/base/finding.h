@@ -101,12 +101,6 @@ typedef struct {
     char *summary;
     GPtrArray *facts; /* CuFact */
     GPtrArray *steps; /* CuFixStep */
-
-    /* The untyped forms, until their last users have moved. */
-    GPtrArray *evidence;
-    char *fix_text;
-    char *fix_toolkit;
-    GPtrArray *fix_flags;
 } CuFinding;
 
 /* A finding with this summary, for the caller to complete. */
@@ -137,8 +131,6 @@ bool cu_findings_matter(const GPtrArray *findings);
 json_t *cu_findings_json(const GPtrArray *findings);
 /* Appends the findings in such an array. */
 void cu_findings_read_json(GPtrArray *findings, const json_t *array);
-
-void cu_finding_set_fix(CuFinding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 const char *cu_code_name(CuCode code);
 const char *cu_severity_name(CuSeverity severity);

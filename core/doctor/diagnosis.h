@@ -1,11 +1,13 @@
-/* A case: what the rules know, and the findings so far. What is slow to read is read on first use. */
+/* What a rule may consult: the log, this machine and cuenv's tables. What is slow to read is read on first
+   use. */
 #pragma once
 
 #include "core/base/files.h"
 #include "core/base/finding.h"
 #include "core/base/text.h"
 #include "core/doctor/log/log.h"
-#include "core/doctor/names.h"
+#include "core/facts/names.h"
+#include "core/link/loader.h"
 #include "core/link/symbols.h"
 #include "core/toolkit/driver.h"
 #include "core/toolkit/inventory.h"
@@ -14,62 +16,69 @@ typedef struct {
     const CuContext *context;
     const char *folder; /* the one that the user named, or the current one */
     CuLog *log;         /* empty outside `explain` */
-    GPtrArray *findings;
-    CuSeverity severity; /* of what it finds: an error if something has failed, else a warning */
+    bool elsewhere;     /* the symptom in hand comes from another machine */
 
     CuInventory *inventory;
     CuInventory *own_inventory;
     CuDriver *driver;
+    CuDriver no_driver;
     CuHistory *history;
     GHashTable *binaries;
     GPtrArray *texts;
 } CuDiagnosis;
 
 /* INVENTORY may be NULL. */
-CuDiagnosis *cu_diagnosis_new(const CuContext *context, CuInventory *inventory, CuSeverity severity);
-void cu_diagnosis_free(CuDiagnosis *c);
+CuDiagnosis *cu_diagnosis_new(const CuContext *context, CuInventory *inventory);
+void cu_diagnosis_free(CuDiagnosis *diagnosis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuDiagnosis, cu_diagnosis_free)
 
-CuInventory *cu_diagnosis_inventory(CuDiagnosis *c);
-const CuDriver *cu_diagnosis_driver(CuDiagnosis *c);
-const CuHistory *cu_diagnosis_history(CuDiagnosis *c);
-/* NULL if PATH is NULL or cannot be read. */
-const CuBinary *cu_diagnosis_binary(CuDiagnosis *c, const char *path);
-bool cu_diagnosis_defines(CuDiagnosis *c, const char *path, const char *symbol);
-const CuToolkit *cu_diagnosis_owner(CuDiagnosis *c, const char *path);
-/* The toolkit of this shell, or NULL. */
-const CuToolkit *cu_diagnosis_active(CuDiagnosis *c);
+CuInventory *cu_diagnosis_inventory(CuDiagnosis *diagnosis);
+const CuHistory *cu_diagnosis_history(CuDiagnosis *diagnosis);
+/* When a name came and left, or NULL. */
+const CuLifetime *cu_lifetime_of(CuDiagnosis *diagnosis, const char *name);
 
-/* Every string that the rules' helpers give lasts as long as the case. These make such strings. */
-const char *cu_diagnosis_keep(CuDiagnosis *c, char *text);
-const char *cu_diagnosis_text(CuDiagnosis *c, const char *format, ...) G_GNUC_PRINTF(2, 3);
-const char *cu_diagnosis_quote(CuDiagnosis *c, const char *word);
-const char *cu_diagnosis_parent(CuDiagnosis *c, const char *path);
+/* This machine. For a symptom from elsewhere it has nothing, so that it cannot contradict the log. A PATH may
+   be NULL, and each result but the driver may be. */
+const CuDriver *cu_local_driver(CuDiagnosis *diagnosis);
+const CuToolkit *cu_local_toolkit(CuDiagnosis *diagnosis); /* this shell's */
+const CuToolkit *cu_local_owner(CuDiagnosis *diagnosis, const char *path);
+const char *cu_local_variable(CuDiagnosis *diagnosis, const char *name);
+const char *cu_local_program(CuDiagnosis *diagnosis, const char *name); /* the first on PATH */
+const CuBinary *cu_local_binary(CuDiagnosis *diagnosis, const char *path);
+bool cu_local_defines(CuDiagnosis *diagnosis, const char *path, const char *symbol);
+bool cu_local_has_file(CuDiagnosis *diagnosis, const char *path);
+/* The caller owns this one. */
+GPtrArray *cu_local_trace(CuDiagnosis *diagnosis, const char *path);
+
+/* Every string that the rules' helpers give lasts as long as the diagnosis. These make such strings. */
+const char *cu_keep(CuDiagnosis *diagnosis, char *text);
+const char *cu_format(CuDiagnosis *diagnosis, const char *format, ...) G_GNUC_PRINTF(2, 3);
+const char *cu_quoted(CuDiagnosis *diagnosis, const char *word);
+const char *cu_parent(CuDiagnosis *diagnosis, const char *path);
 /* The first few of NAMES, and how many more there are. */
-const char *cu_diagnosis_list(CuDiagnosis *c, const GPtrArray *names);
-
-/* The series that a file belongs to: by its toolkit, or else by a version in its path. */
-CuVersion cu_diagnosis_release(CuDiagnosis *c, const char *path);
+const char *cu_listed(CuDiagnosis *diagnosis, const GPtrArray *names);
 /* "CUDA 12.6", or "an unknown CUDA release". */
-const char *cu_diagnosis_release_text(CuDiagnosis *c, CuVersion release);
+const char *cu_release_title(CuDiagnosis *diagnosis, CuVersion release);
 /* A path with its release and the chain of links that it leads through. */
-const char *cu_diagnosis_describe(CuDiagnosis *c, const char *path);
-/* A path from the log, which is relative to where its tool ran. */
-const char *cu_diagnosis_locate(CuDiagnosis *c, const CuSymptom *symptom, const char *path);
+const char *cu_described(CuDiagnosis *diagnosis, const char *path);
 
-/* Whether the log was written on another machine, so that this shell says nothing about its cause. */
-bool cu_diagnosis_is_foreign(CuDiagnosis *c, const CuSymptom *symptom);
-/* The programs in the case's folder and its build and bin, for an error that names none. */
-GPtrArray *cu_diagnosis_programs(CuDiagnosis *c);
-bool cu_diagnosis_has(const CuDiagnosis *c, CuCode code);
+/* The series that a file belongs to: by its own word, by its toolkit, or else by a version in its path. */
+CuVersion cu_release_of(CuDiagnosis *diagnosis, const char *path);
+/* The file that a symptom names, made absolute. */
+const char *cu_symptom_path(CuDiagnosis *diagnosis, const CuSymptom *symptom);
 
-#define cu_report(c, code, ...) cu_findings_add((c)->findings, CU_CODE_##code, (c)->severity, __VA_ARGS__)
-#define cu_evidence(finding, ...) cu_strings_add((finding)->evidence, __VA_ARGS__)
+/* A new finding, and its evidence: from this machine, from the log, and from what cuenv knows of CUDA. */
+#define cu_problem(code, ...) cu_finding_new(code, CU_SEVERITY_ERROR, __VA_ARGS__)
+#define cu_evidence(finding, ...) cu_finding_add_fact(finding, CU_FROM_MACHINE, __VA_ARGS__)
+#define cu_log_evidence(finding, ...) cu_finding_add_fact(finding, CU_FROM_LOG, __VA_ARGS__)
+#define cu_known_evidence(finding, ...) cu_finding_add_fact(finding, CU_FROM_TABLES, __VA_ARGS__)
 /* A version as an argument of printf. */
-#define CU_V(version) (cu_version_text(version).text)
+#define CU_DOTTED(version) (cu_version_text(version).text)
 
 /* Whether PATH is one that a tool made for a moment, and has deleted. */
 bool cu_path_is_temporary(const char *path);
 bool cu_is_same_file(const char *left, const char *right);
 /* Whether both are known and are different series. */
 bool cu_releases_differ(CuVersion left, CuVersion right);
+/* Adds TEXT to a list that borrows its strings, unless the list has it. */
+void cu_add_once(GPtrArray *strings, const char *text);

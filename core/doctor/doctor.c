@@ -1,42 +1,93 @@
 #include "core/doctor/doctor.h"
 
+#include "core/doctor/build_folder.h"
+#include "core/doctor/engine.h"
 #include "core/doctor/rules/rules.h"
 
-typedef void (*Rule)(CuDiagnosis *c);
-
-/* Both lists go from causes to their consequences, and a rule may keep silent once a cause is known. */
-static const Rule checks[] = {
-    cu_check_variables, cu_check_driver,    cu_check_compiler, cu_check_install,
-    cu_check_sonames,   cu_check_agreement, cu_check_wheels,   cu_check_build,
+/* Both lists go from causes to their consequences, and that is the order of the findings. */
+// clang-format off
+static const CuCheck checks[] = {
+    {.find_several = cu_check_host_variables},
+    {.find_several = cu_check_variables},
+    {.find = cu_check_driver},
+    {.find = cu_check_stub_link_name},
+    {.find = cu_check_hidden_gpus},
+    {.find = cu_check_own_headers},
+    {.find = cu_check_libc},
+    {.find = cu_check_host_compiler},
+    {.find = cu_check_install},
+    {.find = cu_check_versions_in_install},
+    {.find = cu_check_sonames},
+    {.find = cu_check_consumers},
+    {.find = cu_check_mixed_files},
+    {.find = cu_check_borrowed_components},
+    {.find = cu_check_torch},
+    {.find = cu_check_wheels},
+    {.find = cu_check_build_folder},
 };
 
-static const Rule explanations[] = {
-    cu_explain_stale_build, cu_explain_missing_toolkit, cu_explain_libdevice, cu_explain_releases,
-    cu_explain_compiler,    cu_explain_architectures,   cu_explain_headers,   cu_explain_identifiers,
-    cu_explain_link_search, cu_explain_undefined,       cu_explain_sonames,   cu_explain_unresolved,
-    cu_explain_cudnn,       cu_explain_driver,          cu_explain_gpu_code,
+static const CuRule rules[] = {
+    {cu_explain_newer_object, .reads = {CU_SYMPTOM_NEWER_OBJECT}},
+    {cu_explain_deleted_path, .reads = {CU_SYMPTOM_NO_PATH, CU_SYMPTOM_NO_TOOLKIT, CU_SYMPTOM_NO_HEADER, CU_SYMPTOM_NO_LIBRARY}},
+    {.find_several = cu_explain_host_variables, .reads = {CU_SYMPTOM_NO_HOST},
+     .consequences = {CU_SYMPTOM_NO_PATH, CU_SYMPTOM_NO_TOOLKIT}},
+    {.find_several = cu_explain_variables,
+     .reads = {CU_SYMPTOM_NO_PATH, CU_SYMPTOM_NO_TOOLKIT, CU_SYMPTOM_NO_HEADER, CU_SYMPTOM_NO_LIBRARY, CU_SYMPTOM_NO_DEPENDENCY},
+     .consequences = {CU_SYMPTOM_NO_LIBDEVICE}},
+    {cu_explain_linked_nvcc, .reads = {CU_SYMPTOM_NO_PATH, CU_SYMPTOM_NO_HEADER}},
+    {cu_explain_placeholder, .reads = {CU_SYMPTOM_NO_COMPONENT},
+     .consequences = {CU_SYMPTOM_UNDECLARED, CU_SYMPTOM_ERROR_IN_HEADER}},
+    {cu_explain_missing_program, .reads = {CU_SYMPTOM_NO_PATH}},
+    {cu_explain_missing_toolkit, .reads = {CU_SYMPTOM_NO_PATH, CU_SYMPTOM_NO_TOOLKIT},
+     .consequences = {CU_SYMPTOM_NO_HEADER, CU_SYMPTOM_NO_LIBRARY, CU_SYMPTOM_NO_DEPENDENCY, CU_SYMPTOM_NO_LIBDEVICE}},
+    {cu_explain_libdevice, .reads = {CU_SYMPTOM_NO_LIBDEVICE}},
+    {cu_explain_torch_release, .reads = {CU_SYMPTOM_TORCH_RELEASE}},
+    {cu_explain_torch_addon, .reads = {CU_SYMPTOM_TORCH_ADDON}},
+    {cu_explain_old_copy, .reads = {CU_SYMPTOM_OLD_COPY}},
+    {cu_explain_old_release, .reads = {CU_SYMPTOM_OLD_RELEASE}},
+    {cu_explain_old_libc, .reads = {CU_SYMPTOM_OLD_LIBC}},
+    {cu_explain_mixed_headers, .reads = {CU_SYMPTOM_HEADERS_REFUSED, CU_SYMPTOM_ERROR_IN_HEADER},
+     .consequences = {CU_SYMPTOM_ERROR_IN_HEADER, CU_SYMPTOM_UNDECLARED, CU_SYMPTOM_NO_HEADER, CU_SYMPTOM_DIALECT, CU_SYMPTOM_HOST_COMPILER}},
+    {cu_explain_dialect, .reads = {CU_SYMPTOM_DIALECT}, .consequences = {CU_SYMPTOM_UNDECLARED}},
+    {cu_explain_host_compiler, .reads = {CU_SYMPTOM_HOST_COMPILER}, .consequences = {CU_SYMPTOM_ERROR_IN_HEADER}},
+    {cu_explain_system_header, .reads = {CU_SYMPTOM_ERROR_IN_HEADER}, .ask = CU_ASK_UNTIL_FOUND},
+    {cu_explain_refused_arch, .reads = {CU_SYMPTOM_ARCH}},
+    {cu_explain_ptx, .reads = {CU_SYMPTOM_PTX}},
+    {cu_explain_arch_too_low, .reads = {CU_SYMPTOM_ARCH_TOO_LOW, CU_SYMPTOM_TARGET_TOO_LOW}},
+    {cu_explain_arch_too_high, .reads = {CU_SYMPTOM_ARCH_TOO_HIGH}},
+    {cu_explain_no_arch, .reads = {CU_SYMPTOM_NO_ARCH}},
+    {cu_explain_header_of_other_release, .reads = {CU_SYMPTOM_NO_HEADER}},
+    {cu_explain_missing_component, .reads = {CU_SYMPTOM_NO_HEADER, CU_SYMPTOM_NO_LIBRARY, CU_SYMPTOM_NO_DEPENDENCY}},
+    {cu_explain_missing_header, .reads = {CU_SYMPTOM_NO_HEADER}},
+    {cu_explain_identifiers, .reads = {CU_SYMPTOM_UNDECLARED}},
+    {cu_explain_missing_library, .reads = {CU_SYMPTOM_NO_LIBRARY, CU_SYMPTOM_NO_DEPENDENCY}},
+    {cu_explain_indirect_library, .reads = {CU_SYMPTOM_INDIRECT}},
+    {.find_several = cu_explain_undefined, .reads = {CU_SYMPTOM_UNDEFINED}},
+    {cu_explain_unloadable, .reads = {CU_SYMPTOM_UNLOADABLE}},
+    {cu_explain_missing_soname, .reads = {CU_SYMPTOM_NO_SONAME}, .ask = CU_ASK_EACH},
+    {cu_explain_unresolved, .reads = {CU_SYMPTOM_NO_VERSION, CU_SYMPTOM_UNRESOLVED},
+     .consequences = {CU_SYMPTOM_UNRESOLVED}},
+    {cu_explain_other_cudnn, .reads = {CU_SYMPTOM_OTHER_CUDNN}},
+    {cu_explain_driver, .reads = {CU_SYMPTOM_STATUS}, .ask = CU_ASK_EACH},
+    {cu_explain_gpu_code, .reads = {CU_SYMPTOM_STATUS}, .ask = CU_ASK_UNTIL_FOUND},
 };
+// clang-format on
 
 GPtrArray *cu_doctor_examine(CuInventory *inventory, const char *folder, GError **error) {
-    g_autoptr(CuDiagnosis) c = cu_diagnosis_new(inventory->context, inventory, CU_SEVERITY_WARNING);
+    g_autoptr(CuDiagnosis) diagnosis = cu_diagnosis_new(inventory->context, inventory);
     if (folder)
-        c->folder = cu_diagnosis_keep(c, cu_context_expand(c->context, folder));
-    if (folder && !cu_is_folder(c->folder)) {
-        cu_error_set(
-            error, "%s is not a folder%s", folder,
-            cu_is_file(c->folder) ? ": for a log use `cuenv explain`, and for a binary `cuenv inspect`" : "");
-        return NULL;
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)
-        checks[i](c);
-    return g_ptr_array_ref(c->findings);
+        diagnosis->folder = cu_keep(diagnosis, cu_context_expand(diagnosis->context, folder));
+    if (!folder || cu_is_folder(diagnosis->folder))
+        return cu_engine_check(diagnosis, checks, G_N_ELEMENTS(checks));
+    const char *hint = ": for a log use `cuenv explain`, and for a binary `cuenv inspect`";
+    cu_error_set(error, "%s is not a folder%s", folder, cu_is_file(diagnosis->folder) ? hint : "");
+    return NULL;
 }
 
 GPtrArray *cu_doctor_explain(const CuContext *context, int fd, GError **error) {
-    g_autoptr(CuDiagnosis) c = cu_diagnosis_new(context, NULL, CU_SEVERITY_ERROR);
-    if (!cu_log_read(c->log, fd, context->cwd, cu_diagnosis_history(c), error))
+    g_autoptr(CuDiagnosis) diagnosis = cu_diagnosis_new(context, NULL);
+    if (!cu_log_read(diagnosis->log, fd, context->cwd, cu_diagnosis_history(diagnosis), error))
         return NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(explanations); i++)
-        explanations[i](c);
-    return g_ptr_array_ref(c->findings);
+    cu_build_add_commands(diagnosis);
+    return cu_engine_explain(diagnosis, rules, G_N_ELEMENTS(rules));
 }

@@ -11,12 +11,12 @@ typedef struct {
     char *renamed; /* what a macro turns the name into */
     char *library; /* or any other file that is not a header */
     char *flag;
-} CuSighting;
+} CuOccurrence;
 
 typedef struct {
     char *name;
     char *history; /* such as "came in CUDA 12.3", or NULL */
-    GPtrArray *sightings;
+    GPtrArray *occurrences;
 } CuFound;
 
 /* Searches the toolkits of INVENTORY, newest first. */

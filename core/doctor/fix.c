@@ -1,129 +1,152 @@
 #include "core/doctor/fix.h"
 
-#include "core/doctor/build.h"
+#include "core/doctor/build_folder.h"
 #include "core/doctor/providers.h"
-#include "core/env/selection.h"
 #include "core/link/search.h"
 #include "core/toolkit/spec.h"
 
 #include <string.h>
 
-void cu_fix_say(CuFinding *finding, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    cu_finding_set_fix(finding, "%s%s%s", finding->fix_text ? finding->fix_text : "",
-                       finding->fix_text ? "\n" : "", text);
+CuFixStep *cu_fix_by_hand(CuFinding *finding, const char *text, const char *command) {
+    return cu_finding_add_step(finding, (CuFixStep){CU_FIX_ADVICE, .text = text, .value = command});
 }
 
-static const char *select_command(CuDiagnosis *c, const char *spec) {
-    const CuShell *shell = cu_shell_of_user(c->context);
-    g_autofree char *script = cu_selection_path(c->context, shell);
-    return cu_diagnosis_text(c, "cuenv --select %s && %s %s", spec, shell->source,
-                             cu_diagnosis_keep(c, cu_context_quote(c->context, script)));
+void cu_fix_package(CuFinding *finding, const char *text, const char *const *words) {
+    cu_finding_add_step(finding, (CuFixStep){CU_FIX_PACKAGE, .text = text, .words = words});
 }
 
-void cu_fix_select(CuDiagnosis *c, CuFinding *finding, const CuToolkit *toolkit, bool ends_it) {
-    cu_fix_say(
-        finding, "%s %s:\n%s", finding->fix_text ? "Or select" : "Select",
-        cu_diagnosis_keep(c, cu_toolkit_describe(toolkit)),
-        select_command(c, cu_diagnosis_keep(c, cu_inventory_spec(cu_diagnosis_inventory(c), toolkit))));
-    if (ends_it && !finding->unconfirmed && !finding->fix_toolkit)
-        finding->fix_toolkit = g_strdup(toolkit->id);
+CuFixStep *cu_fix_variable(CuFinding *finding, const char *text, const char *name, const char *value) {
+    return cu_finding_add_step(finding,
+                               (CuFixStep){CU_FIX_VARIABLE, .text = text, .name = name, .value = value});
 }
 
-void cu_fix_install(CuDiagnosis *c, CuFinding *finding, CuVersion release, const char *library) {
-    const CuComponentId id =
-        library ? cu_component_of_library(cu_diagnosis_text(c, "lib%s.so", library)) : CU_CUDART;
-    const char *spec = release.count ? cu_diagnosis_text(c, "%s", CU_V(release)) : "auto";
-    const char *with =
-        id == CU_CUDART || id == CU_COMPONENT_COUNT
-            ? ""
-            : cu_diagnosis_text(c, " --with %s", cu_component(id == CU_CUBLASLT ? CU_CUBLAS : id)->name);
-    const bool is_alternative = finding->fix_text && g_str_has_prefix(finding->fix_text, "Select");
-    if (release.count && release.part[0] < 11)
-        cu_fix_say(finding, "Port it to a current release, or get CUDA %s from NVIDIA's archive.", spec);
-    else
-        cu_fix_say(finding, "%s a toolkit that will do, and select it:\ncuenv install %s%s && %s",
-                   is_alternative ? "On a machine without it, install" : "Install", spec,
-                   id == CU_COMPONENT_COUNT && !g_str_equal(library, "cuda") ? " --profile full" : with,
-                   select_command(c, spec));
+CuFixStep *cu_fix_drop_folder(CuDiagnosis *diagnosis, CuFinding *finding, const char *variable,
+                              const char *folder) {
+    g_auto(GStrv) entries = g_strsplit(cu_local_variable(diagnosis, variable) ?: "", ":", -1);
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    for (char **entry = entries; *entry; entry++)
+        if (**entry && !cu_is_same_file(*entry, folder))
+            g_ptr_array_add(kept, *entry);
+    g_autofree char *value = kept->len ? cu_strings_join(kept, ":") : NULL;
+    return cu_fix_variable(finding, "Take that folder off the variable", variable, value);
+}
+
+void cu_fix_library_path(CuDiagnosis *diagnosis, CuFinding *finding, const char *folder) {
+    const char *before = cu_local_variable(diagnosis, "LD_LIBRARY_PATH");
+    cu_fix_variable(finding, "Tell the loader where it is", "LD_LIBRARY_PATH",
+                    before ? cu_format(diagnosis, "%s:%s", folder, before) : folder);
+}
+
+CuFixStep *cu_fix_select(CuDiagnosis *diagnosis, CuFinding *finding, const CuToolkit *toolkit,
+                         bool ends_failure) {
+    g_autofree char *spec = cu_inventory_spec(cu_diagnosis_inventory(diagnosis), toolkit);
+    g_autofree char *title = cu_toolkit_describe(toolkit);
+    return cu_finding_add_step(finding, (CuFixStep){CU_FIX_SELECT, .is_alternative = true,
+                                                    .ends_failure = ends_failure, .toolkit = toolkit->id,
+                                                    .spec = spec, .name = title});
+}
+
+void cu_fix_install(CuDiagnosis *diagnosis, CuFinding *finding, CuVersion release, const CuOffer *offer) {
+    const char *spec = release.count ? cu_format(diagnosis, "%s", CU_DOTTED(release)) : "auto";
+    if (release.count && release.part[0] < 11) {
+        cu_finding_advise(finding, "Port it to a current release, or get CUDA %s from NVIDIA's archive.",
+                          spec);
+    } else if (offer && !offer->with) {
+        cu_finding_advise(finding, "Get it from NVIDIA: cuenv cannot install %s (%s).", offer->name,
+                          offer->summary);
+    } else {
+        const char *const words[] = {offer && offer->profile != CU_PROFILE_MINIMAL ? offer->with : NULL,
+                                     NULL};
+        cu_finding_add_step(
+            finding, (CuFixStep){CU_FIX_INSTALL, .is_alternative = true, .spec = spec, .words = words});
+        cu_finding_add_step(finding, (CuFixStep){CU_FIX_SELECT, .spec = spec});
+    }
 }
 
 /* The shell already has the toolkit that is needed, and only a cache from before keeps the build from it. */
-static bool blame_cache(CuDiagnosis *c, CuFinding *finding, const CuToolkit *toolkit, const char *cache) {
-    const char *cached = cu_build_compiler(c);
-    if (!cached || toolkit != cu_diagnosis_active(c) ||
-        !cu_releases_differ(cu_diagnosis_release(c, cached), toolkit->version))
+static bool blame_cache(CuDiagnosis *diagnosis, CuFinding *finding, const CuToolkit *toolkit) {
+    const char *cached = cu_build_compiler(diagnosis);
+    const CuVersion release = cu_release_of(diagnosis, cached);
+    if (toolkit != cu_local_toolkit(diagnosis) || !cu_releases_differ(release, toolkit->version))
         return false;
-    cu_evidence(finding, "%s names %s", cache, cu_diagnosis_describe(c, cached));
-    g_ptr_array_insert(finding->evidence, 0, finding->summary);
+    g_autofree char *consequence = finding->summary;
+    cu_evidence(finding, "%s names %s", cu_build_cache(diagnosis), cu_described(diagnosis, cached));
+    cu_evidence(finding, "%s", consequence);
     finding->code = CU_CODE_STALE_BUILD;
-    finding->summary = g_strdup_printf("CMake's cache keeps the build on %s, although this shell has %s.",
-                                       cu_diagnosis_release_text(c, cu_diagnosis_release(c, cached)),
-                                       cu_diagnosis_release_text(c, toolkit->version));
+    finding->summary =
+        g_strdup_printf("CMake's cache keeps the build on %s, although this shell has %s.",
+                        cu_release_title(diagnosis, release), cu_release_title(diagnosis, toolkit->version));
     return true;
 }
 
-void cu_fix_switch(CuDiagnosis *c, CuFinding *finding, CuReached reached, const CuToolkit *toolkit,
+void cu_fix_switch(CuDiagnosis *diagnosis, CuFinding *finding, CuBuildFile taken, const CuToolkit *toolkit,
                    CuVersion release) {
-    const char *cache = cu_log_first(c->log, CU_CLUE_TARGET) || cu_log_first(c->log, CU_CLUE_CONFIGURED) ||
-                                cu_build_compiler(c)
-                            ? cu_build_cache(c)
-                            : NULL;
-    const bool is_usable = toolkit && !finding->unconfirmed;
-    if (toolkit && !is_usable)
-        cu_fix_select(c, finding, toolkit, false);
-    if (is_usable && (reached.follows_selection || !blame_cache(c, finding, toolkit, cache)))
-        cu_fix_select(c, finding, toolkit, reached.follows_selection);
-    else if (!is_usable)
-        cu_fix_install(c, finding, toolkit && !release.count ? cu_version_series(toolkit->version) : release,
-                       NULL);
+    if (!toolkit)
+        cu_fix_install(diagnosis, finding, release, NULL);
+    else if (finding->unconfirmed || taken.follows_selection || !blame_cache(diagnosis, finding, toolkit))
+        cu_fix_select(diagnosis, finding, toolkit, taken.follows_selection);
+    const bool by_cmake = cu_log_first(diagnosis->log, CU_CLUE_TARGET) ||
+                          cu_log_first(diagnosis->log, CU_CLUE_CONFIGURED) || cu_build_compiler(diagnosis);
+    const char *cache = by_cmake ? cu_build_cache(diagnosis) : NULL;
     if (cache)
-        cu_fix_say(finding, "Make CMake forget the old one, then configure again:\n%s",
-                   cu_build_reset_command(c, cache));
-    else if (reached.path && !reached.follows_selection)
-        cu_fix_say(finding, "Make the build take CUDA from $CUDA_HOME, in place of %s.",
-                   cu_diagnosis_quote(c, cu_diagnosis_parent(c, reached.path)));
+        cu_build_add_reset(diagnosis, finding, cache);
+    else if (taken.path && !taken.follows_selection)
+        cu_finding_advise(finding, "Make the build take CUDA from $CUDA_HOME, in place of %s.",
+                          cu_quoted(diagnosis, cu_parent(diagnosis, taken.path)));
 }
 
-void cu_fix_flag(CuFinding *finding, const char *flag) {
-    if (!cu_strings_contain(finding->fix_flags, flag))
-        g_ptr_array_add(finding->fix_flags, g_strdup(flag));
+void cu_fix_switch_within(CuDiagnosis *diagnosis, CuFinding *finding, CuBuildFile taken, CuSeriesRange range,
+                          CuVersion release) {
+    cu_fix_switch(diagnosis, finding, taken, cu_compiler_within(diagnosis, range, release), release);
+}
+
+const CuOffer *cu_offer_of_library(CuDiagnosis *diagnosis, const char *name) {
+    if (name[0] == ':')
+        return cu_offer_of_file(CU_OFFERED_LIBRARY, name + 1);
+    const char *ending = strstr(name, "_static") ? "a" : "so";
+    return cu_offer_of_file(CU_OFFERED_LIBRARY, cu_format(diagnosis, "lib%s.%s", name, ending));
 }
 
 /* gcc, clang and nvcc all take this spelling. */
-void cu_fix_linker_flag(CuFinding *finding, const CuInvocation *command, const char *flag) {
-    if (!cu_strings_contain(finding->fix_flags, flag) && !(command && command->is_bare_linker))
-        g_ptr_array_add(finding->fix_flags, g_strdup("-Xlinker"));
-    cu_fix_flag(finding, flag);
+void cu_flags_add_for_linker(GPtrArray *flags, const CuInvocation *command, const char *flag) {
+    if (!cu_strings_contain(flags, flag) && !(command && command->is_bare_linker))
+        g_ptr_array_add(flags, "-Xlinker");
+    cu_add_once(flags, flag);
 }
 
-void cu_fix_link(CuDiagnosis *c, CuFinding *finding, const CuInvocation *command, const char *path) {
-    const char *flag = cu_link_flag(c, path);
-    const char *folder = cu_diagnosis_parent(c, path);
-    const char *taken = command ? cu_reach_input(c, command, flag) : NULL;
-    const CuBinary *binary = cu_diagnosis_binary(c, path);
-    if (!cu_is_same_file(taken, path))
-        cu_fix_flag(finding, cu_diagnosis_text(c, "-L%s", folder));
+void cu_flags_add_library(CuDiagnosis *diagnosis, GPtrArray *flags, const CuInvocation *command,
+                          const char *path) {
+    const char *flag = cu_link_flag(diagnosis, path);
+    const char *folder = cu_parent(diagnosis, path);
+    const char *taken = command ? cu_toolchain_input(diagnosis, command, flag) : NULL;
+    const bool is_found = cu_is_same_file(taken, path);
+    if (!is_found)
+        cu_add_once(flags, cu_format(diagnosis, "-L%s", folder));
     /* An earlier -L with another copy would win over ours, but not over the file's own path. */
-    const bool outranked = taken && !cu_is_same_file(taken, path) &&
-                           cu_strings_contain(command->library_folders, cu_diagnosis_parent(c, taken));
+    const bool outranked =
+        taken && !is_found && cu_strings_contain(command->library_folders, cu_parent(diagnosis, taken));
     if (outranked && command->is_nvcc)
-        cu_fix_linker_flag(finding, command, path);
+        cu_flags_add_for_linker(flags, command, path);
     else
-        cu_fix_flag(finding, outranked ? path : flag);
-    g_auto(CuHit) loaded =
-        binary && binary->soname ? cu_search_loader(c->context, binary->soname) : (CuHit){0};
-    if (binary && binary->soname && !cu_is_driver_library(binary->soname) &&
-        !cu_is_same_file(loaded.path, path) && !cu_is_stub(c, path))
-        cu_fix_linker_flag(finding, command, cu_diagnosis_text(c, "-rpath=%s", folder));
+        cu_add_once(flags, outranked ? path : flag);
+    const CuBinary *binary = cu_local_binary(diagnosis, path);
+    if (!binary || !binary->soname || cu_is_driver_library(binary->soname) || cu_is_stub(diagnosis, path))
+        return;
+    g_auto(CuHit) loaded = cu_search_loader(diagnosis->context, binary->soname);
+    if (!cu_is_same_file(loaded.path, path))
+        cu_flags_add_for_linker(flags, command, cu_format(diagnosis, "-rpath=%s", folder));
 }
 
-void cu_fix_say_flags(CuDiagnosis *c, CuFinding *finding, const char *where) {
-    g_autoptr(GPtrArray) quoted = g_ptr_array_new();
-    CU_EACH (const char *, flag, finding->fix_flags)
-        g_ptr_array_add(quoted, (char *)cu_diagnosis_quote(c, flag));
-    cu_fix_say(finding, "Add to %s:\n%s", where, cu_diagnosis_keep(c, cu_strings_join(quoted, " ")));
+CuFixStep *cu_fix_flags(CuFinding *finding, const GPtrArray *flags, const char *where) {
+    g_autofree const char **words = g_new0(const char *, flags->len + 1);
+    for (guint i = 0; i < flags->len; i++)
+        words[i] = flags->pdata[i];
+    return cu_finding_add_step(
+        finding, (CuFixStep){CU_FIX_FLAGS, .ends_failure = true, .name = where, .words = words});
+}
+
+void cu_fix_flag(CuFinding *finding, const char *flag, const char *where) {
+    const char *const words[] = {flag, NULL};
+    cu_finding_add_step(finding,
+                        (CuFixStep){CU_FIX_FLAGS, .ends_failure = true, .name = where, .words = words});
 }

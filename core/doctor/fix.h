@@ -1,24 +1,44 @@
-/* The wording of fixes. Each adds to a finding's fix: a sentence, then commands on lines of their own. */
+/* The steps that several rules put in their fixes. A TEXT is the sentence that leads up to the command. */
 #pragma once
 
-#include "core/doctor/reach.h"
+#include "core/doctor/toolchain.h"
+#include "core/facts/offers.h"
 
-void cu_fix_say(CuFinding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Tells how to switch. ENDS_IT says that the failing command succeeds under the toolkit with no other change.
- */
-void cu_fix_select(CuDiagnosis *c, CuFinding *finding, const CuToolkit *toolkit, bool ends_it);
-/* Tells how to install RELEASE (unknown for the best), with the library LIBRARY if that is given. */
-void cu_fix_install(CuDiagnosis *c, CuFinding *finding, CuVersion release, const char *library);
-/* Switches from what was REACHED to TOOLKIT, or with TOOLKIT NULL installs RELEASE, and says what else must
-   change. Where that is only CMake's cache, the finding becomes one of a stale build. */
-void cu_fix_switch(CuDiagnosis *c, CuFinding *finding, CuReached reached, const CuToolkit *toolkit,
+/* Advice with a command that cuenv must not run itself. */
+CuFixStep *cu_fix_by_hand(CuFinding *finding, const char *text, const char *command);
+/* A command of pip. WORDS ends with NULL. */
+void cu_fix_package(CuFinding *finding, const char *text, const char *const *words);
+/* Sets a variable, or with VALUE NULL unsets it. */
+CuFixStep *cu_fix_variable(CuFinding *finding, const char *text, const char *name, const char *value);
+/* Takes FOLDER off a list such as LD_LIBRARY_PATH. */
+CuFixStep *cu_fix_drop_folder(CuDiagnosis *diagnosis, CuFinding *finding, const char *variable,
+                              const char *folder);
+/* Puts FOLDER first on LD_LIBRARY_PATH. */
+void cu_fix_library_path(CuDiagnosis *diagnosis, CuFinding *finding, const char *folder);
+
+/* These four are alternatives to the steps before them. */
+
+/* ENDS_FAILURE says that the failing command succeeds under the toolkit with no other change. */
+CuFixStep *cu_fix_select(CuDiagnosis *diagnosis, CuFinding *finding, const CuToolkit *toolkit,
+                         bool ends_failure);
+/* Installs and selects RELEASE (unknown for the best), with the part OFFER unless that is NULL. */
+void cu_fix_install(CuDiagnosis *diagnosis, CuFinding *finding, CuVersion release, const CuOffer *offer);
+/* Switches from the file that was TAKEN to TOOLKIT, or with TOOLKIT NULL installs RELEASE, and says what else
+   must change. Where that is only CMake's cache, the finding becomes one of a stale build. */
+void cu_fix_switch(CuDiagnosis *diagnosis, CuFinding *finding, CuBuildFile taken, const CuToolkit *toolkit,
                    CuVersion release);
+/* The same, to the toolkit in RANGE that is nearest to the release to install. */
+void cu_fix_switch_within(CuDiagnosis *diagnosis, CuFinding *finding, CuBuildFile taken, CuSeriesRange range,
+                          CuVersion release);
 
-/* Adds a flag, once. */
-void cu_fix_flag(CuFinding *finding, const char *flag);
-/* Adds the flags that link the library at PATH to COMMAND (may be NULL), and let the result find it. */
-void cu_fix_link(CuDiagnosis *c, CuFinding *finding, const CuInvocation *command, const char *path);
-/* Adds a flag for the linker itself. */
-void cu_fix_linker_flag(CuFinding *finding, const CuInvocation *command, const char *flag);
-/* Says to add the flags so far to WHERE. */
-void cu_fix_say_flags(CuDiagnosis *c, CuFinding *finding, const char *where);
+/* The part that has the library for -lNAME, or NULL. */
+const CuOffer *cu_offer_of_library(CuDiagnosis *diagnosis, const char *name);
+
+/* FLAGS is a list that borrows its strings. This adds a flag for the linker itself. COMMAND may be NULL. */
+void cu_flags_add_for_linker(GPtrArray *flags, const CuInvocation *command, const char *flag);
+/* Adds the flags that link the library at PATH to COMMAND, and let the result find it. */
+void cu_flags_add_library(CuDiagnosis *diagnosis, GPtrArray *flags, const CuInvocation *command,
+                          const char *path);
+/* The flags that end the failure when they are added to WHERE. */
+CuFixStep *cu_fix_flags(CuFinding *finding, const GPtrArray *flags, const char *where);
+void cu_fix_flag(CuFinding *finding, const char *flag, const char *where);

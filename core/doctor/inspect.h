@@ -20,6 +20,7 @@ CuInspection *cu_inspect(const CuContext *context, const char *path, GError **er
 void cu_inspection_free(CuInspection *inspection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuInspection, cu_inspection_free)
 
+/* All but the findings. */
 json_t *cu_inspection_json(const CuInspection *inspection);
 /* Whether it is one of CUDA's or the driver's, and then the version in its real name. */
 bool cu_loaded_is_cuda(const CuLoaded *loaded);

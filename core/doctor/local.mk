@@ -1,18 +1,20 @@
 libcore_a_SOURCES += \
-    core/doctor/build.c \
-    core/doctor/build.h \
+    core/doctor/build_folder.c \
+    core/doctor/build_folder.h \
+    core/doctor/declarations.c \
+    core/doctor/declarations.h \
     core/doctor/diagnosis.c \
     core/doctor/diagnosis.h \
-    core/doctor/culprit.c \
-    core/doctor/culprit.h \
     core/doctor/doctor.c \
     core/doctor/doctor.h \
+    core/doctor/engine.c \
+    core/doctor/engine.h \
+    core/doctor/failed_program.c \
+    core/doctor/failed_program.h \
     core/doctor/find.c \
     core/doctor/find.h \
     core/doctor/fix.c \
     core/doctor/fix.h \
-    core/doctor/history.c \
-    core/doctor/history.h \
     core/doctor/inspect.c \
     core/doctor/inspect.h \
     core/doctor/log/commands.c \
@@ -23,22 +25,17 @@ libcore_a_SOURCES += \
     core/doctor/log/log.h \
     core/doctor/log/match.c \
     core/doctor/log/match.h \
-    core/doctor/log/patterns.c \
-    core/doctor/log/patterns.h \
     core/doctor/log/relevance.c \
     core/doctor/log/relevance.h \
     core/doctor/log/symptom.h \
-    core/doctor/names.c \
-    core/doctor/names.h \
     core/doctor/providers.c \
     core/doctor/providers.h \
-    core/doctor/reach.c \
-    core/doctor/reach.h \
     core/doctor/redact.c \
     core/doctor/redact.h \
     core/doctor/rules/agreement.c \
     core/doctor/rules/architecture.c \
     core/doctor/rules/compiler.c \
+    core/doctor/rules/components.c \
     core/doctor/rules/driver.c \
     core/doctor/rules/headers.c \
     core/doctor/rules/link_search.c \
@@ -46,12 +43,22 @@ libcore_a_SOURCES += \
     core/doctor/rules/rules.h \
     core/doctor/rules/sonames.c \
     core/doctor/rules/stale.c \
-    core/doctor/rules/toolkit.c \
     core/doctor/rules/undefined.c \
     core/doctor/rules/unresolved.c \
+    core/doctor/rules/variables.c \
     core/doctor/rules/wheels.c \
-    core/doctor/variables.c \
-    core/doctor/variables.h \
+    core/doctor/start_up_files.c \
+    core/doctor/start_up_files.h \
+    core/doctor/toolchain.c \
+    core/doctor/toolchain.h \
+    core/facts/history.c \
+    core/facts/history.h \
+    core/facts/messages.c \
+    core/facts/messages.h \
+    core/facts/names.c \
+    core/facts/names.h \
+    core/facts/statuses.c \
+    core/facts/statuses.h \
     core/link/binary.c \
     core/link/binary.h \
     core/link/elf.c \
@@ -71,11 +78,18 @@ libcore_a_SOURCES += \
     core/link/symbols.c \
     core/link/symbols.h
 
-EMBEDDED += \
-    core/doctor/facts/earlier.txt \
-    core/doctor/facts/history.txt
+TABLES += \
+    core/facts/messages.tsv \
+    core/facts/names.tsv \
+    core/facts/names_by_arch.tsv \
+    core/facts/names_of_headers.tsv \
+    core/facts/statuses.tsv
 
-EXTRA_DIST += core/doctor/facts/make-history
+EMBEDDED += \
+    core/facts/earlier.txt \
+    core/facts/history.txt
+
+EXTRA_DIST += core/facts/make-history
 
 librender_a_SOURCES += \
     tui/render/diagnosis.c \

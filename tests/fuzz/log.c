@@ -1,6 +1,6 @@
 #include "core/base/files.h"
 #include "core/doctor/doctor.h"
-#include "core/doctor/log/patterns.h"
+#include "core/facts/messages.h"
 #include "tests/fuzz/mutate.h"
 
 #include <string.h>
@@ -37,10 +37,10 @@ static GString *make_log(GRand *random) {
                                            NULL};
     GString *log = g_string_new(pick(random, commands));
     guint count = 0;
-    while (cu_patterns[count].text[0])
+    while (cu_messages[count].text)
         count++;
     for (int lines = g_rand_int_range(random, 1, 5); lines > 0; lines--) {
-        for (const char *at = cu_patterns[g_rand_int_range(random, 0, (int)count)].text; *at; at++) {
+        for (const char *at = cu_messages[g_rand_int_range(random, 0, (int)count)].text; *at; at++) {
             if (*at != '%')
                 g_string_append_c(log, *at);
             else if (strchr("nfd", *++at))
@@ -65,9 +65,9 @@ TEST(any_log_gives_findings_that_are_whole) {
         assert_non_null(findings);
         for (guint i = 0; i < findings->len; i++, found++) {
             const CuFinding *finding = findings->pdata[i];
-            assert_non_null(finding->fix_text);
+            assert_true(finding->steps->len > 0);
             assert_null(strstr(finding->summary, "(null)"));
-            assert_null(finding->fix_toolkit);
+            assert_null(cu_finding_cure(finding, CU_FIX_SELECT));
         }
     }
     assert_true(found > 50);

@@ -1,6 +1,6 @@
-#include "core/doctor/history.h"
+#include "core/facts/history.h"
 
-#include "core/doctor/names.h"
+#include "core/facts/releases.h"
 #include "tests/unit/check.h"
 
 TEST(a_name_is_excluded_only_from_releases_known_to_lack_it) {
@@ -36,10 +36,10 @@ TEST(a_soname_belongs_to_a_range_of_releases) {
                                            {"libcudart.so.10.2", "CUDA 10.2"},
                                            {"libcublasLt.so.13", "CUDA 13.0 and later"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *text = cu_release_range_text(cu_soname_releases(cases[i][0]));
+        g_autofree char *text = cu_series_range_text(cu_series_of_soname(cases[i][0]));
         assert_string_equal(text, cases[i][1]);
     }
-    assert_int_equal(cu_soname_releases("libcudnn.so.9").first.count, 0);
+    assert_int_equal(cu_series_of_soname("libcudnn.so.9").first.count, 0);
 }
 
 RUN_TESTS(cmocka_unit_test(a_name_is_excluded_only_from_releases_known_to_lack_it),

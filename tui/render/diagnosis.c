@@ -24,7 +24,8 @@ static void render_libraries(CuPage *page, const GPtrArray *trace) {
         cu_table_cell(table, CU_ROLE_STRONG, "%s", cu_path_name(loaded->name));
         cu_table_cell(table, CU_ROLE_PLAIN, "%s", version.count ? cu_version_text(version).text : "-");
         cu_table_cell(table, CU_ROLE_DIM, "%s", cu_path_name(loaded->requester->path));
-        cu_table_cell(table, CU_ROLE_PLAIN, "%s", loaded->rule ? loaded->rule : "-");
+        cu_table_cell(table, CU_ROLE_PLAIN, "%s",
+                      loaded->path ? cu_search_rule_text(loaded->found_by).text : "-");
         cu_table_cell(table, loaded->path ? CU_ROLE_PLAIN : CU_ROLE_BAD, "%s",
                       loaded->path ? loaded->path : "not found");
         shown++;
@@ -65,15 +66,15 @@ void cu_render_inspection(CuPage *page, const CuInspection *inspection) {
     cu_page_gap(page);
 }
 
-static void render_sighting(CuPage *page, const CuSighting *sighting) {
-    g_autofree char *title = cu_toolkit_describe(sighting->toolkit);
-    g_autofree char *folder = sighting->flag ? g_path_get_dirname(sighting->library) : NULL;
+static void render_occurrence(CuPage *page, const CuOccurrence *occurrence) {
+    g_autofree char *title = cu_toolkit_describe(occurrence->toolkit);
+    g_autofree char *folder = occurrence->flag ? g_path_get_dirname(occurrence->library) : NULL;
     g_autofree char *quoted = folder ? cu_text_quote(folder) : NULL;
-    g_autofree char *flag = folder ? cu_text_quote(sighting->flag) : NULL;
+    g_autofree char *flag = folder ? cu_text_quote(occurrence->flag) : NULL;
     g_autofree char *flags = folder ? g_strconcat("-L", quoted, " ", flag, NULL) : NULL;
-    const char *const rows[][2] = {{"  header", sighting->header},
-                                   {"  becomes", sighting->renamed},
-                                   {folder ? "  library" : "  file", sighting->library},
+    const char *const rows[][2] = {{"  header", occurrence->header},
+                                   {"  becomes", occurrence->renamed},
+                                   {folder ? "  library" : "  file", occurrence->library},
                                    {"  link with", flags}};
     cu_page_gap(page);
     cu_page_line(page, CU_ROLE_HEADING, "%s", title);
@@ -88,10 +89,10 @@ static void render_sighting(CuPage *page, const CuSighting *sighting) {
 void cu_render_found(CuPage *page, const CuFound *found) {
     if (found->history)
         cu_page_line(page, CU_ROLE_STRONG, "%s %s.", found->name, found->history);
-    if (!found->sightings->len)
+    if (!found->occurrences->len)
         cu_page_line(page, CU_ROLE_WARN, "No install here has %s.", found->name);
-    CU_EACH (const CuSighting *, sighting, found->sightings)
-        render_sighting(page, sighting);
+    CU_EACH (const CuOccurrence *, occurrence, found->occurrences)
+        render_occurrence(page, occurrence);
 }
 
 /* An indented block, which no text inside it can end, as backticks could end a fenced one. */
@@ -137,10 +138,7 @@ char *cu_render_markdown(const CuMachine *machine, const GPtrArray *findings) {
     g_autoptr(CuPage) found = cu_page_new(0);
     g_autoptr(CuPage) toolkits = cu_page_new(0);
     g_autoptr(CuPage) environment = cu_page_new(0);
-    CU_EACH (const CuFinding *, finding, findings) {
-        cu_page_gap(found);
-        cu_render_finding(found, finding);
-    }
+    cu_render_findings(found, machine->inventory->context, findings);
     if (!findings->len)
         cu_page_line(found, CU_ROLE_GOOD, "None.");
     cu_render_toolkit_list(toolkits, machine, machine->inventory->toolkits, NULL);

@@ -98,7 +98,7 @@ static char *sentence_of(const CuFixStep *step) {
 }
 
 char *cu_render_fix(const CuContext *context, const CuFinding *finding) {
-    GString *text = g_string_new(finding->fix_text);
+    GString *text = g_string_new(NULL);
     CU_EACH (const CuFixStep *, step, finding->steps) {
         g_autofree char *sentence = sentence_of(step);
         g_autofree char *command = command_of(context, step);
@@ -121,10 +121,7 @@ void cu_render_finding_details(CuPage *page, const CuContext *context, const CuF
                  finding->unconfirmed ? " unconfirmed" : "");
     cu_page_label(page, "  cause");
     cu_page_line(page, CU_ROLE_STRONG, "%s", finding->summary);
-    CU_EACH (const char *, evidence, finding->evidence) {
-        cu_page_label(page, evidence == finding->evidence->pdata[0] ? "  evidence" : "");
-        cu_page_line(page, CU_ROLE_PLAIN, "%s", evidence);
-    }
+
     CU_EACH (const CuFact *, fact, finding->facts) {
         cu_page_label(page, fact == finding->facts->pdata[0] ? "  evidence" : "");
         cu_page_line(page, CU_ROLE_PLAIN, "%s", fact->text);
@@ -135,11 +132,6 @@ void cu_render_finding_details(CuPage *page, const CuContext *context, const CuF
         cu_page_label(page, line == lines ? "  fix" : "");
         cu_page_line(page, CU_ROLE_GOOD, "%s", *line);
     }
-}
-
-void cu_render_finding(CuPage *page, const CuFinding *finding) {
-    g_autoptr(CuContext) context = cu_context_of_process();
-    cu_render_finding_details(page, context, finding);
 }
 
 void cu_render_findings(CuPage *page, const CuContext *context, const GPtrArray *findings) {

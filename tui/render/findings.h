@@ -14,5 +14,3 @@ void cu_render_finding_details(CuPage *page, const CuContext *context, const CuF
 void cu_render_findings(CuPage *page, const CuContext *context, const GPtrArray *findings);
 /* The array that --json prints. */
 json_t *cu_render_findings_json(const CuContext *context, const GPtrArray *findings);
-
-void cu_render_finding(CuPage *page, const CuFinding *finding);

@@ -63,7 +63,7 @@ static guint count_widest(const char *text, size_t size, Wrapping *wrapping) {
     return count;
 }
 
-/* Those of terminals and mailers. */
+/* The widths at which terminals and mail programs wrap. */
 static bool is_usual_width(size_t width) {
     return width % 10 == 0 || width == 72 || width == 76 || width == 78 || width == 79 || width == 132;
 }
@@ -73,10 +73,9 @@ static Wrapping find_wrapping(const char *text, size_t size) {
     Wrapping characters = {0};
     const guint by_bytes = count_widest(text, size, &bytes);
     const guint by_characters = count_widest(text, size, &characters);
-    Wrapping wrapping =
-        by_characters > by_bytes || (by_characters == by_bytes && is_usual_width(characters.width))
-            ? characters
-            : bytes;
+    const bool counts_characters =
+        by_characters > by_bytes || (by_characters == by_bytes && is_usual_width(characters.width));
+    Wrapping wrapping = counts_characters ? characters : bytes;
     const size_t width = wrapping.width;
     wrapping.splits_words = MAX(by_bytes, by_characters) > 1 || is_usual_width(width);
     return width >= NARROWEST_WRAP && width <= WIDEST_WRAP ? wrapping : (Wrapping){0};
@@ -94,12 +93,17 @@ static const char *skip_escape(const char *at, const char *end) {
 
 /* The ASCII for the UTF-8 at AT, whose length goes to SIZE, or NUL to keep it. */
 static char plain_form(const unsigned char *at, size_t left, size_t *size) {
-    *size = left >= 3 && at[0] == 0xe2 && at[1] == 0x80 ? 3 : 2;
-    if (*size == 3)
-        return (char)(at[2] == 0x98 || at[2] == 0x99 ? '\'' : at[2] == 0x9c || at[2] == 0x9d ? '"' : '\0');
-    return left >= 2 && at[0] == 0xc2 && at[1] == 0xa0 ? ' ' : '\0';
+    const bool is_punctuation = left >= 3 && at[0] == 0xe2 && at[1] == 0x80;
+    *size = is_punctuation ? 3 : 2;
+    if (is_punctuation && (at[2] == 0x98 || at[2] == 0x99))
+        return '\'';
+    if (is_punctuation && (at[2] == 0x9c || at[2] == 0x9d))
+        return '"';
+    const bool is_no_break_space = left >= 2 && at[0] == 0xc2 && at[1] == 0xa0;
+    return is_no_break_space ? ' ' : '\0';
 }
 
+/* Whether the eight bytes at AT are all printable ASCII. */
 static bool is_plain_word(const char *at) {
     const guint64 ones = 0x0101010101010101;
     guint64 word = 0;

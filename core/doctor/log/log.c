@@ -24,7 +24,7 @@ typedef struct {
     CuSymptom *awaiting_user; /* the symbol that lld or mold last named */
     guint lines_of_call;      /* how many more lines may show the call that does not fit */
     bool line_had_symptom;
-    bool line_had_stranger;                  /* a symptom's words around a name that is not CUDA's */
+    bool line_had_other_name;                /* a known message, about a name that is not CUDA's */
     char recent[RECENT_LINES][RECENT_BYTES]; /* a ring of the starts of lines */
     guint line_count;
 } Reader;
@@ -64,7 +64,7 @@ const CuSymptom *cu_log_last(const CuLog *log, CuSymptomKind kind) {
     return symptoms->len ? symptoms->pdata[symptoms->len - 1] : NULL;
 }
 
-static bool is_of_link(CuSymptomKind kind) {
+bool cu_symptom_is_of_link(CuSymptomKind kind) {
     return kind == CU_SYMPTOM_UNDEFINED || kind == CU_SYMPTOM_INDIRECT || kind == CU_SYMPTOM_NO_LIBRARY ||
            kind == CU_SYMPTOM_NEWER_OBJECT;
 }
@@ -73,10 +73,12 @@ static bool is_of_link(CuSymptomKind kind) {
 static char *find_source(const CuMatch *match) {
     const char *start = match->anchor - MIN(match->anchor - match->line, CU_WORD_BYTES);
     g_autofree char *before = g_strndup(start, (size_t)(match->anchor - start));
-    char *end = g_strrstr(before, ": error");
-    end = end ? end : g_strrstr(before, ": warning");
-    *(end ? end : before) = '\0';
-    char *source = g_strdup(strrchr(before, ' ') ? strrchr(before, ' ') + 1 : before);
+    char *end = g_strrstr(before, ": error") ?: g_strrstr(before, ": warning");
+    if (!end)
+        return g_strdup("");
+    *end = '\0';
+    const char *space = strrchr(before, ' ');
+    char *source = g_strdup(space ? space + 1 : before);
     cu_trim_to_source(source);
     return source;
 }
@@ -106,8 +108,9 @@ static CuSymptom *new_symptom(const Reader *reader, CuSymptomKind kind, const Cu
         cu_trim_to_source(symptom->file);
     if (kind < CU_CLUE_NVCC)
         symptom->command = cu_commands_find(
-            reader->commands, is_of_link(kind) ? CU_COMMAND_LINKS : CU_COMMAND_COMPILES, symptom->file);
-    if (is_of_link(kind))
+            reader->commands, cu_symptom_is_of_link(kind) ? CU_COMMAND_LINKS : CU_COMMAND_COMPILES,
+            symptom->file);
+    if (cu_symptom_is_of_link(kind))
         symptom->compile = cu_commands_find(reader->commands, CU_COMMAND_COMPILES, symptom->file);
     return symptom;
 }
@@ -134,7 +137,7 @@ static CuSymptom *keep(Reader *reader, CuSymptomKind kind, const CuMatch *match)
 
 /* Some conditions are slow, and a log repeats itself, so a match that was refused is remembered. */
 static bool is_relevant(Reader *reader, CuMatch *match) {
-    const CuCondition condition = match->pattern->condition;
+    const CuCondition condition = match->message->condition;
     if (condition != CU_IF_HEADER && condition != CU_IF_PATH)
         return cu_match_is_relevant(match, reader->history);
     Key key;
@@ -151,7 +154,7 @@ static bool is_relevant(Reader *reader, CuMatch *match) {
 }
 
 static bool note_mark(Reader *reader, CuMatch *match) {
-    const CuSymptomKind kind = match->pattern->kind;
+    const CuSymptomKind kind = match->message->kind;
     if (kind == CU_MARK_ARGUMENTS) {
         reader->lines_of_call = LINES_OF_A_CALL;
     } else if (!cu_trim_to_binary(match->file)) {
@@ -166,8 +169,8 @@ static bool note_mark(Reader *reader, CuMatch *match) {
 }
 
 /* lld and mold use the loader's words, but after "error:" where the loader names a file. */
-static CuSymptomKind settle_kind(Reader *reader, CuMatch *match) {
-    const CuSymptomKind kind = match->pattern->kind;
+static CuSymptomKind tell_linker_from_loader(Reader *reader, CuMatch *match) {
+    const CuSymptomKind kind = match->message->kind;
     if (kind == CU_SYMPTOM_UNRESOLVED && g_str_equal(match->file, "error")) {
         match->file[0] = '\0';
         return CU_SYMPTOM_UNDEFINED;
@@ -188,13 +191,13 @@ static void enter_folder(Reader *reader, CuSymptom *clue) {
 
 static bool on_match(CuMatch *match, void *data) {
     Reader *reader = data;
-    if (match->pattern->kind >= CU_MARK_COMMAND)
+    if (match->message->kind >= CU_MARK_COMMAND)
         return note_mark(reader, match);
-    const CuSymptomKind kind = settle_kind(reader, match);
+    const CuSymptomKind kind = tell_linker_from_loader(reader, match);
     if (kind == CU_SYMPTOM_UNDEFINED)
         reader->awaiting_user = NULL;
     if (!is_relevant(reader, match)) {
-        reader->line_had_stranger |= kind < CU_CLUE_NVCC;
+        reader->line_had_other_name |= kind < CU_CLUE_NVCC;
         return false;
     }
     CuSymptom *symptom = keep(reader, kind, match);
@@ -220,10 +223,10 @@ static void find_changed_call(Reader *reader, const char *line, size_t length) {
 }
 
 /* nvcc names an overloaded function on one line, and the types of the call on the next. */
-static void find_hidden_overload(Reader *reader, const char *line, size_t length) {
-    static const CuPattern pattern = {.kind = CU_SYMPTOM_ARCH_TOO_LOW, .condition = CU_IF_INTRINSIC};
+static void find_missing_overload(Reader *reader, const char *line, size_t length) {
+    static const CuMessage message = {.kind = CU_SYMPTOM_ARCH_TOO_LOW, .condition = CU_IF_INTRINSIC};
     static const char lead[] = "argument types are: ";
-    CuMatch match = {.pattern = &pattern, .line = line, .length = length, .anchor = strstr(line, lead)};
+    CuMatch match = {.message = &message, .line = line, .length = length, .anchor = strstr(line, lead)};
     const char *before = reader->recent[(reader->line_count - 1) % RECENT_LINES];
     if (!match.anchor || !(strstr(before, "\"atomicAdd\"") || strstr(line, "\"atomicAdd\"")))
         return;
@@ -232,9 +235,9 @@ static void find_hidden_overload(Reader *reader, const char *line, size_t length
 }
 
 /* nvcc's message does not say which namespace, but the source line that follows does. */
-static void find_hidden_namespace(Reader *reader, const char *line, size_t length) {
-    static const CuPattern pattern = {.kind = CU_SYMPTOM_ARCH_TOO_LOW, .condition = CU_IF_INTRINSIC};
-    CuMatch match = {.pattern = &pattern,
+static void find_missing_namespace(Reader *reader, const char *line, size_t length) {
+    static const CuMessage message = {.kind = CU_SYMPTOM_ARCH_TOO_LOW, .condition = CU_IF_INTRINSIC};
+    CuMatch match = {.message = &message,
                      .line = line,
                      .length = length,
                      .anchor = strstr(line, "nvcuda"),
@@ -245,7 +248,7 @@ static void find_hidden_namespace(Reader *reader, const char *line, size_t lengt
 
 static bool on_line(const char *line, size_t length, void *data) {
     Reader *reader = data;
-    reader->line_had_symptom = reader->line_had_stranger = false;
+    reader->line_had_symptom = reader->line_had_other_name = false;
     remember_line(reader, line, length);
     const bool is_command = cu_matcher_scan(reader->matcher, line, length, on_match, reader);
     /* "cc main.c" has no flag to know it by. */
@@ -254,14 +257,14 @@ static bool on_line(const char *line, size_t length, void *data) {
     if (reader->lines_of_call) {
         reader->lines_of_call--;
         find_changed_call(reader, line, length);
-        find_hidden_overload(reader, line, length);
-        find_hidden_namespace(reader, line, length);
+        find_missing_overload(reader, line, length);
+        find_missing_namespace(reader, line, length);
     }
-    return reader->line_had_symptom || !reader->line_had_stranger;
+    return reader->line_had_symptom || !reader->line_had_other_name;
 }
 
 bool cu_log_read(CuLog *log, int fd, const char *folder, const CuHistory *history, GError **error) {
-    g_autofree CuMatcher *matcher = cu_matcher_new();
+    g_autofree CuMatcher *matcher = cu_matcher_new(cu_messages);
     g_autoptr(GHashTable) verdicts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Reader reader = {.log = log,

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/base/error.h"
-#include "core/doctor/history.h"
 #include "core/doctor/log/symptom.h"
+#include "core/facts/history.h"
 
 typedef struct {
     GPtrArray *symptoms[CU_SYMPTOM_KINDS]; /* CuSymptom, each once, in the log's order */
@@ -15,6 +15,9 @@ CuLog *cu_log_new(void);
 bool cu_log_read(CuLog *log, int fd, const char *folder, const CuHistory *history, GError **error);
 void cu_log_free(CuLog *log);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuLog, cu_log_free)
+
+/* Whether a symptom of this kind comes from a link, and not from a compilation. */
+bool cu_symptom_is_of_link(CuSymptomKind kind);
 
 /* The first or the last symptom of a kind, or NULL. */
 const CuSymptom *cu_log_first(const CuLog *log, CuSymptomKind kind);

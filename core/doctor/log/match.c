@@ -2,13 +2,21 @@
 
 #include <string.h>
 
-enum { HASH_BITS = 14, MOST_PATTERNS = 255, LONGEST_GAP = 120, QUOTES_AND_BRACKETS = 4 };
+enum { HASH_BITS = 14, LONGEST_GAP = 120, QUOTES_AND_BRACKETS = 4 };
 
-/* Patterns are found by a hash of their anchor. An entry is an index plus one, so that 0 is none. */
+/* A message, with the place in its text that is searched for: its anchor. */
+typedef struct Entry {
+    guint32 anchor_bytes;
+    guint literal_length; /* how many bytes from the anchor on come before any % */
+    const char *anchor;
+    const CuMessage *message;
+    const struct Entry *next; /* with the same hash, in the table's order */
+} Entry;
+
 struct CuMatcher {
-    guint8 first[1 << HASH_BITS];
-    guint8 next[MOST_PATTERNS];
-    guint8 literal[MOST_PATTERNS]; /* how many bytes from the anchor on come before any % */
+    bool has_entry[1 << HASH_BITS]; /* read for every byte of a log, so kept small enough for the cache */
+    guint first[1 << HASH_BITS];
+    Entry entries[];
 };
 
 static guint32 four_bytes(const char *at) {
@@ -21,31 +29,32 @@ static guint hash_at(const char *at) {
     return four_bytes(at) * 0x9e3779b1U >> (32 - HASH_BITS);
 }
 
-static const char *anchor_of(const CuPattern *pattern) {
-    return pattern->text + (pattern->text[0] == '%' ? strlen("%n<") : 0);
-}
-
-CuMatcher *cu_matcher_new(void) {
-    CuMatcher *matcher = g_new0(CuMatcher, 1);
+CuMatcher *cu_matcher_new(const CuMessage *messages) {
     guint count = 0;
-    while (cu_patterns[count].text[0])
+    while (messages[count].text)
         count++;
-    g_assert(count <= MOST_PATTERNS);
-    for (; count > 0; count--) {
-        guint8 *first = &matcher->first[hash_at(anchor_of(&cu_patterns[count - 1]))];
-        matcher->next[count - 1] = *first;
-        *first = (guint8)count;
-        matcher->literal[count - 1] = (guint8)strcspn(anchor_of(&cu_patterns[count - 1]), "%");
+    CuMatcher *matcher = g_malloc0(sizeof *matcher + count * sizeof(Entry));
+    for (guint i = count; i-- > 0;) {
+        const char *text = messages[i].text;
+        const char *anchor = text[0] == '%' ? text + strlen("%n<") : text;
+        const guint hash = hash_at(anchor);
+        const Entry *next = matcher->has_entry[hash] ? &matcher->entries[matcher->first[hash]] : NULL;
+        matcher->entries[i] =
+            (Entry){four_bytes(anchor), (guint)strcspn(anchor, "%"), anchor, &messages[i], next};
+        matcher->has_entry[hash] = true;
+        matcher->first[hash] = i;
     }
     return matcher;
 }
 
-static bool is_quote(char c) {
-    return c == '\'' || c == '"' || c == '`';
+static bool is_quote(char byte) {
+    return byte == '\'' || byte == '"' || byte == '`';
 }
 
 static char *field_of(CuMatch *match, char letter) {
-    return letter == 'n' ? match->name : letter == 'f' ? match->file : match->detail;
+    if (letter == 'n')
+        return match->name;
+    return letter == 'f' ? match->file : match->detail;
 }
 
 static bool store(char *field, const char *start, const char *end) {
@@ -167,18 +176,20 @@ static size_t same_start(const char *pattern, size_t literal, const char *at) {
     return same;
 }
 
-static bool try_pattern(const CuPattern *pattern, size_t literal, CuMatch *match) {
-    const char *text = anchor_of(pattern);
-    const size_t same = same_start(text, literal, match->anchor);
+static bool try_entry(const Entry *entry, CuMatch *match) {
+    const CuMessage *message = entry->message;
+    const size_t same = same_start(entry->anchor, entry->literal_length, match->anchor);
     match->name[0] = match->file[0] = match->detail[0] = '\0';
-    if (pattern->condition == CU_IF_STATUS ? !match_number(text, match->anchor, match)
-                                           : !match_from(text + same, match->anchor + same, match))
+    const bool fits = message->condition == CU_IF_STATUS
+                          ? match_number(entry->anchor, match->anchor, match)
+                          : match_from(entry->anchor + same, match->anchor + same, match);
+    if (!fits)
         return false;
-    if (pattern->text[0] == '%')
-        take_word_before(match->line, match->anchor, field_of(match, pattern->text[1]));
-    if (pattern->name[0])
-        memcpy(match->name, pattern->name, sizeof pattern->name);
-    match->pattern = pattern;
+    if (message->text[0] == '%')
+        take_word_before(match->line, match->anchor, field_of(match, message->text[1]));
+    if (message->name)
+        g_strlcpy(match->name, message->name, sizeof match->name);
+    match->message = message;
     return true;
 }
 
@@ -189,14 +200,16 @@ bool cu_matcher_scan(const CuMatcher *matcher, const char *line, size_t length, 
     match.length = length;
     bool is_command = false;
     for (const char *at = line; at < line + length; at++) {
-        for (guint entry = matcher->first[hash_at(at)]; G_UNLIKELY(entry); entry = matcher->next[entry - 1]) {
-            const CuPattern *pattern = &cu_patterns[entry - 1];
-            if (four_bytes(at) != four_bytes(anchor_of(pattern)))
+        const guint hash = hash_at(at);
+        if (G_LIKELY(!matcher->has_entry[hash]))
+            continue;
+        for (const Entry *entry = &matcher->entries[matcher->first[hash]]; entry; entry = entry->next) {
+            if (four_bytes(at) != entry->anchor_bytes)
                 continue;
             match.anchor = at;
-            if (pattern->kind == CU_MARK_COMMAND)
+            if (entry->message->kind == CU_MARK_COMMAND)
                 is_command = true;
-            else if (try_pattern(pattern, matcher->literal[entry - 1], &match) && handler(&match, data))
+            else if (try_entry(entry, &match) && handler(&match, data))
                 break;
         }
     }

@@ -1,12 +1,12 @@
-/* Finds every pattern in a line in one pass. */
+/* Finds every message of a table in a line in one pass. */
 #pragma once
 
-#include "core/doctor/log/patterns.h"
+#include "core/doctor/log/symptom.h"
 
 enum { CU_WORD_BYTES = 1024 };
 
 typedef struct {
-    const CuPattern *pattern;
+    const CuMessage *message;
     const char *line;
     size_t length;
     const char *anchor; /* where in the line it matched */
@@ -16,11 +16,12 @@ typedef struct {
 } CuMatch;
 
 typedef struct CuMatcher CuMatcher;
-/* Gives whether the match counts. If not, later patterns are tried at the same place. It may edit the words.
+/* Gives whether the match counts. If not, later messages are tried at the same place. It may edit the words.
  */
 typedef bool (*CuMatchHandler)(CuMatch *match, void *data);
 
-CuMatcher *cu_matcher_new(void);
+/* MESSAGES ends with a row that has no text. g_free frees the result. */
+CuMatcher *cu_matcher_new(const CuMessage *messages);
 /* LINE is padded as lines.h says. Gives whether it looks like a command. */
 bool cu_matcher_scan(const CuMatcher *matcher, const char *line, size_t length, CuMatchHandler handler,
                      void *data);

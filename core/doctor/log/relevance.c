@@ -2,10 +2,11 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/doctor/names.h"
-#include "core/toolkit/component.h"
+#include "core/facts/components.h"
+#include "core/facts/names.h"
+#include "core/facts/offers.h"
+#include "core/facts/statuses.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 enum { NEARBY_BYTES = 200 };
@@ -57,50 +58,31 @@ static bool is_symbol(CuMatch *match) {
 
 static bool is_identifier(CuMatch *match, const CuHistory *history) {
     drop_start(match->name, strspn(match->name, ":"));
-    /* These two are CUDA's only where they are called templates. */
-    if (g_str_equal(match->name, "texture") || g_str_equal(match->name, "surface"))
-        return false;
-    return cu_family_of_name(match->name) || cu_history_find(history, match->name);
+    /* Any program may have its own `texture` or `float2`, and every release has CUDA's. */
+    const CuLifetime *lifetime = cu_history_find(history, match->name);
+    const bool is_plain_word = !strpbrk(match->name, "_" G_CSET_A_2_Z);
+    return cu_family_of_name(match->name) || (cu_lifetime_is_bounded(lifetime) && !is_plain_word) ||
+           (lifetime && match->name[0] == '_');
 }
 
-/* The headers hide these from the architectures that lack them, so the message blames the name. The types
-   with no architecture are hidden from none: they show that an #include was forgotten. */
 static bool is_intrinsic(CuMatch *match) {
-    static const struct {
-        char pattern[40];
-        char arch[8];
-    } intrinsics[] = {
-        {"__h[asmdfn][duime][dblvag]2", "sm_53"},
-        {"__h[smdfn][uime][blvag]", "sm_53"},
-        {"__half", ""},
-        {"__half2", ""},
-        {"half", ""},
-        {"half2", ""},
-        {"nvcuda::wmma", "sm_70"},
-        {"atomic*_block", "sm_60"},
-        {"atomic*_system", "sm_60"},
-        {"atomicAdd(double [*], *", "sm_60"},
-        {"__dp[24]a*", "sm_61"},
-        {"__nanosleep", "sm_70"},
-        {"__match_a??_sync", "sm_70"},
-        {"atomicAdd(__half2 [*], *", "sm_60"},
-        {"atomicAdd(half2 [*], *", "sm_60"},
-        {"atomicAdd(__half [*], *", "sm_70"},
-        {"atomicAdd(half [*], *", "sm_70"},
-        {"__reduce_*_sync", "sm_80"},
-        {"atomicAdd(*nv_bfloat16* [*], *", "sm_80"},
-        {"atomicAdd(float[24] [*], *", "sm_90"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(intrinsics); i++)
-        if (fnmatch(intrinsics[i].pattern, match->detail, 0) == 0)
-            return g_strlcpy(match->name, intrinsics[i].arch, sizeof match->name) < sizeof match->name;
-    return false;
+    const CuArchName *row = cu_arch_name_find(match->detail);
+    if (!row || row->dropped)
+        return false;
+    g_strlcpy(match->name, row->first ?: "", sizeof match->name);
+    return true;
 }
 
 static bool is_unsynced(const char *name) {
-    static const char *const names[] = {"__shfl", "__shfl_up", "__shfl_down", "__shfl_xor",
-                                        "__any",  "__all",     "__ballot",    NULL};
-    return g_strv_contains(names, name);
+    const CuArchName *row = cu_arch_name_find(name);
+    return row && row->dropped;
+}
+
+static bool is_component(const char *word) {
+    for (const CuOffer *offer = cu_offers; offer->name; offer++)
+        if (g_strcmp0(offer->with, word) == 0)
+            return true;
+    return false;
 }
 
 static bool is_member(CuMatch *match, const CuHistory *history) {
@@ -115,32 +97,30 @@ static bool is_library_flag(const char *name) {
     return cu_is_nvidia_library(file);
 }
 
-/* A project's own cuda_utils.h is not CUDA's, so a look is not enough where the history knows better. */
+/* Whether a part of CUDA lists NAME itself, or is named as NAME is: nccl.h, but no nccl_utils.h. */
+static bool is_main_header(const char *name) {
+    const CuOffer *offer = cu_offer_of_file(CU_OFFERED_HEADER, name);
+    if (!offer || !g_str_has_suffix(name, ".h"))
+        return false;
+    g_autofree char *pattern = g_strdup_printf("%.*s*", (int)(strlen(name) - strlen(".h")), name);
+    return g_strv_contains(offer->headers, name) || g_strv_contains(offer->headers, pattern);
+}
+
 static bool is_header(char *name, const CuHistory *history) {
-    static const char *const unsampled[] = {"cudnn*.h",        "nccl.h",
-                                            "npp*.h",          "nvml.h",
-                                            "cupti*.h",        "nvjpeg.h",
-                                            "cutensor.h",      "cufile.h",
-                                            "cusparseLt.h",    "cudss.h",
-                                            "nvvm.h",          "nvFatbin.h",
-                                            "nvPTXCompiler.h", "cuda_profiler_api.h",
-                                            "cudaProfiler.h",  "cudaGL.h",
-                                            "cudaTypedefs.h",  "helper_cuda.h",
-                                            "helper_math.h",   "helper_functions.h",
-                                            "helper_timer.h",  NULL};
     cu_trim_to_source(name);
-    return strchr("bcdhlmnstv", name[0]) &&
-           (cu_history_find_header(history, name) || cu_text_matches(name, unsampled));
+    return cu_history_find_header(history, name) || cu_header_name_find(name) || is_main_header(name);
 }
 
 static bool is_path(const char *path, const CuHistory *history) {
     const char *name = cu_path_name(path);
     const char *include = strstr(path, "/include");
-    return cu_is_cuda_program(name) || g_str_equal(name, "cicc") || g_str_equal(name, "link.stub") ||
-           cu_is_nvidia_library(name) || g_str_has_prefix(name, "libdevice.") ||
-           (include && (include[strlen("/include")]
-                            ? cu_history_find_header(history, include + strlen("/include/")) != NULL
-                            : strstr(path, "cuda") != NULL));
+    if (cu_is_cuda_program(name) || g_str_equal(name, "cicc") || g_str_equal(name, "link.stub") ||
+        cu_is_nvidia_library(name) || g_str_has_prefix(name, "libdevice."))
+        return true;
+    if (!include)
+        return false;
+    const char *below = include + strlen("/include");
+    return below[0] ? cu_history_find_header(history, below + 1) != NULL : strstr(path, "cuda") != NULL;
 }
 
 /* Only nvcc's front end writes a place as file(line), which makes an error in a system header CUDA's. */
@@ -168,10 +148,11 @@ static bool speaks_of_cuda(const char *text) {
 }
 
 /* make's own "Error 34" is a command's exit status, whatever its target is called. */
-static bool is_status(const CuMatch *match) {
-    static const char *const known[] = {"34", "35", "100", "209", "222", "803", "804", NULL};
-    if (!g_strv_contains(known, match->name))
+static bool is_status(CuMatch *match) {
+    const CuRuntimeStatusId id = cu_runtime_status_find(match->name);
+    if (id == CU_RUNTIME_STATUS_COUNT)
         return false;
+    g_strlcpy(match->name, cu_runtime_statuses[id].name, sizeof match->name);
     const char *start = match->anchor - MIN(match->anchor - match->line, NEARBY_BYTES);
     g_autofree char *nearby = g_strndup(start, 2 * NEARBY_BYTES);
     return !strstr(nearby, "] Error") && !strstr(nearby, "exit") && !strstr(nearby, "HTTP") &&
@@ -179,7 +160,7 @@ static bool is_status(const CuMatch *match) {
 }
 
 bool cu_match_is_relevant(CuMatch *match, const CuHistory *history) {
-    switch (match->pattern->condition) {
+    switch (match->message->condition) {
     case CU_IF_SYMBOL:
         return is_symbol(match);
     case CU_IF_IDENTIFIER:
@@ -206,6 +187,8 @@ bool cu_match_is_relevant(CuMatch *match, const CuHistory *history) {
         return is_status(match);
     case CU_IF_NUMBER:
         return g_ascii_isdigit(match->name[0]);
+    case CU_IF_COMPONENT:
+        return is_component(match->name);
     default:
         return true;
     }

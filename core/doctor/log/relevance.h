@@ -1,10 +1,10 @@
 /* Tells CUDA's failures from others in the same words. */
 #pragma once
 
-#include "core/doctor/history.h"
 #include "core/doctor/log/match.h"
+#include "core/facts/history.h"
 
-/* Brings a match's words into their plain form, and gives whether its pattern's condition holds. */
+/* Brings a match's words into their plain form, and gives whether its message's condition holds. */
 bool cu_match_is_relevant(CuMatch *match, const CuHistory *history);
 /* Cuts "libsolver.a(solver.o):(.text)" down to the binary's path. False if it names no binary. */
 bool cu_trim_to_binary(char *location);

@@ -1,185 +1,175 @@
 /* Tools that take different toolkits, and projects that ask for another release. */
 #include "core/doctor/rules/rules.h"
 
-#include "core/link/search.h"
+#include "core/facts/variables.h"
 #include "core/resolve/consumers.h"
 #include "core/resolve/usage.h"
-#include "core/toolkit/python.h"
 
-#include <string.h>
-
-static void report_torch(CuDiagnosis *c, CuReached nvcc, CuVersion wanted, bool foreign) {
-    const CuReleaseRange major = {{{wanted.part[0], 0}, 2}, {{wanted.part[0], 99}, 2}};
-    const CuReleaseRange exact = {wanted, wanted};
-    CuFinding *finding =
-        cu_report(c, TOOLKITS_DISAGREE, "PyTorch was built with %s, and refuses to build extensions with %s.",
-                  cu_diagnosis_release_text(c, wanted), cu_diagnosis_release_text(c, nvcc.release));
-    finding->unconfirmed = foreign;
-    cu_evidence_reached(c, finding, "the toolkit that PyTorch takes", nvcc);
-    const CuToolkit *toolkit = cu_provider_choose(c, NULL, wanted, cu_probe_release, &exact).toolkit;
-    cu_fix_switch(c, finding, nvcc,
-                  toolkit ?: cu_provider_choose(c, NULL, wanted, cu_probe_release, &major).toolkit, wanted);
+static CuFinding *report_torch(CuDiagnosis *diagnosis, CuBuildFile nvcc, CuVersion wanted) {
+    const CuSeriesRange major = {{{wanted.part[0], 0}, 2}, {{wanted.part[0], 99}, 2}};
+    CuFinding *finding = cu_problem(
+        CU_CODE_TOOLKITS_DISAGREE, "PyTorch was built with %s, and refuses to build extensions with %s.",
+        cu_release_title(diagnosis, wanted), cu_release_title(diagnosis, nvcc.release));
+    finding->unconfirmed = !nvcc.path;
+    cu_evidence_of_file(diagnosis, finding, "the toolkit that PyTorch takes", nvcc);
+    const CuToolkit *exact = cu_compiler_within(diagnosis, (CuSeriesRange){wanted, wanted}, wanted);
+    cu_fix_switch(diagnosis, finding, nvcc, exact ? exact : cu_compiler_within(diagnosis, major, wanted),
+                  wanted);
+    return finding;
 }
 
-static CuReached reached_by(CuDiagnosis *c, const GPtrArray *consumers, const char *name) {
-    CU_EACH (const CuConsumer *, consumer, consumers)
-        if (g_str_equal(consumer->name, name) && consumer->toolkit)
-            return (CuReached){cu_diagnosis_keep(c, g_strdup(consumer->path)),
-                               cu_diagnosis_keep(c, g_strdup(consumer->reason)),
-                               cu_version_series(consumer->toolkit->version), !consumer->fixed};
-    return (CuReached){0};
+static CuBuildFile toolkit_of_torch(CuDiagnosis *diagnosis) {
+    g_autoptr(GPtrArray) consumers = cu_consumers_predict(cu_diagnosis_inventory(diagnosis));
+    const CuConsumer *torch = consumers->pdata[CU_CONSUMER_PYTORCH];
+    if (!torch->toolkit || diagnosis->elsewhere)
+        return (CuBuildFile){0};
+    return (CuBuildFile){cu_keep(diagnosis, g_strdup(torch->path)),
+                         cu_version_series(torch->toolkit->version), .found_by = torch->found_by.by,
+                         .why = cu_format(diagnosis, "through %s", cu_search_rule_text(torch->found_by).text),
+                         .follows_selection = !torch->fixed};
 }
 
-static CuVersion torch_release(CuDiagnosis *c) {
-    g_autoptr(GPtrArray) sites = cu_python_sites(c->context);
-    const CuSite *site = cu_python_find(sites, "torch");
-    return site ? cu_python_torch_cuda(site) : (CuVersion){0};
-}
-
-static void explain_torch(CuDiagnosis *c, const CuSymptom *symptom) {
-    g_autoptr(GPtrArray) consumers = cu_consumers_predict(cu_diagnosis_inventory(c));
+CuFinding *cu_explain_torch_release(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
     const CuVersion found = cu_version_parse(symptom->name);
-    const CuReached here = reached_by(c, consumers, "pytorch");
-    const bool same = here.path && !cu_releases_differ(found, here.release);
-    report_torch(c, same ? here : (CuReached){.why = "the log states its release", .release = found},
-                 symptom->detail[0] ? cu_version_parse(symptom->detail) : torch_release(c),
-                 !same || !found.count);
+    const CuVersion wanted =
+        symptom->detail[0] ? cu_version_parse(symptom->detail) : cu_local_torch_release(diagnosis);
+    CuBuildFile nvcc = toolkit_of_torch(diagnosis);
+    if (!nvcc.path || cu_releases_differ(found, nvcc.release))
+        nvcc = (CuBuildFile){.release = found, .origin = CU_FROM_LOG, .why = "the log states its release"};
+    CuFinding *finding = report_torch(diagnosis, nvcc, wanted);
+    finding->unconfirmed |= !found.count;
+    return finding;
 }
 
-static void explain_addon(CuDiagnosis *c, const CuSymptom *symptom) {
+CuFinding *cu_explain_torch_addon(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
     const CuVersion torch = cu_version_parse(symptom->name);
-    const CuVersion here = torch_release(c);
-    const char *package = cu_diagnosis_keep(c, g_ascii_strdown(symptom->file, -1));
+    const CuVersion here = cu_local_torch_release(diagnosis);
+    const char *package = cu_keep(diagnosis, g_ascii_strdown(symptom->file, -1));
     CuFinding *finding =
-        cu_report(c, TOOLKITS_DISAGREE, "PyTorch was built with CUDA %s, and %s with CUDA %s.", CU_V(torch),
-                  package, symptom->detail);
-    finding->unconfirmed =
-        !here.count || cu_releases_differ(here, torch) || cu_diagnosis_is_foreign(c, symptom);
-    cu_evidence(finding, "the log says: %s", symptom->message);
+        cu_problem(CU_CODE_TOOLKITS_DISAGREE, "PyTorch was built with CUDA %s, and %s with CUDA %s.",
+                   CU_DOTTED(torch), package, symptom->detail);
+    finding->unconfirmed = !here.count || cu_releases_differ(here, torch);
+    cu_log_evidence(finding, "the log says: %s", symptom->message);
+    const char *index =
+        cu_format(diagnosis, "https://download.pytorch.org/whl/cu%u%u", torch.part[0], torch.part[1]);
     if (g_str_equal(package, "torchvision") || g_str_equal(package, "torchaudio"))
-        cu_fix_say(finding,
-                   "Install both from one index:\npip install --force-reinstall torch %s --index-url "
-                   "https://download.pytorch.org/whl/cu%u%u",
-                   package, torch.part[0], torch.part[1]);
+        cu_fix_package(finding, "Install both from one index",
+                       (const char *[]){"pip", "install", "--force-reinstall", "torch", package,
+                                        "--index-url", index, NULL});
     else
-        cu_fix_say(finding, "Install a build of %s for CUDA %s, or build it again with that release.",
-                   package, CU_V(torch));
+        cu_finding_advise(finding, "Install a build of %s for CUDA %s, or build it again with that release.",
+                          package, CU_DOTTED(torch));
+    return finding;
 }
 
-static void explain_old_copy(CuDiagnosis *c, const CuSymptom *symptom) {
-    CuFinding *finding = cu_report(c, LIBRARY_SHADOWED, "JAX loaded version %s of %s, and needs %s or later.",
-                                   symptom->name, symptom->file, symptom->detail);
+CuFinding *cu_explain_old_copy(CuDiagnosis *diagnosis G_GNUC_UNUSED, const CuSymptom *symptom) {
+    CuFinding *finding =
+        cu_problem(CU_CODE_LIBRARY_SHADOWED, "JAX loaded version %s of %s, and needs %s or later.",
+                   symptom->name, symptom->file, symptom->detail);
     finding->unconfirmed = true;
-    cu_evidence(finding, "the usual cause is a toolkit on LD_LIBRARY_PATH, which outranks JAX's wheels");
-    cu_fix_say(
-        finding,
-        "Try without the variable, and if that does not help, update the wheels:\nunset LD_LIBRARY_PATH");
+    cu_known_evidence(finding,
+                      "the usual cause is a toolkit on LD_LIBRARY_PATH, which outranks JAX's wheels");
+    cu_fix_variable(finding, "Try without the variable, and if that does not help, update the wheels",
+                    "LD_LIBRARY_PATH", NULL);
+    return finding;
 }
 
-void cu_explain_releases(CuDiagnosis *c) {
-    const CuSymptom *symptom = cu_log_first(c->log, CU_SYMPTOM_OLD_RELEASE);
-    if (cu_log_first(c->log, CU_SYMPTOM_TORCH_RELEASE))
-        explain_torch(c, cu_log_first(c->log, CU_SYMPTOM_TORCH_RELEASE));
-    if (cu_log_first(c->log, CU_SYMPTOM_TORCH_ADDON))
-        explain_addon(c, cu_log_first(c->log, CU_SYMPTOM_TORCH_ADDON));
-    if (cu_log_first(c->log, CU_SYMPTOM_OLD_COPY))
-        explain_old_copy(c, cu_log_first(c->log, CU_SYMPTOM_OLD_COPY));
-    if (!symptom)
-        return;
-    const CuReleaseRange wanted = {.first = cu_version_series(cu_version_parse(symptom->detail))};
-    CuFinding *finding = cu_report(
-        c, TOOLKITS_DISAGREE, "The project needs CUDA %s or later, and %s.", symptom->detail,
-        symptom->name[0] ? cu_diagnosis_text(c, "CMake found %s", symptom->name) : "found an older one");
-    finding->unconfirmed = cu_diagnosis_is_foreign(c, symptom);
-    const CuReached nvcc = cu_reach_nvcc(c, symptom);
-    finding->unconfirmed |= !symptom->name[0] && (!nvcc.path || cu_release_range_has(wanted, nvcc.release));
-    cu_evidence_reached(c, finding, "nvcc", nvcc);
-    cu_fix_switch(c, finding, nvcc,
-                  cu_provider_choose(c, NULL, wanted.first, cu_probe_release, &wanted).toolkit, wanted.first);
+CuFinding *cu_explain_old_release(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const CuSeriesRange wanted = {.first = cu_version_series(cu_version_parse(symptom->detail))};
+    const CuBuildFile nvcc = cu_toolchain_nvcc(diagnosis, symptom);
+    const bool states_found = symptom->name[0];
+    CuFinding *finding =
+        cu_problem(CU_CODE_TOOLKITS_DISAGREE, "The project needs CUDA %s or later, and found %s.",
+                   symptom->detail, states_found ? symptom->name : "an older one");
+    finding->unconfirmed = !states_found && (!nvcc.path || cu_series_range_has(wanted, nvcc.release));
+    cu_evidence_of_file(diagnosis, finding, "nvcc", nvcc);
+    cu_fix_switch_within(diagnosis, finding, nvcc, wanted, wanted.first);
+    return finding;
 }
 
 /* A tool's fall-back to /usr/local/cuda is how most machines with two toolkits are, and the loader and the
    wheels have rules of their own. What counts is a compiler that a variable or CMake's order picks. */
 static bool picks_compiler(const CuConsumer *consumer) {
-    return consumer->toolkit && !consumer->fixed && !g_str_has_prefix(consumer->reason, "the default") &&
-           (g_str_equal(consumer->name, "cmake") || g_str_equal(consumer->name, "pytorch") ||
-            g_strv_contains(cu_root_variables, consumer->reason));
+    if (!consumer->toolkit || consumer->fixed || consumer->found_by.by == CU_BY_DEFAULT)
+        return false;
+    return consumer->id == CU_CONSUMER_CMAKE || consumer->id == CU_CONSUMER_PYTORCH ||
+           cu_variable_holds(cu_search_rule_variable(consumer->found_by)) == CU_HOLDS_ROOT;
 }
 
-static void check_consumers(CuDiagnosis *c, const GPtrArray *consumers) {
-    const CuConsumer *shell = consumers->pdata[0];
+static void add_consumer(CuDiagnosis *diagnosis, CuFinding *finding, const CuConsumer *consumer) {
+    cu_evidence(finding, "%s: %s; through %s", consumer->title, cu_described(diagnosis, consumer->path),
+                cu_search_rule_text(consumer->found_by).text);
+    if (consumer->found_by.by == CU_BY_VARIABLE)
+        cu_evidence_of_setting(diagnosis, finding, consumer->found_by.name, NULL);
+}
+
+CuFinding *cu_check_consumers(CuDiagnosis *diagnosis) {
+    g_autoptr(GPtrArray) consumers = cu_consumers_predict(cu_diagnosis_inventory(diagnosis));
+    const CuConsumer *shell = consumers->pdata[CU_CONSUMER_SHELL];
     CuFinding *finding = NULL;
     CU_EACH (const CuConsumer *, consumer, consumers) {
         if (!shell->toolkit || !picks_compiler(consumer) ||
             !cu_releases_differ(shell->toolkit->version, consumer->toolkit->version))
             continue;
         if (!finding) {
-            finding = cu_report(c, TOOLKITS_DISAGREE, "The shell's nvcc is of %s, but %s would take %s.",
-                                cu_diagnosis_release_text(c, shell->toolkit->version), consumer->title,
-                                cu_diagnosis_release_text(c, consumer->toolkit->version));
-            cu_evidence(finding, "shell: %s; %s", cu_diagnosis_describe(c, shell->path), shell->reason);
-            cu_fix_select(c, finding, shell->toolkit, true);
+            finding =
+                cu_problem(CU_CODE_TOOLKITS_DISAGREE, "The shell's nvcc is of %s, but %s would take %s.",
+                           cu_release_title(diagnosis, shell->toolkit->version), consumer->title,
+                           cu_release_title(diagnosis, consumer->toolkit->version));
+            add_consumer(diagnosis, finding, shell);
+            cu_fix_select(diagnosis, finding, shell->toolkit, true);
         }
-        cu_evidence(finding, "%s: %s; %s", consumer->title, cu_diagnosis_describe(c, consumer->path),
-                    consumer->reason);
-        cu_evidence_origin(c, finding, consumer->reason, NULL);
+        add_consumer(diagnosis, finding, consumer);
     }
+    return finding;
 }
 
-static bool is_from_variable(const CuUsedFile *file) {
-    return file->path && g_str_has_suffix(file->rule, "PATH");
-}
-
-/* Only a mismatch that a variable brings about is the user's to mend. A newer library of one soname is
- * allowed. */
-static bool report_use(CuDiagnosis *c, const CuUse *use) {
-    const CuUsedFile *header = &use->files[CU_STAGE_COMPILE];
-    for (CuStage stage = CU_STAGE_LINK;
-         use->status == CU_STATUS_MISMATCH && header->toolkit && stage < CU_STAGE_COUNT; stage++) {
-        const CuUsedFile *library = &use->files[stage];
-        const bool loads = stage == CU_STAGE_LOAD;
-        if (!library->toolkit || !cu_releases_differ(header->toolkit->version, library->toolkit->version) ||
-            !(is_from_variable(library) || (!loads && is_from_variable(header))) ||
-            (loads && (cu_version_compare(library->toolkit->version, header->toolkit->version) > 0 ||
-                       g_str_equal(header->rule, "default folder"))))
-            continue;
-        CuFinding *finding = cu_findings_add(
-            c->findings, loads ? CU_CODE_LIBRARY_SHADOWED : CU_CODE_HEADER_LIBRARY_MISMATCH, c->severity,
-            "For %s the compiler takes the header of %s, but the %s takes the library of %s.",
-            cu_component(use->id)->title, cu_diagnosis_release_text(c, header->toolkit->version),
-            cu_stage_name(stage), cu_diagnosis_release_text(c, library->toolkit->version));
-        cu_evidence(finding, "header: %s, through %s", cu_diagnosis_describe(c, header->path), header->rule);
-        cu_evidence(finding, "library: %s, through %s", cu_diagnosis_describe(c, library->path),
-                    library->rule);
-        cu_evidence_origin(c, finding, is_from_variable(library) ? library->rule : header->rule, NULL);
-        const CuToolkit *toolkit = cu_diagnosis_active(c) ?: header->toolkit;
-        cu_fix_select(c, finding, toolkit, toolkit->parts[use->id].status == CU_STATUS_OK);
-        return true;
+static CuFinding *report_mixed(CuDiagnosis *diagnosis, const CuUse *use) {
+    const CuUsedFile *earlier = &use->files[use->earlier];
+    const CuUsedFile *later = &use->files[use->later];
+    const bool loads = use->later == CU_STAGE_LOAD;
+    CuFinding *finding = cu_problem(
+        loads ? CU_CODE_LIBRARY_SHADOWED : CU_CODE_HEADER_LIBRARY_MISMATCH,
+        "For %s the %s takes the file of %s, but the %s takes that of %s.", cu_component(use->id)->title,
+        cu_stage_name(use->earlier), cu_release_title(diagnosis, cu_release_of(diagnosis, earlier->path)),
+        cu_stage_name(use->later), cu_release_title(diagnosis, cu_release_of(diagnosis, later->path)));
+    for (const CuUsedFile *file = earlier; file <= later; file += later - earlier) {
+        cu_evidence(finding, "%s, through %s", cu_described(diagnosis, file->path),
+                    cu_search_rule_text(file->found_by).text);
+        cu_evidence_of_setting(diagnosis, finding, cu_search_rule_variable(file->found_by), NULL);
     }
-    return false;
+    /* A selection leaves LD_LIBRARY_PATH the folders that hold other software too. */
+    const bool by_library_path = loads && later->found_by.by == CU_BY_VARIABLE;
+    const CuToolkit *toolkit = cu_local_toolkit(diagnosis) ?: earlier->toolkit;
+    if (by_library_path)
+        cu_fix_drop_folder(diagnosis, finding, later->found_by.name, cu_parent(diagnosis, later->path));
+    else if (toolkit)
+        cu_fix_select(diagnosis, finding, toolkit, toolkit->parts[use->id].status == CU_STATUS_OK);
+    else
+        cu_fix_install(diagnosis, finding, (CuVersion){0}, NULL);
+    return finding;
 }
 
-static void check_usage(CuDiagnosis *c) {
+/* What `compare --shell` calls a mismatch. One inside a single install has a rule of its own. */
+CuFinding *cu_check_mixed_files(CuDiagnosis *diagnosis) {
     for (CuCompiler compiler = 0; compiler < CU_COMPILER_COUNT; compiler++) {
-        g_autoptr(GPtrArray) uses = cu_usage_survey(cu_diagnosis_inventory(c), compiler);
-        CU_EACH (const CuUse *, use, uses) {
-            const CuToolkit *active = cu_diagnosis_active(c);
-            if ((!active || active->parts[use->id].header_path) && report_use(c, use))
-                return;
-        }
+        g_autoptr(GPtrArray) uses = cu_usage_survey(cu_diagnosis_inventory(diagnosis), compiler);
+        CU_EACH (const CuUse *, use, uses)
+            if (use->problem == CU_USE_MIXED &&
+                use->files[use->earlier].toolkit != use->files[use->later].toolkit)
+                return report_mixed(diagnosis, use);
     }
+    return NULL;
 }
 
-void cu_check_agreement(CuDiagnosis *c) {
-    g_autoptr(GPtrArray) consumers = cu_consumers_predict(cu_diagnosis_inventory(c));
-    const CuReached for_torch = reached_by(c, consumers, "pytorch");
-    const CuVersion torch = torch_release(c);
-    check_consumers(c, consumers);
-    check_usage(c);
-    if (!torch.count || !for_torch.release.count || torch.part[0] == for_torch.release.part[0])
-        return;
-    report_torch(c, for_torch, torch, false);
+CuFinding *cu_check_torch(CuDiagnosis *diagnosis) {
+    const CuVersion torch = cu_local_torch_release(diagnosis);
+    const CuBuildFile nvcc = torch.count ? toolkit_of_torch(diagnosis) : (CuBuildFile){0};
+    if (!nvcc.release.count || torch.part[0] == nvcc.release.part[0])
+        return NULL;
+    CuFinding *finding = report_torch(diagnosis, nvcc, torch);
     /* Someone who only runs PyTorch has chosen no toolkit, and needs none. */
-    if (g_str_has_prefix(for_torch.why, "the default"))
-        ((CuFinding *)c->findings->pdata[c->findings->len - 1])->severity = CU_SEVERITY_INFO;
+    if (nvcc.found_by == CU_BY_DEFAULT)
+        finding->severity = CU_SEVERITY_INFO;
+    return finding;
 }

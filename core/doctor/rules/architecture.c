@@ -1,8 +1,8 @@
 /* Architectures and PTX: at compile time, and in a fat binary against this GPU and driver. */
 #include "core/doctor/rules/rules.h"
 
-#include "core/doctor/culprit.h"
-#include "core/toolkit/releases.h"
+#include "core/doctor/failed_program.h"
+#include "core/facts/statuses.h"
 
 #include <string.h>
 
@@ -18,53 +18,59 @@ static CuImage parse_arch(const char *text) {
 }
 
 typedef struct {
-    CuReleaseRange range;
+    CuSeriesRange range;
     const CuInvocation *command;
 } Targets;
 
 /* It has to compile for the command's other architectures too. */
-static const char *probe_targets(CuDiagnosis *c, const CuToolkit *toolkit, const void *data) {
+static const char *probe_targets(CuDiagnosis *diagnosis, const CuToolkit *toolkit, const void *data) {
     const Targets *targets = data;
-    const CuSeries *series = cu_series_find(toolkit->version);
+    const CuSeries *series = cu_series_limits(toolkit->version);
     for (guint i = 0; series && targets->command && i < targets->command->architectures->len; i++)
         if (!cu_series_has_arch(series, g_array_index(targets->command->architectures, guint, i)))
             return NULL;
-    return cu_probe_release(c, toolkit, &targets->range);
+    return cu_series_range_has(targets->range, toolkit->version) ? cu_probe_compiler(diagnosis, toolkit, NULL)
+                                                                 : NULL;
 }
 
-static void explain_refused(CuDiagnosis *c, const CuSymptom *symptom) {
+CuFinding *cu_explain_refused_arch(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
     const CuImage image = parse_arch(symptom->name);
-    const CuReached nvcc = cu_reach_nvcc(c, symptom);
-    const Targets targets = {cu_arch_releases(image.arch, image.suffix), symptom->command};
-    const CuReleaseRange range = targets.range;
-    const bool explained =
-        range.first.count && nvcc.release.count && !cu_release_range_has(range, nvcc.release);
-    const bool dropped = range.last.count && (!explained || cu_version_compare(nvcc.release, range.last) > 0);
+    const CuBuildFile nvcc = cu_toolchain_nvcc(diagnosis, symptom);
+    const CuSeriesRange range = cu_series_of_arch(image.arch, image.suffix);
     const char *target = symptom->name[0] ? symptom->name : "this GPU";
-    CuFinding *finding =
-        !range.first.count
-            ? cu_report(c, ARCH_UNSUPPORTED, "The compiler does not know the architecture of %s.", target)
-            : cu_report(c, ARCH_UNSUPPORTED, "%s needs %s, and the compiler is %s.", target,
-                        cu_diagnosis_keep(c, cu_release_range_text(range)),
-                        explained ? cu_diagnosis_text(c, "of CUDA %s", CU_V(nvcc.release))
-                        : dropped ? "newer"
-                                  : "older");
-    finding->unconfirmed = !explained || !nvcc.path || cu_diagnosis_is_foreign(c, symptom);
+    const bool explained =
+        range.first.count && nvcc.release.count && !cu_series_range_has(range, nvcc.release);
+    const bool dropped = range.last.count && (!explained || cu_version_compare(nvcc.release, range.last) > 0);
+    const char *compiler = dropped ? "newer" : "older";
     if (explained)
-        cu_evidence_reached(c, finding, "nvcc", nvcc);
-    const CuToolkit *toolkit = cu_provider_choose(c, NULL, nvcc.release, probe_targets, &targets).toolkit;
+        compiler = cu_format(diagnosis, "of CUDA %s", CU_DOTTED(nvcc.release));
+    CuFinding *finding = NULL;
     if (range.first.count)
-        cu_fix_switch(c, finding, explained ? nvcc : (CuReached){0}, toolkit,
-                      dropped ? range.last : range.first);
-    cu_fix_say(finding,
-               "%s %s off the build's list: -gencode, CMAKE_CUDA_ARCHITECTURES or TORCH_CUDA_ARCH_LIST.",
-               range.first.count ? "Or take" : "Take", target);
+        finding = cu_problem(CU_CODE_ARCH_UNSUPPORTED, "%s needs %s, and the compiler is %s.", target,
+                             cu_keep(diagnosis, cu_series_range_text(range)), compiler);
+    else
+        finding = cu_problem(CU_CODE_ARCH_UNSUPPORTED, "The compiler does not know the architecture of %s.",
+                             target);
+    finding->unconfirmed = !explained || !nvcc.path;
+    const CuBuildFile taken = explained ? nvcc : (CuBuildFile){0};
+    cu_evidence_of_file(diagnosis, finding, "nvcc", taken);
+    if (range.first.count) {
+        const Targets targets = {range, symptom->command};
+        const CuToolkit *toolkit =
+            cu_provider_choose(diagnosis, NULL, nvcc.release, probe_targets, &targets).toolkit;
+        cu_fix_switch(diagnosis, finding, taken, toolkit, dropped ? range.last : range.first);
+    }
+    CuFixStep *drop = cu_finding_advise(
+        finding, "Take %s off the build's list: -gencode, CMAKE_CUDA_ARCHITECTURES or TORCH_CUDA_ARCH_LIST.",
+        target);
+    drop->is_alternative = range.first.count;
+    return finding;
 }
 
-static bool may_target_below(CuDiagnosis *c, const CuSymptom *symptom, guint arch) {
+static bool may_target_below(CuDiagnosis *diagnosis, const CuSymptom *symptom, guint arch) {
     const CuInvocation *command = symptom->command;
     /* CUDA 13 targets nothing below sm_75. */
-    if (arch <= 75 && !cu_diagnosis_is_foreign(c, symptom) && cu_reach_nvcc(c, symptom).release.part[0] >= 13)
+    if (arch <= 75 && cu_toolchain_nvcc(diagnosis, symptom).release.part[0] >= 13)
         return false;
     for (guint i = 0; command && i < command->architectures->len; i++)
         if (g_array_index(command->architectures, guint, i) < arch)
@@ -72,216 +78,208 @@ static bool may_target_below(CuDiagnosis *c, const CuSymptom *symptom, guint arc
     return !command || !command->architectures->len;
 }
 
-static void explain_too_low(CuDiagnosis *c, const CuSymptom *symptom) {
+CuFinding *cu_explain_arch_too_low(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
     guint needed = 0;
     const char *name = symptom->name;
-    CU_EACH (const CuSymptom *, each, c->log->symptoms[CU_SYMPTOM_ARCH_TOO_LOW]) {
+    CU_EACH (const CuSymptom *, each, diagnosis->log->symptoms[symptom->kind]) {
         if (!each->name[0])
-            return;
-        name = parse_arch(each->name).arch > needed ? each->name : name;
+            return NULL;
+        if (parse_arch(each->name).arch > needed)
+            name = each->name;
         needed = parse_arch(name).arch;
     }
-    const bool from_ptxas = g_str_has_prefix(symptom->message, "requires");
-    if (!from_ptxas && !may_target_below(c, symptom, needed))
-        return;
+    const bool from_ptxas = symptom->kind == CU_SYMPTOM_TARGET_TOO_LOW;
+    if (!from_ptxas && !may_target_below(diagnosis, symptom, needed))
+        return NULL;
     CuFinding *finding =
-        cu_report(c, ARCH_UNSUPPORTED,
-                  "The code uses a feature of %s, and is being compiled for an older architecture.", name);
-    finding->unconfirmed = cu_diagnosis_is_foreign(c, symptom);
+        cu_problem(CU_CODE_ARCH_UNSUPPORTED,
+                   "The code uses a feature of %s, and is being compiled for an older architecture.", name);
     if (from_ptxas)
-        cu_evidence(finding, "ptxas: %s %s", symptom->detail, symptom->message);
+        cu_log_evidence(finding, "ptxas: %s %s", symptom->detail, symptom->message);
     else
-        cu_evidence(finding, "%s is declared only for %s and later", symptom->detail, symptom->name);
-    if (symptom->command && symptom->command->architectures->len) {
-        cu_fix_say(finding, "Take the architectures below %s off the build's list.", name);
-        return;
-    }
-    cu_fix_flag(finding, cu_diagnosis_text(c, "-arch=%s", name));
-    cu_fix_say_flags(c, finding, "nvcc's command");
+        cu_known_evidence(finding, "%s is declared only for %s and later", symptom->detail, symptom->name);
+    if (symptom->command && symptom->command->architectures->len)
+        cu_finding_advise(finding, "Take the architectures below %s off the build's list.", name);
+    else
+        cu_fix_flag(finding, cu_format(diagnosis, "-arch=%s", name), "nvcc's command");
+    return finding;
 }
 
-static void explain_ptx(CuDiagnosis *c, const CuSymptom *symptom) {
-    const CuReleaseRange needed = {.first = cu_ptx_release(cu_version_parse(symptom->name))};
-    const CuVersion has = cu_ptx_release(cu_version_parse(symptom->detail));
-    const char *set = cu_context_get(c->context, "TRITON_PTXAS_PATH");
-    const char *ptxas = set ? set : cu_diagnosis_keep(c, cu_context_find_program(c->context, "ptxas"));
-    const CuVersion release = cu_diagnosis_release(c, ptxas);
+CuFinding *cu_explain_ptx(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const CuSeriesRange needed = {.first = cu_series_of_ptx(cu_version_parse(symptom->name))};
+    const CuVersion has = cu_series_of_ptx(cu_version_parse(symptom->detail));
+    const char *set = cu_local_variable(diagnosis, "TRITON_PTXAS_PATH");
+    const char *ptxas = set ? set : cu_local_program(diagnosis, "ptxas");
+    const CuVersion release = cu_release_of(diagnosis, ptxas);
     /* One version of PTX can serve two releases. */
     const bool is_it =
         release.count && has.count && release.part[0] == has.part[0] && release.part[1] - has.part[1] <= 1;
     CuFinding *finding =
-        cu_report(c, PTX_TOO_NEW, "The code is PTX %s, of %s, and the ptxas of %s reads only up to %s.",
-                  symptom->name, cu_diagnosis_release_text(c, needed.first),
-                  cu_diagnosis_release_text(c, is_it ? release : has), symptom->detail);
-    finding->unconfirmed = !is_it || cu_diagnosis_is_foreign(c, symptom);
-    const CuReached reached =
-        is_it ? (CuReached){ptxas, set ? "TRITON_PTXAS_PATH names it" : "the first on PATH", release, true}
-              : (CuReached){0};
-    cu_evidence_reached(c, finding, "ptxas", reached);
-    cu_fix_switch(c, finding, reached,
-                  cu_provider_choose(c, NULL, needed.first, cu_probe_release, &needed).toolkit, needed.first);
+        cu_problem(CU_CODE_PTX_TOO_NEW, "The code is PTX %s, of %s, and the ptxas of %s reads only up to %s.",
+                   symptom->name, cu_release_title(diagnosis, needed.first),
+                   cu_release_title(diagnosis, is_it ? release : has), symptom->detail);
+    finding->unconfirmed = !is_it;
+    const CuBuildFile taken = {ptxas, release,
+                               .why = set ? "TRITON_PTXAS_PATH names it" : "the first on PATH",
+                               .follows_selection = !set};
+    if (is_it)
+        cu_evidence_of_file(diagnosis, finding, "ptxas", taken);
+    if (is_it && set)
+        cu_fix_variable(finding, "Let Triton use its own ptxas", "TRITON_PTXAS_PATH", NULL);
+    else
+        cu_fix_switch_within(diagnosis, finding, is_it ? taken : (CuBuildFile){0}, needed, needed.first);
+    return finding;
 }
 
-static void explain_too_high(CuDiagnosis *c, const CuSymptom *symptom) {
+CuFinding *cu_explain_arch_too_high(CuDiagnosis *diagnosis G_GNUC_UNUSED, const CuSymptom *symptom) {
     CuFinding *finding =
-        cu_report(c, ARCH_UNSUPPORTED, "%s does not exist on sm_70 and later.", symptom->name);
-    finding->unconfirmed = cu_diagnosis_is_foreign(c, symptom);
-    cu_evidence(finding, "nvcc: %s", symptom->message);
-    cu_fix_say(
+        cu_problem(CU_CODE_ARCH_UNSUPPORTED, "%s does not exist on sm_70 and later.", symptom->name);
+    cu_log_evidence(finding, "nvcc: %s", symptom->message);
+    cu_finding_advise(
         finding,
         "Call %s_sync, with the mask of the threads that take part first: 0xffffffff for a whole warp.",
         symptom->name);
+    return finding;
 }
 
-static void explain_no_arch(CuDiagnosis *c, const CuSymptom *symptom) {
+CuFinding *cu_explain_no_arch(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
     CuFinding *finding =
-        cu_report(c, ARCH_UNSUPPORTED, "The build asks the GPU for its architecture, and sees no GPU.");
-    finding->unconfirmed = cu_diagnosis_is_foreign(c, symptom) || cu_diagnosis_driver(c)->gpus->len;
-    cu_evidence(finding, "the log says: %s", symptom->message);
-    cu_fix_say(finding, "Name the architectures that it is to run on, for example:\n%s",
-               g_str_equal(symptom->name, "torch") ? "export TORCH_CUDA_ARCH_LIST='8.0;9.0'"
-                                                   : "cmake -B build -DCMAKE_CUDA_ARCHITECTURES='80;90'");
-}
-
-void cu_explain_architectures(CuDiagnosis *c) {
-    if (cu_log_first(c->log, CU_SYMPTOM_ARCH))
-        explain_refused(c, cu_log_first(c->log, CU_SYMPTOM_ARCH));
-    else if (cu_log_first(c->log, CU_SYMPTOM_PTX))
-        explain_ptx(c, cu_log_first(c->log, CU_SYMPTOM_PTX));
-    else if (cu_log_first(c->log, CU_SYMPTOM_ARCH_TOO_LOW))
-        explain_too_low(c, cu_log_first(c->log, CU_SYMPTOM_ARCH_TOO_LOW));
-    else if (cu_log_first(c->log, CU_SYMPTOM_ARCH_TOO_HIGH))
-        explain_too_high(c, cu_log_first(c->log, CU_SYMPTOM_ARCH_TOO_HIGH));
-    else if (cu_log_first(c->log, CU_SYMPTOM_NO_ARCH))
-        explain_no_arch(c, cu_log_first(c->log, CU_SYMPTOM_NO_ARCH));
+        cu_problem(CU_CODE_ARCH_UNSUPPORTED, "The build asks the GPU for its architecture, and sees no GPU.");
+    finding->unconfirmed = cu_local_driver(diagnosis)->gpus->len > 0;
+    cu_log_evidence(finding, "the log says: %s", symptom->message);
+    const bool by_torch = g_str_equal(symptom->name, "torch");
+    cu_fix_by_hand(finding, "Name the architectures that it is to run on, for example",
+                   by_torch ? "export TORCH_CUDA_ARCH_LIST='8.0;9.0'"
+                            : "cmake -B build -DCMAKE_CUDA_ARCHITECTURES='80;90'");
+    return finding;
 }
 
 /* BUILT_WITH may be unknown. Where that release can target the GPU, only a flag is missing. */
-static void fix_by_rebuilding(CuDiagnosis *c, CuFinding *finding, guint arch, CuVersion built_with) {
-    const CuReleaseRange range = cu_arch_releases(arch, '\0');
+static void fix_by_rebuilding(CuDiagnosis *diagnosis, CuFinding *finding, guint arch, CuVersion built_with) {
+    const CuSeriesRange range = cu_series_of_arch(arch, '\0');
     if (!range.first.count) {
-        cu_fix_say(finding,
-                   "Build it again on that machine with nvcc's -arch=native, or get a build for its GPU.");
+        cu_finding_advise(
+            finding, "Build it again on that machine with nvcc's -arch=native, or get a build for its GPU.");
         return;
     }
-    const char *release =
-        cu_release_range_has(range, built_with)
-            ? ""
-            : cu_diagnosis_text(c, ", which needs %s", cu_diagnosis_keep(c, cu_release_range_text(range)));
-    cu_fix_say(finding, "Build it again for this architecture%s:\n-gencode arch=compute_%u,code=sm_%u",
-               release, arch, arch);
-    cu_fix_say(finding, "For CMake and PyTorch extensions:\nexport CUDAARCHS=%u TORCH_CUDA_ARCH_LIST=%u.%u",
-               arch, arch / 10, arch % 10);
+    const char *text = "Build it again for this architecture";
+    if (!cu_series_range_has(range, built_with))
+        text =
+            cu_format(diagnosis, "%s, which needs %s", text, cu_keep(diagnosis, cu_series_range_text(range)));
+    const char *const flags[] = {"-gencode", cu_format(diagnosis, "arch=compute_%u,code=sm_%u", arch, arch),
+                                 NULL};
+    cu_finding_add_step(finding,
+                        (CuFixStep){CU_FIX_FLAGS, .text = text, .name = "nvcc's command", .words = flags});
+    cu_fix_by_hand(
+        finding, "For CMake and PyTorch extensions",
+        cu_format(diagnosis, "export CUDAARCHS=%u TORCH_CUDA_ARCH_LIST=%u.%u", arch, arch / 10, arch % 10));
 }
 
-bool cu_report_gpu_code(CuDiagnosis *c, const char *path, const CuGpuCode *code) {
-    const CuDriver *driver = code->images->len ? cu_diagnosis_driver(c) : NULL;
+CuFinding *cu_judge_gpu_code(CuDiagnosis *diagnosis, const char *path, const CuGpuCode *code) {
+    const CuDriver *driver = code->images->len ? cu_local_driver(diagnosis) : NULL;
     for (guint i = 0; driver && i < driver->gpus->len; i++) {
         const CuGpu *gpu = driver->gpus->pdata[i];
-        const CuVersion reads = cu_series_of_driver(driver->version);
-        const CuVersion written = cu_ptx_release(code->ptx);
+
+        const CuVersion written = cu_series_of_ptx(code->ptx);
         const bool has_ptx = cu_gpu_code_serves(code, CU_IMAGE_PTX, gpu->arch);
         if (!gpu->arch || cu_gpu_code_serves(code, CU_IMAGE_MACHINE, gpu->arch) ||
             cu_gpu_code_serves(code, CU_IMAGE_LTO, gpu->arch) ||
-            (has_ptx && (!reads.count || cu_version_compare(written, reads) <= 0)))
+            (has_ptx && !cu_support_lacks_ptx(driver->cuda, written)))
             continue;
-        CuFinding *finding =
-            has_ptx ? cu_report(
-                          c, PTX_TOO_NEW,
-                          "%s has only PTX for this GPU, of CUDA %s, and driver %s reads PTX up to CUDA %s.",
-                          cu_path_name(path), CU_V(written), driver->version_text, CU_V(reads))
-                    : cu_report(c, NO_KERNEL_IMAGE, "%s has no code that runs on this GPU, which is sm_%u.",
-                                cu_path_name(path), gpu->arch);
+        CuFinding *finding = NULL;
+        if (has_ptx)
+            finding = cu_problem(
+                CU_CODE_PTX_TOO_NEW,
+                "%s has only PTX for this GPU, of CUDA %s, and the driver reads PTX up to CUDA %s.",
+                cu_path_name(path), CU_DOTTED(written), cu_support_text(driver->cuda).text);
+        else
+            finding =
+                cu_problem(CU_CODE_NO_KERNEL_IMAGE, "%s has no code that runs on this GPU, which is sm_%u.",
+                           cu_path_name(path), gpu->arch);
         g_autoptr(GPtrArray) names = cu_gpu_code_names(code);
-        cu_evidence(finding, "%s has %s", path, cu_diagnosis_keep(c, cu_strings_join(names, ", ")));
-        cu_evidence(finding, "GPU: %s, sm_%u", gpu->name ? gpu->name : gpu->bus, gpu->arch);
-        fix_by_rebuilding(c, finding, gpu->arch, code->release.count ? code->release : written);
-        return true;
+        cu_evidence(finding, "%s has %s", path, cu_keep(diagnosis, cu_strings_join(names, ", ")));
+        cu_evidence(finding, "GPU: %s, sm_%u", gpu->name ?: "of unknown name", gpu->arch);
+        fix_by_rebuilding(diagnosis, finding, gpu->arch, code->release.count ? code->release : written);
+        return finding;
     }
-    return false;
+    return NULL;
 }
 
-static bool report_binary(CuDiagnosis *c, const CuBinary *binary) {
+static CuFinding *judge_binary(CuDiagnosis *diagnosis, const CuBinary *binary) {
     g_autoptr(CuGpuCode) code = binary ? cu_gpu_code_read(binary, NULL) : NULL;
-    return code && cu_report_gpu_code(c, binary->path, code);
+    return code ? cu_judge_gpu_code(diagnosis, binary->path, code) : NULL;
 }
 
 /* Where the log names no program, one in the folder that would fail this way is a guess, and no more. */
-static bool report_guess(CuDiagnosis *c, CuCode code) {
-    g_autoptr(GPtrArray) programs = cu_diagnosis_programs(c);
+static CuFinding *report_guess(CuDiagnosis *diagnosis, CuCode code) {
+    g_autoptr(GPtrArray) programs = cu_folder_programs(diagnosis);
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     CuFinding *guess = NULL;
     CU_EACH (const char *, program, programs) {
-        if (!report_binary(c, cu_diagnosis_binary(c, program)))
+        g_autoptr(CuFinding) finding = judge_binary(diagnosis, cu_local_binary(diagnosis, program));
+        if (!finding || finding->code != code)
             continue;
-        CuFinding *finding = c->findings->pdata[c->findings->len - 1];
-        if (finding->code == code && !guess) {
-            guess = finding;
-            continue;
-        }
-        if (finding->code == code)
+        if (guess)
             g_ptr_array_add(others, (char *)cu_path_name(program));
-        g_ptr_array_remove(c->findings, finding);
+        else
+            guess = g_steal_pointer(&finding);
     }
     if (!guess)
-        return false;
+        return NULL;
     guess->unconfirmed = true;
     cu_evidence(guess, "the log names no program, so this one is a guess from the current folder");
     if (others->len)
-        cu_evidence(guess, "%s would fail the same way", cu_diagnosis_list(c, others));
-    return true;
+        cu_evidence(guess, "%s would fail the same way", cu_listed(diagnosis, others));
+    return guess;
 }
 
-static bool explain_from_files(CuDiagnosis *c, const CuSymptom *symptom, bool is_ptx) {
-    if (symptom->detail[0] || cu_culprit_is_python(symptom) || cu_diagnosis_is_foreign(c, symptom) ||
-        !cu_diagnosis_driver(c)->gpus->len)
-        return false;
-    const CuBinary *named = cu_culprit_named(c, symptom);
-    return named ? report_binary(c, named)
-                 : report_guess(c, is_ptx ? CU_CODE_PTX_TOO_NEW : CU_CODE_NO_KERNEL_IMAGE);
+static CuFinding *explain_from_files(CuDiagnosis *diagnosis, const CuSymptom *symptom, CuCode code) {
+    if (symptom->detail[0] || cu_failed_in_python(symptom) || !cu_local_driver(diagnosis)->gpus->len)
+        return NULL;
+    const CuBinary *named = cu_failed_program(diagnosis, symptom);
+    return named ? judge_binary(diagnosis, named) : report_guess(diagnosis, code);
 }
 
-static void explain_from_text(CuDiagnosis *c, const CuSymptom *symptom, bool is_ptx) {
-    const CuDriver *driver = cu_diagnosis_driver(c);
-    const CuSymptom *stated = cu_log_first(c->log, CU_CLUE_GPU);
-    const bool here = !cu_diagnosis_is_foreign(c, symptom) && driver->gpus->len;
-    const guint arch = stated ? parse_arch(stated->name).arch
-                       : here ? ((const CuGpu *)driver->gpus->pdata[0])->arch
-                              : 0;
-    const char *gpu = arch ? cu_diagnosis_text(c, "the GPU (sm_%u)", arch) : "the GPU";
-    const bool is_python = cu_culprit_is_python(symptom);
+static CuFinding *explain_from_text(CuDiagnosis *diagnosis, const CuSymptom *symptom, bool is_ptx) {
+    const CuDriver *driver = cu_local_driver(diagnosis);
+    const CuSymptom *stated = cu_log_first(diagnosis->log, CU_CLUE_GPU);
+    guint arch = stated ? parse_arch(stated->name).arch : 0;
+    if (!stated && driver->gpus->len)
+        arch = ((const CuGpu *)driver->gpus->pdata[0])->arch;
+    const char *gpu = arch ? cu_format(diagnosis, "the GPU (sm_%u)", arch) : "the GPU";
+    const bool is_python = cu_failed_in_python(symptom);
     const char *who = is_python ? "A Python package or extension" : "The program";
-    CuFinding *finding =
-        is_ptx
-            ? cu_report(c, PTX_TOO_NEW,
-                        "%s has only PTX for %s, from a newer CUDA release than the driver reads.", who, gpu)
-            : cu_report(c, NO_KERNEL_IMAGE, "%s was built for other architectures than that of %s.", who,
-                        gpu);
-    finding->unconfirmed = true;
-    if (here && driver->version.count)
-        cu_evidence(finding, "driver %s reads PTX up to CUDA %s", driver->version_text,
-                    CU_V(cu_series_of_driver(driver->version)));
-    cu_evidence(finding, "`cuenv inspect FILE` shows what a program or extension was built for");
-    if (is_python && !is_ptx && !symptom->detail[0])
-        cu_fix_say(finding, "If PyTorch's list lacks this GPU, install another build of PyTorch:\n"
-                            "python -c 'import torch; print(torch.cuda.get_arch_list())'\n"
-                            "# If it has it, an extension is at fault.");
-    if (symptom->detail[0])
-        cu_fix_say(finding, "Install a PyTorch built with %s.",
-                   cu_diagnosis_keep(c, cu_release_range_text(cu_arch_releases(arch, '\0'))));
-    else
-        fix_by_rebuilding(c, finding, arch, (CuVersion){0});
+    CuFinding *finding = NULL;
     if (is_ptx)
-        cu_fix_say(finding, "Or update the driver.");
+        finding =
+            cu_problem(CU_CODE_PTX_TOO_NEW,
+                       "%s has only PTX for %s, from a newer CUDA release than the driver reads.", who, gpu);
+    else
+        finding = cu_problem(CU_CODE_NO_KERNEL_IMAGE, "%s was built for other architectures than that of %s.",
+                             who, gpu);
+    finding->unconfirmed = true;
+    if (driver->cuda.series.count)
+        cu_evidence(finding, "the driver reads PTX up to CUDA %s", cu_support_text(driver->cuda).text);
+    cu_known_evidence(finding, "`cuenv inspect FILE` shows what a program or extension was built for");
+    if (is_python && !is_ptx && !symptom->detail[0])
+        cu_fix_by_hand(finding,
+                       "If PyTorch's list lacks this GPU, install another build of PyTorch. If not, an "
+                       "extension is at fault",
+                       "python -c 'import torch; print(torch.cuda.get_arch_list())'");
+    if (symptom->detail[0])
+        cu_finding_advise(finding, "Install a PyTorch built with %s.",
+                          cu_keep(diagnosis, cu_series_range_text(cu_series_of_arch(arch, '\0'))));
+    else
+        fix_by_rebuilding(diagnosis, finding, arch, (CuVersion){0});
+    if (is_ptx)
+        cu_finding_advise(finding, "Update the driver.")->is_alternative = true;
+    return finding;
 }
 
-void cu_explain_gpu_code(CuDiagnosis *c) {
-    CU_EACH (const CuSymptom *, symptom, c->log->symptoms[CU_SYMPTOM_STATUS]) {
-        const bool is_ptx = g_str_equal(symptom->name, "222");
-        if ((!is_ptx && !g_str_equal(symptom->name, "209")) || cu_diagnosis_has(c, CU_CODE_PTX_TOO_NEW))
-            continue;
-        if (!explain_from_files(c, symptom, is_ptx))
-            explain_from_text(c, symptom, is_ptx);
-        return;
-    }
+CuFinding *cu_explain_gpu_code(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const CuCode code = cu_runtime_statuses[cu_runtime_status_find(symptom->name)].code;
+    if (code != CU_CODE_PTX_TOO_NEW && code != CU_CODE_NO_KERNEL_IMAGE)
+        return NULL;
+    CuFinding *finding = explain_from_files(diagnosis, symptom, code);
+    return finding ? finding : explain_from_text(diagnosis, symptom, code == CU_CODE_PTX_TOO_NEW);
 }

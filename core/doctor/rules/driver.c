@@ -2,306 +2,282 @@
  */
 #include "core/doctor/rules/rules.h"
 
+#include "core/doctor/failed_program.h"
+#include "core/facts/statuses.h"
 #include "core/link/search.h"
 #include "core/toolkit/component_probe.h"
-#include "core/toolkit/python.h"
-#include "core/toolkit/releases.h"
 
 #include <string.h>
 
-void cu_report_stub(CuDiagnosis *c, const char *path, const char *rule) {
-    const char *folder = cu_diagnosis_parent(c, path);
+CuFinding *cu_report_stub(CuDiagnosis *diagnosis, const char *path, CuSearchRule rule) {
+    const char *folder = cu_parent(diagnosis, path);
     const char *name = cu_path_name(path);
     const bool is_link_name = g_str_has_suffix(name, ".so");
-    CuFinding *finding =
+    const char *format =
         is_link_name
-            ? cu_report(c, STUB_AT_RUNTIME,
-                        "%s gives a link-time stub, which cannot run anything, to programs that open %s by "
-                        "that name.",
-                        rule, name)
-            : cu_report(c, STUB_AT_RUNTIME,
-                        "%s gives programs the link-time stub of %s, which cannot run anything.", rule, name);
-    if (is_link_name && !cu_folder_has(folder, cu_diagnosis_text(c, "%s.1", name)))
+            ? "%s gives a link-time stub, which cannot run anything, to programs that open %s by that name."
+            : "%s gives programs the link-time stub of %s, which cannot run anything.";
+    CuFinding *finding = cu_problem(CU_CODE_STUB_AT_RUNTIME, format, cu_search_rule_text(rule).text, name);
+    if (is_link_name && !cu_folder_has(folder, cu_format(diagnosis, "%s.1", name)))
         cu_evidence(finding, "linked programs and the CUDA runtime ask for %s.1, which that folder lacks",
                     name);
-    cu_evidence(finding, "the loader takes %s", cu_diagnosis_describe(c, path));
-    if (g_str_equal(rule, "LD_LIBRARY_PATH")) {
-        cu_evidence_origin(c, finding, rule, cu_path_name(folder));
-        cu_fix_say(finding, "Take that folder off the variable. For linking, it belongs on LIBRARY_PATH:\n%s",
-                   cu_variable_without(c, rule, folder));
-    } else if (g_str_has_prefix(rule, "R")) {
-        cu_fix_say(finding, "Link again without %s in the run path.", cu_diagnosis_quote(c, folder));
+    cu_evidence(finding, "the loader takes %s", cu_described(diagnosis, path));
+    if (rule.by == CU_BY_VARIABLE) {
+        cu_evidence_of_setting(diagnosis, finding, rule.name, cu_path_name(folder));
+        cu_fix_drop_folder(diagnosis, finding, rule.name, folder);
+        cu_finding_advise(finding, "For linking, the folder belongs on LIBRARY_PATH.");
+    } else if (rule.by == CU_BY_RPATH || rule.by == CU_BY_RUNPATH) {
+        cu_finding_advise(finding, "Link again without %s in the run path.", cu_quoted(diagnosis, folder));
     } else {
-        cu_fix_say(
-            finding,
-            "Delete that name, and any stubs folder in /etc/ld.so.conf.d:\nsudo rm %s && sudo ldconfig",
-            cu_diagnosis_quote(c, path));
+        cu_fix_by_hand(finding, "Delete that name, and any stubs folder in /etc/ld.so.conf.d",
+                       cu_format(diagnosis, "sudo rm %s && sudo ldconfig", cu_quoted(diagnosis, path)));
     }
+    return finding;
 }
 
-static bool check_stub_named(CuDiagnosis *c, const char *name) {
-    g_auto(CuHit) hit = cu_search_loader(c->context, name);
-    if (!cu_is_stub(c, hit.path))
-        return false;
-    cu_report_stub(c, hit.path, hit.rule);
-    return true;
+static CuFinding *check_stub_named(CuDiagnosis *diagnosis, const char *name) {
+    g_auto(CuHit) hit = cu_search_loader(diagnosis->context, name);
+    return cu_is_stub(diagnosis, hit.path) ? cu_report_stub(diagnosis, hit.path, hit.found_by) : NULL;
 }
 
 /* The names that linked programs and the runtime ask for. */
-static bool check_stub(CuDiagnosis *c) {
-    return check_stub_named(c, "libcuda.so.1") || check_stub_named(c, "libnvidia-ml.so.1");
+static CuFinding *check_stub(CuDiagnosis *diagnosis) {
+    return check_stub_named(diagnosis, "libcuda.so.1") ?: check_stub_named(diagnosis, "libnvidia-ml.so.1");
 }
 
 /* Where the shell gives no stub, a program's own run path may. */
-static bool check_run_paths(CuDiagnosis *c) {
-    g_autoptr(GPtrArray) programs = cu_diagnosis_programs(c);
+static CuFinding *check_run_paths(CuDiagnosis *diagnosis) {
+    g_autoptr(GPtrArray) programs = cu_folder_programs(diagnosis);
     CU_EACH (const char *, program, programs) {
-        g_autoptr(GPtrArray) trace = cu_loader_trace(c->context, program, NULL);
+        g_autoptr(GPtrArray) trace = cu_loader_trace(diagnosis->context, program, NULL);
         const CuLoaded *driver = trace ? cu_loader_find(trace, "libcuda.so.1") : NULL;
-        if (driver && driver->requester && cu_is_stub(c, driver->path)) {
-            cu_report_stub(c, driver->path, driver->rule);
-            cu_evidence((CuFinding *)c->findings->pdata[c->findings->len - 1], "for %s", program);
-            return true;
+        if (driver && driver->requester && cu_is_stub(diagnosis, driver->path)) {
+            CuFinding *finding = cu_report_stub(diagnosis, driver->path, driver->found_by);
+            cu_evidence(finding, "for %s", program);
+            return finding;
         }
     }
-    return false;
+    return NULL;
 }
 
-void cu_report_no_driver(CuDiagnosis *c, const char *library, bool foreign) {
-    const CuDriver *driver = cu_diagnosis_driver(c);
-    if (!foreign && driver->library && driver->kind != CU_DRIVER_STUB) {
-        const char *folder = cu_diagnosis_parent(c, driver->library);
-        CuFinding *finding = cu_report(
-            c, LIBRARY_NOT_FOUND, "The driver is installed, but the loader does not find it as %s.", library);
-        cu_evidence(finding, "the driver: %s", cu_diagnosis_describe(c, driver->library));
+CuFinding *cu_report_no_driver(CuDiagnosis *diagnosis, const char *library) {
+    const CuDriver *driver = cu_local_driver(diagnosis);
+    if (driver->library && driver->kind != CU_DRIVER_STUB) {
+        const char *folder = cu_parent(diagnosis, driver->library);
+        CuFinding *finding =
+            cu_problem(CU_CODE_LIBRARY_NOT_FOUND,
+                       "The driver is installed, but the loader does not find it as %s.", library);
+        cu_evidence(finding, "the driver: %s", cu_described(diagnosis, driver->library));
         if (cu_folder_has(folder, library))
-            cu_fix_say(finding,
-                       "Tell the loader where it is:\nexport "
-                       "LD_LIBRARY_PATH=%s\"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"",
-                       cu_diagnosis_quote(c, folder));
+            cu_fix_library_path(diagnosis, finding, folder);
         else
-            cu_fix_say(finding,
-                       "Have the program open the name that ends in .so.1, or install the driver's package "
-                       "that has %s.",
-                       cu_diagnosis_quote(c, library));
-        return;
+            cu_finding_advise(
+                finding,
+                "Have the program open the name that ends in .so.1, or install the driver's package "
+                "that has %s.",
+                cu_quoted(diagnosis, library));
+        return finding;
     }
-    CuFinding *finding = cu_report(
-        c, DRIVER_MISSING,
+    CuFinding *finding = cu_problem(
+        CU_CODE_DRIVER_MISSING,
         "There is no NVIDIA driver library: %s comes with the driver, and with no toolkit.", library);
-    finding->unconfirmed = foreign;
-    if (!foreign)
-        cu_evidence(finding, "%s is not on LD_LIBRARY_PATH, in ld.so.cache or in the system's folders",
-                    library);
-    if (!foreign)
-        cu_evidence(finding, "kernel module: %s",
-                    driver->kernel_version ? driver->kernel_version : "not loaded");
-    cu_fix_say(finding,
-               "Install NVIDIA's driver. Start a container with --gpus all (Docker) or --nv (Apptainer). "
-               "Under WSL2, install it in Windows only. On a cluster, run on a GPU node.");
+
+    cu_evidence(finding, "%s is not on LD_LIBRARY_PATH, in ld.so.cache or in the system's folders", library);
+
+    cu_evidence(finding, "kernel module: %s", driver->kernel_version ? driver->kernel_version : "not loaded");
+    cu_finding_advise(
+        finding, "Install NVIDIA's driver. Start a container with --gpus all (Docker) or --nv (Apptainer). "
+                 "Under WSL2, install it in Windows only. On a cluster, run on a GPU node.");
+    return finding;
 }
 
-static const char *probe_runs(CuDiagnosis *c, const CuToolkit *toolkit, const void *driver) {
-    const CuVersion least = cu_series_least_driver(toolkit->version);
-    return least.count && cu_version_compare(least, *(const CuVersion *)driver) <= 0
-               ? cu_probe_compiler(c, toolkit, NULL)
-               : NULL;
+static const char *probe_runs(CuDiagnosis *diagnosis, const CuToolkit *toolkit, const void *driver) {
+    return cu_driver_is_too_old(driver, toolkit->version) ? NULL
+                                                          : cu_probe_compiler(diagnosis, toolkit, NULL);
 }
 
-bool cu_report_old_driver(CuDiagnosis *c, CuVersion release, const char *who) {
-    const CuDriver *driver = cu_diagnosis_driver(c);
+CuFinding *cu_judge_driver_age(CuDiagnosis *diagnosis, CuVersion release, const char *who) {
+    const CuDriver *driver = cu_local_driver(diagnosis);
+    if (!cu_driver_is_too_old(driver, release))
+        return NULL;
     const CuVersion least = cu_series_least_driver(release);
-    if (!driver->version.count || !least.count || cu_version_compare(driver->version, least) >= 0)
-        return false;
-    const CuVersion supported = cu_series_of_driver(driver->version);
-    CuFinding *finding = cu_report(
-        c, DRIVER_TOO_OLD, "%s is of CUDA %s, which needs driver %u or later, and this driver is %s.", who,
-        CU_V(cu_version_series(release)), least.part[0], driver->version_text);
-    cu_evidence(finding, "the driver, %s, supports up to CUDA %s", driver->library, CU_V(supported));
-    cu_fix_say(finding, "Update the driver. With an older toolkit instead, programs have to be built again.");
-    const CuToolkit *toolkit = cu_provider_choose(c, NULL, supported, probe_runs, &driver->version).toolkit;
-    /* A program that is already built stays of its release. */
-    if (toolkit)
-        cu_fix_select(c, finding, toolkit,
-                      c->severity == CU_SEVERITY_WARNING && g_str_has_prefix(who, "This shell"));
-    else
-        cu_fix_install(c, finding, supported, NULL);
-    return true;
-}
-
-static bool check_releases(CuDiagnosis *c) {
-    g_autoptr(GPtrArray) sites = cu_python_sites(c->context);
-    const CuSite *torch = cu_python_find(sites, "torch");
-    return (torch && cu_report_old_driver(c, cu_python_torch_cuda(torch), "PyTorch")) ||
-           (cu_diagnosis_active(c) &&
-            cu_report_old_driver(c, cu_diagnosis_active(c)->version, "This shell's toolkit"));
-}
-
-static void report_compat(CuDiagnosis *c, const CuDriver *driver, bool is_older) {
     CuFinding *finding =
-        cu_report(c, DRIVER_MISMATCH, "The loader takes a forward-compatibility libcuda (%s), which %s.",
-                  driver->version_text ?: "of unknown version",
-                  is_older ? "is older than the kernel module"
-                           : "works only with data-centre GPUs and some kernel modules");
-    cu_evidence(finding, "library: %s", cu_diagnosis_describe(c, driver->library));
-    cu_evidence(finding, "kernel module: %s", driver->kernel_version ?: "not loaded");
-    cu_evidence_origin(c, finding, "LD_LIBRARY_PATH", "compat");
-    g_auto(CuHit) hit = cu_search_variable(c->context, "LD_LIBRARY_PATH", "libcuda.so.1");
-    if (hit.path)
-        cu_fix_say(finding, "Use the host's own driver:\n%s",
-                   cu_variable_without(c, "LD_LIBRARY_PATH", cu_diagnosis_parent(c, hit.path)));
+        cu_problem(CU_CODE_DRIVER_TOO_OLD, "%s is of CUDA %s, which needs %s, and this driver is %s.", who,
+                   CU_DOTTED(cu_version_series(release)),
+                   least.count ? cu_format(diagnosis, "driver %u or later", least.part[0]) : "a later driver",
+                   driver->version_text ?: "older");
+    cu_evidence(finding, "the driver, %s, supports up to CUDA %s", driver->library,
+                cu_support_text(driver->cuda).text);
+    cu_finding_advise(finding,
+                      "Update the driver. With an older toolkit instead, programs have to be built again.");
+    const CuToolkit *toolkit =
+        cu_provider_choose(diagnosis, NULL, driver->cuda.series, probe_runs, driver).toolkit;
+    if (toolkit)
+        cu_fix_select(diagnosis, finding, toolkit, false);
     else
-        cu_fix_say(finding,
-                   "Remove the cuda-compat package, or its line in /etc/ld.so.conf.d, and run ldconfig.");
+        cu_fix_install(diagnosis, finding, driver->cuda.series, NULL);
+    return finding;
+}
+
+/* A program that has failed stays of its release, so only before a failure does a selection end the problem.
+ */
+static CuFinding *check_releases(CuDiagnosis *diagnosis, bool has_failed) {
+    CuFinding *finding = cu_judge_driver_age(diagnosis, cu_local_torch_release(diagnosis), "PyTorch");
+    if (finding || !cu_local_toolkit(diagnosis))
+        return finding;
+    finding = cu_judge_driver_age(diagnosis, cu_local_toolkit(diagnosis)->version, "This shell's toolkit");
+    CuFixStep *last = finding ? finding->steps->pdata[finding->steps->len - 1] : NULL;
+    if (last && last->toolkit)
+        last->ends_failure = !has_failed;
+    return finding;
+}
+
+static CuFinding *report_compat(CuDiagnosis *diagnosis, const CuDriver *driver, bool is_older) {
+    CuFinding *finding = cu_problem(CU_CODE_DRIVER_MISMATCH,
+                                    "The loader takes a forward-compatibility libcuda (%s), which %s.",
+                                    driver->version_text ?: "of unknown version",
+                                    is_older ? "is older than the kernel module"
+                                             : "works only with data-centre GPUs and some kernel modules");
+    cu_evidence(finding, "library: %s", cu_described(diagnosis, driver->library));
+    cu_evidence(finding, "kernel module: %s", driver->kernel_version ?: "not loaded");
+    cu_evidence_of_setting(diagnosis, finding, "LD_LIBRARY_PATH", "compat");
+    g_auto(CuHit) hit = cu_search_library_path(diagnosis->context, "libcuda.so.1");
+    if (hit.path)
+        cu_fix_drop_folder(diagnosis, finding, "LD_LIBRARY_PATH", cu_parent(diagnosis, hit.path));
+    else
+        cu_finding_advise(
+            finding, "Remove the cuda-compat package, or its line in /etc/ld.so.conf.d, and run ldconfig.");
+    return finding;
 }
 
 /* Whether a newer compatibility library works depends on the GPU, so it is blamed only after a failure. */
-static bool check_mismatch(CuDiagnosis *c, bool has_failed) {
-    const CuDriver *driver = cu_diagnosis_driver(c);
+static CuFinding *check_mismatch(CuDiagnosis *diagnosis, bool has_failed) {
+    const CuDriver *driver = cu_local_driver(diagnosis);
     const CuVersion kernel = cu_version_parse(driver->kernel_version ?: "");
     const bool is_older =
         driver->version.count && kernel.count && cu_version_compare(driver->version, kernel) < 0;
     if (driver->kind == CU_DRIVER_COMPAT && (is_older || has_failed))
-        report_compat(c, driver, is_older);
+        return report_compat(diagnosis, driver, is_older);
     if (driver->kind == CU_DRIVER_COMPAT || driver->kind == CU_DRIVER_WSL2 ||
         driver->kind == CU_DRIVER_JETSON)
-        return cu_diagnosis_has(c, CU_CODE_DRIVER_MISMATCH);
-    g_auto(CuHit) nvml = cu_search_loader(c->context, "libnvidia-ml.so.1");
+        return NULL;
+    g_auto(CuHit) nvml = cu_search_loader(diagnosis->context, "libnvidia-ml.so.1");
     const CuVersion of_nvml = nvml.path ? cu_library_version(nvml.path) : (CuVersion){0};
     const bool in_cuda = cu_version_conflicts(driver->version, kernel);
     if (!in_cuda && !(of_nvml.count > 1 && cu_version_conflicts(of_nvml, kernel)))
-        return false;
-    CuFinding *finding = cu_report(
-        c, DRIVER_MISMATCH, "The driver's library is version %s, but the kernel module that is loaded is %s.",
-        in_cuda ? driver->version_text : CU_V(of_nvml), driver->kernel_version);
-    cu_evidence(finding, "library: %s", cu_diagnosis_describe(c, in_cuda ? driver->library : nvml.path));
-    cu_fix_say(finding, "After an upgrade of the driver, restart the machine. If that does not help, remove "
-                        "the library left by the other version.");
-    return true;
+        return NULL;
+    CuFinding *finding =
+        cu_problem(CU_CODE_DRIVER_MISMATCH,
+                   "The driver's library is version %s, but the kernel module that is loaded is %s.",
+                   in_cuda ? driver->version_text : CU_DOTTED(of_nvml), driver->kernel_version);
+    cu_evidence(finding, "library: %s", cu_described(diagnosis, in_cuda ? driver->library : nvml.path));
+    cu_finding_advise(finding,
+                      "After an upgrade of the driver, restart the machine. If that does not help, remove "
+                      "the library left by the other version.");
+    return finding;
 }
 
-static bool check_hidden_gpus(CuDiagnosis *c) {
-    const char *visible = g_environ_getenv(c->context->env, "CUDA_VISIBLE_DEVICES");
-    const guint count = cu_diagnosis_driver(c)->gpus->len;
+static CuFinding *find_hidden_gpus(CuDiagnosis *diagnosis) {
+    const char *visible = g_environ_getenv(diagnosis->context->env, "CUDA_VISIBLE_DEVICES");
+    const guint count = cu_local_driver(diagnosis)->gpus->len;
     if (!visible || !count ||
         (visible[0] && visible[0] != '-' &&
          !(g_ascii_isdigit(visible[0]) && g_ascii_strtoull(visible, NULL, 10) >= count)))
-        return false;
-    CuFinding *finding = cu_report(c, BAD_VARIABLE, "CUDA_VISIBLE_DEVICES hides every GPU.");
+        return NULL;
+    CuFinding *finding = cu_problem(CU_CODE_BAD_VARIABLE, "CUDA_VISIBLE_DEVICES hides every GPU.");
     cu_evidence(finding, "CUDA_VISIBLE_DEVICES=%s, and the machine has %u", visible, count);
-    cu_evidence_origin(c, finding, "CUDA_VISIBLE_DEVICES", NULL);
-    cu_fix_say(finding, "Show them again:\nunset CUDA_VISIBLE_DEVICES");
-    return true;
+    cu_evidence_of_setting(diagnosis, finding, "CUDA_VISIBLE_DEVICES", NULL);
+    cu_fix_variable(finding, "Show them again", "CUDA_VISIBLE_DEVICES", NULL);
+    return finding;
 }
 
-static void explain_from_text(CuDiagnosis *c, const CuSymptom *symptom) {
-    static const struct {
-        char status[12];
-        CuCode code;
-        char summary[112];
-        char fix[112];
-    } readings[] = {
-        {"34", CU_CODE_STUB_AT_RUNTIME, "The program loaded the link-time stub of the driver's library.",
-         "Take the stubs folder off LD_LIBRARY_PATH, the run path and /etc/ld.so.conf.d."},
-        {"35", CU_CODE_DRIVER_TOO_OLD, "The driver is older than the program's CUDA release needs.",
-         "Update the driver, or use a build for an older release. If nvidia-smi fails, there is no driver at "
-         "all."},
-        {"36", CU_CODE_DRIVER_TOO_OLD, "The program calls a function that is newer than the driver.",
-         "Update the driver, or use a build for the release that nvidia-smi shows."},
-        {"803", CU_CODE_DRIVER_MISMATCH,
-         "The libcuda that loaded is of another version than the kernel module.",
-         "Take any compat folder off LD_LIBRARY_PATH. After an upgrade of the driver, restart the machine."},
-        {"804", CU_CODE_DRIVER_MISMATCH,
-         "A forward-compatibility libcuda loaded, on a GPU that does not support it.",
-         "Take the compat folder off LD_LIBRARY_PATH. After an upgrade of the driver, restart the machine."},
-        {"nvml", CU_CODE_DRIVER_MISMATCH,
-         "The driver's libraries are of another version than the kernel module that is loaded.",
-         "Restart the machine, so that the new module loads."},
-        {"no-driver", CU_CODE_DRIVER_MISSING,
-         "No NVIDIA driver answers: its library or its kernel module is absent.",
-         "Install NVIDIA's driver, or load its module. Start a container with --gpus all."},
-    };
-    const CuSymptom *api = cu_log_first(c->log, CU_CLUE_DRIVER_API);
-    const CuSymptom *version = cu_log_first(c->log, CU_CLUE_DRIVER);
-    for (size_t i = 0; i < G_N_ELEMENTS(readings); i++) {
-        if (!g_str_equal(readings[i].status, symptom->name) || cu_diagnosis_has(c, readings[i].code))
-            continue;
-        CuFinding *finding =
-            cu_findings_add(c->findings, readings[i].code, c->severity, "%s", readings[i].summary);
-        finding->unconfirmed = true;
-        if (api)
-            cu_evidence(finding, "the log says that the driver supports up to CUDA %s",
-                        CU_V(cu_version_from_cuda((guint)g_ascii_strtoull(api->name, NULL, 10))));
-        else if (version)
-            cu_evidence(finding, "the log names driver %s, which supports up to CUDA %s", version->name,
-                        CU_V(cu_series_of_driver(cu_version_parse(version->name))));
-        cu_fix_say(finding, "%s", readings[i].fix);
-    }
+static CuFinding *explain_from_text(CuDiagnosis *diagnosis, const CuRuntimeStatus *status) {
+    const CuSymptom *api = cu_log_first(diagnosis->log, CU_CLUE_DRIVER_API);
+    const CuSymptom *version = cu_log_first(diagnosis->log, CU_CLUE_DRIVER);
+    if (!status->summary)
+        return NULL;
+    CuFinding *finding = cu_problem(status->code, "%s", status->summary);
+    finding->unconfirmed = true;
+    if (api)
+        cu_log_evidence(finding, "the log says that the driver supports up to CUDA %s",
+                        CU_DOTTED(cu_version_from_cuda((guint)g_ascii_strtoull(api->name, NULL, 10))));
+    else if (version)
+        cu_log_evidence(finding, "the log names driver %s, which supports up to CUDA %s", version->name,
+                        cu_support_text(cu_support_of_driver(cu_version_parse(version->name))).text);
+    cu_finding_advise(finding, "%s", status->advice);
+    return finding;
 }
 
-static bool explain_from_machine(CuDiagnosis *c, const CuSymptom *symptom) {
-    const char *status = symptom->name;
-    const CuDriver *driver = cu_diagnosis_driver(c);
-    const bool unreachable =
-        g_str_equal(status, "35") || g_str_equal(status, "100") || g_str_equal(status, "no-driver");
-    if (g_str_equal(status, "34"))
-        return check_stub(c) || check_run_paths(c) || check_stub_named(c, "libcuda.so");
-    if (!unreachable)
-        return check_mismatch(c, true);
-    if (check_stub(c) || (g_str_equal(status, "100") && check_hidden_gpus(c)))
-        return true;
-    g_auto(CuHit) hit = cu_search_loader(c->context, "libcuda.so.1");
+static CuFinding *explain_from_machine(CuDiagnosis *diagnosis, const CuSymptom *symptom,
+                                       CuRuntimeStatusId status) {
+    if (status == CU_RUNTIME_STUB_LIBRARY)
+        return check_stub(diagnosis) ?: check_run_paths(diagnosis) ?: check_stub_named(diagnosis, "libcuda.so");
+    if (status != CU_RUNTIME_INSUFFICIENT_DRIVER && status != CU_RUNTIME_NO_DEVICE &&
+        status != CU_RUNTIME_NO_DRIVER)
+        return check_mismatch(diagnosis, true);
+    CuFinding *finding = check_stub(diagnosis);
+    if (!finding && status == CU_RUNTIME_NO_DEVICE)
+        finding = find_hidden_gpus(diagnosis);
+    if (finding)
+        return finding;
+    g_auto(CuHit) hit = cu_search_loader(diagnosis->context, "libcuda.so.1");
     if (hit.path)
-        return g_str_equal(status, "35") ? check_releases(c) : check_mismatch(c, false);
+        return status == CU_RUNTIME_INSUFFICIENT_DRIVER ? check_releases(diagnosis, true)
+                                                        : check_mismatch(diagnosis, false);
     /* A log that names a driver's version was written where there is one. */
-    if (!driver->library && (cu_log_first(c->log, CU_CLUE_DRIVER) ||
-                             cu_log_first(c->log, CU_CLUE_DRIVER_API) || symptom->detail[0]))
-        return false;
-    cu_report_no_driver(c, "libcuda.so.1", false);
-    return true;
+    const bool names_driver = cu_log_first(diagnosis->log, CU_CLUE_DRIVER) ||
+                              cu_log_first(diagnosis->log, CU_CLUE_DRIVER_API) || symptom->detail[0];
+    return names_driver && !cu_local_driver(diagnosis)->library
+               ? NULL
+               : cu_report_no_driver(diagnosis, "libcuda.so.1");
 }
 
-void cu_explain_driver(CuDiagnosis *c) {
-    CU_EACH (const CuSymptom *, symptom, c->log->symptoms[CU_SYMPTOM_STATUS]) {
-        if (g_str_equal(symptom->name, "209") || g_str_equal(symptom->name, "222") ||
-            cu_diagnosis_has(c, CU_CODE_DRIVER_MISSING))
-            continue;
-        if (!cu_diagnosis_is_foreign(c, symptom) && explain_from_machine(c, symptom))
-            return;
-        explain_from_text(c, symptom);
-    }
+CuFinding *cu_explain_driver(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const CuRuntimeStatusId id = cu_runtime_status_find(symptom->name);
+    const CuRuntimeStatus *status = &cu_runtime_statuses[id];
+    if (status->code == CU_CODE_NO_KERNEL_IMAGE || status->code == CU_CODE_PTX_TOO_NEW)
+        return NULL;
+    CuFinding *finding = diagnosis->elsewhere ? NULL : explain_from_machine(diagnosis, symptom, id);
+    return finding ? finding : explain_from_text(diagnosis, status);
 }
 
-static void check_gpus(CuDiagnosis *c, const CuDriver *driver) {
-    const CuToolkit *toolkit = cu_diagnosis_active(c);
+static CuFinding *check_gpus(CuDiagnosis *diagnosis, const CuDriver *driver) {
+    const CuToolkit *toolkit = cu_local_toolkit(diagnosis);
     const CuFitness fitness = toolkit ? cu_driver_fitness(driver, toolkit->version) : (CuFitness){0};
-    if (fitness.runs != CU_RUNS_NO || !driver->gpus->len)
-        return;
-    guint oldest = G_MAXUINT;
-    CU_EACH (const CuGpu *, gpu, driver->gpus)
-        oldest = gpu->arch ? MIN(oldest, gpu->arch) : oldest;
-    const CuReleaseRange range = cu_arch_releases(oldest, '\0');
-    CuFinding *finding =
-        cu_report(c, ARCH_UNSUPPORTED, "This shell's toolkit cannot build for this GPU: %s.", fitness.reason);
-    cu_evidence(finding, "toolkit: %s", cu_diagnosis_describe(c, toolkit->root));
-    cu_fix_switch(c, finding, (CuReached){.follows_selection = true},
-                  cu_provider_choose(c, NULL, toolkit->version, cu_probe_release, &range).toolkit,
-                  range.last);
+    if (fitness.cause != CU_FITNESS_GPU_TOO_OLD)
+        return NULL;
+    const CuSeriesRange range = cu_series_of_arch(fitness.arch, '\0');
+    CuFinding *finding = cu_problem(CU_CODE_ARCH_UNSUPPORTED,
+                                    "This shell's toolkit cannot build for this GPU: %s.", fitness.reason);
+    cu_evidence(finding, "toolkit: %s", cu_described(diagnosis, toolkit->root));
+    cu_fix_switch(diagnosis, finding, (CuBuildFile){.follows_selection = true},
+                  cu_compiler_within(diagnosis, range, toolkit->version), range.last);
+    return finding;
 }
 
-void cu_check_driver(CuDiagnosis *c) {
-    const CuDriver *driver = cu_diagnosis_driver(c);
-    if (check_stub(c))
-        return;
+CuFinding *cu_check_driver(CuDiagnosis *diagnosis) {
+    const CuDriver *driver = cu_local_driver(diagnosis);
+    CuFinding *stub = check_stub(diagnosis);
+    if (stub)
+        return stub;
     /* No driver and no GPU is a build machine, and healthy. */
-    if (!driver->library && driver->kernel_version)
-        cu_report_no_driver(c, "libcuda.so.1", false);
-    else if (driver->library && !check_mismatch(c, false) && !check_releases(c))
-        check_gpus(c, driver);
-    g_auto(CuHit) link_name = cu_search_variable(c->context, "LD_LIBRARY_PATH", "libcuda.so");
-    if (cu_is_stub(c, link_name.path))
-        cu_report_stub(c, link_name.path, "LD_LIBRARY_PATH");
-    /* People hide GPUs on purpose, so until something fails it is no fault. */
-    if (check_hidden_gpus(c))
-        ((CuFinding *)c->findings->pdata[c->findings->len - 1])->severity = CU_SEVERITY_INFO;
+    if (!driver->library)
+        return driver->kernel_version ? cu_report_no_driver(diagnosis, "libcuda.so.1") : NULL;
+    return check_mismatch(diagnosis, false) ?: check_releases(diagnosis, false) ?: check_gpus(diagnosis, driver);
+}
+
+CuFinding *cu_check_stub_link_name(CuDiagnosis *diagnosis) {
+    g_auto(CuHit) link_name = cu_search_library_path(diagnosis->context, "libcuda.so");
+    g_auto(CuHit) soname = cu_search_library_path(diagnosis->context, "libcuda.so.1");
+    if (!cu_is_stub(diagnosis, link_name.path) || cu_is_stub(diagnosis, soname.path))
+        return NULL;
+    return cu_report_stub(diagnosis, link_name.path, link_name.found_by);
+}
+
+/* People hide GPUs on purpose, so until something fails it is no fault. */
+CuFinding *cu_check_hidden_gpus(CuDiagnosis *diagnosis) {
+    CuFinding *finding = find_hidden_gpus(diagnosis);
+    if (finding)
+        finding->severity = CU_SEVERITY_INFO;
+    return finding;
 }

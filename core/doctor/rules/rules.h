@@ -1,59 +1,86 @@
-/* The rules, one file for each subject. An `explain` rule starts from the log's symptoms, and a `check` rule
-   from the machine alone. doctor.c lists them in the order that puts a root cause first. */
+/* The rules. Each returns its finding, or NULL, or else a list. doctor.c says which symptoms each reads. */
 #pragma once
 
 #include "core/doctor/fix.h"
 #include "core/doctor/providers.h"
-#include "core/doctor/variables.h"
+#include "core/doctor/start_up_files.h"
 #include "core/link/fatbin.h"
-#include "core/link/loader.h"
 
-void cu_explain_missing_toolkit(CuDiagnosis *c);
-void cu_explain_libdevice(CuDiagnosis *c);
-void cu_explain_stale_build(CuDiagnosis *c);
-void cu_explain_releases(CuDiagnosis *c);
-void cu_explain_compiler(CuDiagnosis *c);
-void cu_explain_architectures(CuDiagnosis *c);
-void cu_explain_headers(CuDiagnosis *c);
-void cu_explain_identifiers(CuDiagnosis *c);
-void cu_explain_link_search(CuDiagnosis *c);
-void cu_explain_undefined(CuDiagnosis *c);
-void cu_explain_sonames(CuDiagnosis *c);
-void cu_explain_unresolved(CuDiagnosis *c);
-void cu_explain_cudnn(CuDiagnosis *c);
-void cu_explain_driver(CuDiagnosis *c);
-void cu_explain_gpu_code(CuDiagnosis *c);
+typedef CuFinding *CuExplainer(CuDiagnosis *diagnosis, const CuSymptom *symptom);
+typedef GPtrArray *CuListExplainer(CuDiagnosis *diagnosis, const CuSymptom *symptom);
+typedef CuFinding *CuChecker(CuDiagnosis *diagnosis);
+typedef GPtrArray *CuListChecker(CuDiagnosis *diagnosis);
 
-void cu_check_variables(CuDiagnosis *c);
-void cu_check_driver(CuDiagnosis *c);
-void cu_check_install(CuDiagnosis *c);
-void cu_check_sonames(CuDiagnosis *c);
-void cu_check_compiler(CuDiagnosis *c);
-void cu_check_agreement(CuDiagnosis *c);
-void cu_check_wheels(CuDiagnosis *c);
-void cu_check_build(CuDiagnosis *c);
+/* agreement.c */
+CuExplainer cu_explain_torch_release, cu_explain_torch_addon, cu_explain_old_copy, cu_explain_old_release;
+CuChecker cu_check_consumers, cu_check_mixed_files, cu_check_torch;
 
-/* What several rules judge alike. Each gives whether it reported something. */
-
-/* All that the loader would object to in TRACE. */
-void cu_check_trace(CuDiagnosis *c, const GPtrArray *trace);
-/* A library that the loader does not find. TRACE, of the file that needs it, may be NULL. */
-void cu_report_missing_soname(CuDiagnosis *c, const GPtrArray *trace, const char *soname, bool foreign);
-bool cu_report_false_soname(CuDiagnosis *c, const char *path);
-void cu_report_damaged(CuDiagnosis *c, const char *path, const char *problem);
-void cu_report_stub(CuDiagnosis *c, const char *path, const char *rule);
-void cu_report_no_driver(CuDiagnosis *c, const char *library, bool foreign);
-/* Whether the driver runs programs of RELEASE, which WHO was built with. */
-bool cu_report_old_driver(CuDiagnosis *c, CuVersion release, const char *who);
+/* architecture.c */
+CuExplainer cu_explain_refused_arch, cu_explain_arch_too_low, cu_explain_arch_too_high, cu_explain_no_arch,
+    cu_explain_ptx, cu_explain_gpu_code;
 /* Whether this machine's GPUs and driver run the CODE of the file at PATH. */
-bool cu_report_gpu_code(CuDiagnosis *c, const char *path, const CuGpuCode *code);
-bool cu_report_colliding_wheels(CuDiagnosis *c, const char *site);
-/* Symbols that USER (may be NULL) needs, and that no library on COMMAND (likewise) defines. */
-void cu_report_not_linked(CuDiagnosis *c, const GPtrArray *symbols, const char *user,
-                          const CuSymptom *symptom);
-/* Whether a name is CUDA's, and does not only look so. */
-bool cu_is_cuda_symbol(CuDiagnosis *c, const char *name);
+CuFinding *cu_judge_gpu_code(CuDiagnosis *diagnosis, const char *path, const CuGpuCode *code);
 
-/* The toolkit under which the first file of TRACE loads with everything resolved, or NULL. */
-const CuToolkit *cu_toolkit_that_loads(CuDiagnosis *c, const GPtrArray *trace, const char *soname,
-                                       const CuToolkit *preferred);
+/* compiler.c */
+CuExplainer cu_explain_old_libc, cu_explain_mixed_headers, cu_explain_dialect, cu_explain_host_compiler,
+    cu_explain_system_header;
+CuChecker cu_check_own_headers, cu_check_libc, cu_check_host_compiler;
+
+/* components.c */
+CuExplainer cu_explain_placeholder, cu_explain_missing_component, cu_explain_missing_program;
+CuChecker cu_check_borrowed_components;
+/* That WHO takes the file at PATH from another release, if TOOLKIT lacks that part and cuenv can add it. */
+CuFinding *cu_judge_borrowed(CuDiagnosis *diagnosis, const CuToolkit *toolkit, const char *who,
+                             const char *path);
+/* Whether a binary that RELEASE built would load libraries of another. */
+CuFinding *cu_judge_loaded_releases(CuDiagnosis *diagnosis, const GPtrArray *trace, CuVersion release);
+
+/* driver.c */
+CuExplainer cu_explain_driver;
+CuChecker cu_check_driver, cu_check_stub_link_name, cu_check_hidden_gpus;
+CuFinding *cu_report_stub(CuDiagnosis *diagnosis, const char *path, CuSearchRule rule);
+CuFinding *cu_report_no_driver(CuDiagnosis *diagnosis, const char *library);
+/* Whether the driver runs programs of RELEASE, which WHO was built with. */
+CuFinding *cu_judge_driver_age(CuDiagnosis *diagnosis, CuVersion release, const char *who);
+
+/* headers.c and link_search.c */
+CuExplainer cu_explain_header_of_other_release, cu_explain_missing_header, cu_explain_identifiers,
+    cu_explain_missing_library, cu_explain_indirect_library;
+
+/* not_linked.c: SYMBOLS that USER needs, and that no linked library defines. USER and SYMPTOM may be NULL. */
+CuFinding *cu_report_not_linked(CuDiagnosis *diagnosis, const GPtrArray *symbols, const char *user,
+                                const CuSymptom *symptom);
+/* Whether a name is CUDA's, and does not only look so. */
+bool cu_is_cuda_symbol(CuDiagnosis *diagnosis, const char *name);
+
+/* sonames.c. A TRACE is of the file that needs the library, and may be NULL. */
+CuExplainer cu_explain_unloadable, cu_explain_missing_soname;
+CuChecker cu_check_sonames, cu_check_install, cu_check_versions_in_install;
+CuFinding *cu_report_missing_soname(CuDiagnosis *diagnosis, const GPtrArray *trace, const char *soname);
+CuFinding *cu_report_damaged(CuDiagnosis *diagnosis, const char *path, const char *problem);
+CuFinding *cu_judge_soname(CuDiagnosis *diagnosis, const GPtrArray *trace, const char *path);
+/* Adds the step under which the file loads a toolkit's SONAME. False if no toolkit would serve. */
+bool cu_fix_load(CuDiagnosis *diagnosis, CuFinding *finding, const GPtrArray *trace, const char *soname,
+                 const CuToolkit *preferred);
+
+/* stale.c */
+CuExplainer cu_explain_newer_object, cu_explain_deleted_path;
+CuChecker cu_check_build_folder;
+
+/* undefined.c and unresolved.c */
+CuListExplainer cu_explain_undefined;
+CuExplainer cu_explain_unresolved;
+/* All that the loader would object to in TRACE. */
+GPtrArray *cu_judge_trace(CuDiagnosis *diagnosis, const GPtrArray *trace);
+
+/* variables.c */
+CuListExplainer cu_explain_variables, cu_explain_host_variables;
+CuListChecker cu_check_variables, cu_check_host_variables;
+CuExplainer cu_explain_linked_nvcc, cu_explain_missing_toolkit, cu_explain_libdevice;
+
+/* wheels.c */
+CuExplainer cu_explain_other_cudnn;
+CuChecker cu_check_wheels;
+CuFinding *cu_judge_wheel_records(CuDiagnosis *diagnosis, const char *site);
+/* The CUDA release of the active Python's PyTorch, or unknown. */
+CuVersion cu_local_torch_release(CuDiagnosis *diagnosis);

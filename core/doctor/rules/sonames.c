@@ -1,14 +1,14 @@
 /* Libraries that the loader does not find, cannot read, or finds under a false name. */
 #include "core/doctor/rules/rules.h"
 
-#include "core/env/apply.h"
+#include "core/doctor/failed_program.h"
 #include "core/link/elf.h"
 #include "core/link/search.h"
 #include "core/toolkit/python.h"
 
 #include <string.h>
 
-static bool is_whole(const GPtrArray *trace) {
+static bool resolves_all(const GPtrArray *trace) {
     CU_EACH (const CuLoaded *, loaded, trace) {
         if (!loaded->binary && cu_is_cuda_library(cu_path_name(loaded->name)))
             return false;
@@ -29,18 +29,18 @@ typedef struct {
     const char *soname;
 } Load;
 
-/* Plays the load again in the environment that selecting the toolkit would give. */
-static const char *probe_loads(CuDiagnosis *c, const CuToolkit *toolkit, const void *data) {
+/* Plays the load again with the toolkit's libraries first on LD_LIBRARY_PATH. */
+static const char *probe_loads(CuDiagnosis *diagnosis, const CuToolkit *toolkit, const void *data) {
     const Load *load = data;
-    const char *own = cu_probe_file(c, toolkit, load->soname);
+    const char *own = cu_probe_file(diagnosis, toolkit, load->soname);
     if (!own)
         return NULL;
     g_autoptr(GPtrArray) folders = cu_toolkit_paths(toolkit, CU_FOLDER_LIB);
-    g_autoptr(CuEnvPlan) plan = cu_env_plan_new();
-    cu_env_plan_add(plan, CU_ENV_STEP_PREPEND, "LD_LIBRARY_PATH",
-                    cu_diagnosis_keep(c, cu_strings_join(folders, ":")));
-    g_auto(GStrv) env = cu_env_apply(c->context, plan);
-    CuContext selected = *c->context;
+    if (cu_local_variable(diagnosis, "LD_LIBRARY_PATH"))
+        cu_strings_add(folders, "%s", cu_local_variable(diagnosis, "LD_LIBRARY_PATH"));
+    g_auto(GStrv) env = g_environ_setenv(g_strdupv(diagnosis->context->env), "LD_LIBRARY_PATH",
+                                         cu_keep(diagnosis, cu_strings_join(folders, ":")), TRUE);
+    CuContext selected = *diagnosis->context;
     selected.env = env;
     if (!load->trace) {
         g_auto(CuHit) hit = cu_search_loader(&selected, load->soname);
@@ -48,212 +48,226 @@ static const char *probe_loads(CuDiagnosis *c, const CuToolkit *toolkit, const v
     }
     g_autoptr(GPtrArray) trace =
         cu_loader_trace(&selected, ((const CuLoaded *)load->trace->pdata[0])->path, NULL);
-    return trace && is_whole(trace) ? own : NULL;
+    return trace && resolves_all(trace) ? own : NULL;
 }
 
-const CuToolkit *cu_toolkit_that_loads(CuDiagnosis *c, const GPtrArray *trace, const char *soname,
-                                       const CuToolkit *preferred) {
+/* `cuenv exec` sets LD_LIBRARY_PATH only for a program that lacks a library, or has no run path to outrank.
+ */
+static bool exec_sets_library_path(const GPtrArray *trace, const char *soname) {
+    const CuLoaded *library = trace ? cu_loader_find(trace, soname) : NULL;
+    if (!library)
+        return false;
+    const CuBinary *file = ((const CuLoaded *)trace->pdata[0])->binary;
+    return file->kind == CU_BINARY_PROGRAM && (!library->path || (!file->rpath && !file->runpath));
+}
+
+bool cu_fix_load(CuDiagnosis *diagnosis, CuFinding *finding, const GPtrArray *trace, const char *soname,
+                 const CuToolkit *preferred) {
     const Load load = {trace, soname};
-    return cu_provider_choose(c, preferred, preferred ? preferred->version : (CuVersion){0}, probe_loads,
-                              &load)
-        .toolkit;
+    const CuVersion near = preferred ? preferred->version : (CuVersion){0};
+    const CuProvider provider = cu_provider_choose(diagnosis, preferred, near, probe_loads, &load);
+    if (!provider.toolkit)
+        return false;
+    const CuLibraryPath setting = diagnosis->context->settings->library_path;
+    if (setting == CU_LIBRARY_PATH_ALWAYS) {
+        cu_fix_select(diagnosis, finding, provider.toolkit, true);
+    } else if (setting == CU_LIBRARY_PATH_AUTO && exec_sets_library_path(trace, soname)) {
+        CuFixStep *step = cu_fix_select(diagnosis, finding, provider.toolkit, true);
+        step->kind = CU_FIX_EXEC;
+        cu_finding_advise(finding,
+                          "Build it again with that toolkit selected, and it will start from any shell.")
+            ->is_alternative = true;
+    } else if (!finding->steps->len) {
+        cu_fix_library_path(diagnosis, finding, cu_parent(diagnosis, provider.path));
+    }
+    return true;
 }
 
-static void fix_by_getting(CuDiagnosis *c, CuFinding *finding, const char *soname, CuReleaseRange range) {
-    const char *stem = cu_diagnosis_keep(c, cu_library_stem(soname));
+static void fix_by_getting(CuDiagnosis *diagnosis, CuFinding *finding, const char *soname,
+                           CuSeriesRange range) {
+    const char *stem = cu_keep(diagnosis, cu_library_stem(soname));
     const char *number = strstr(soname, ".so.") ? strstr(soname, ".so.") + strlen(".so.") : "";
-    const CuToolkit *active = finding->unconfirmed ? NULL : cu_diagnosis_active(c);
+    const CuToolkit *active = cu_local_toolkit(diagnosis);
     if (g_str_has_prefix(stem, "cudnn") || g_str_equal(stem, "nccl")) {
-        const char *wheel = cu_diagnosis_text(c, "nvidia-%s-cu%u%s", stem[0] == 'n' ? "nccl" : "cudnn",
-                                              active && number[0] != '8' ? active->version.part[0] : 12,
-                                              *number ? cu_diagnosis_text(c, "==%s.*", number) : "");
-        cu_fix_say(finding, "It is released apart from the toolkit. For Python:\npip install %s",
-                   cu_diagnosis_quote(c, wheel));
+        const char *wheel = cu_format(diagnosis, "nvidia-%s-cu%u%s", stem[0] == 'n' ? "nccl" : "cudnn",
+                                      active && number[0] != '8' ? active->version.part[0] : 12,
+                                      *number ? cu_format(diagnosis, "==%s.*", number) : "");
+        cu_fix_package(finding, "It is released apart from the toolkit. For Python",
+                       (const char *[]){"pip", "install", wheel, NULL});
         return;
     }
-    const bool fits = active && (!range.first.count || cu_release_range_has(range, active->version));
-    cu_fix_install(c, finding,
-                   fits               ? cu_version_series(active->version)
-                   : range.last.count ? range.last
-                                      : range.first,
-                   stem);
+    CuVersion release = range.last.count ? range.last : range.first;
+    if (active && (!range.first.count || cu_series_range_has(range, active->version)))
+        release = cu_version_series(active->version);
+    cu_fix_install(diagnosis, finding, release, cu_offer_of_file(CU_OFFERED_LIBRARY, soname));
+    const CuFixStep *last = finding->steps->pdata[finding->steps->len - 1];
+    if (last->kind == CU_FIX_SELECT && diagnosis->context->settings->library_path != CU_LIBRARY_PATH_ALWAYS)
+        cu_fix_by_hand(finding, "Then build the program again, or start it with that toolkit's libraries",
+                       cu_format(diagnosis, "cuenv exec %s -- PROGRAM", last->spec));
 }
 
 /* A name without a number is in no wheel, and only a standard root adds it. */
-static const char *probe_soname(CuDiagnosis *c, const CuToolkit *toolkit, const void *soname) {
+static const char *probe_soname(CuDiagnosis *diagnosis, const CuToolkit *toolkit, const void *soname) {
     return g_str_has_suffix(soname, ".so")
-               ? cu_probe_linkable(c, toolkit, cu_diagnosis_keep(c, cu_library_stem(soname)))
-               : cu_probe_file(c, toolkit, soname);
+               ? cu_probe_linkable(diagnosis, toolkit, cu_keep(diagnosis, cu_library_stem(soname)))
+               : cu_probe_file(diagnosis, toolkit, soname);
 }
 
-static bool report_broken_link(CuDiagnosis *c, const char *soname) {
-    g_autoptr(GPtrArray) folders = cu_context_folders(c->context, "LD_LIBRARY_PATH");
+static CuFinding *report_broken_link(CuDiagnosis *diagnosis, const char *soname) {
+    g_autoptr(GPtrArray) folders = cu_context_folders(diagnosis->context, "LD_LIBRARY_PATH");
     CU_EACH (const char *, folder, folders) {
-        const char *path = cu_diagnosis_keep(c, cu_path(folder, soname));
-        if (cu_is_present(path) && !cu_is_file(path)) {
-            cu_report_damaged(c, path, cu_diagnosis_text(c, "%s is a link that leads nowhere", path));
-            return true;
-        }
-    }
-    return false;
-}
-
-static const CuToolkit *toolkit_of_python(CuDiagnosis *c, const char *soname) {
-    g_autoptr(GPtrArray) sites = cu_python_sites(c->context);
-    CU_EACH (const CuSite *, site, sites) {
-        g_autoptr(GPtrArray) found =
-            cu_text_is_plain(soname)
-                ? cu_folder_glob(site->path, cu_diagnosis_text(c, "nvidia/*/lib/%s", soname))
-                : NULL;
-        if (found && found->len)
-            return cu_diagnosis_owner(c, found->pdata[0]);
+        const char *path = cu_keep(diagnosis, cu_path(folder, soname));
+        if (cu_is_present(path) && !cu_is_file(path))
+            return cu_report_damaged(diagnosis, path,
+                                     cu_format(diagnosis, "%s is a link that leads nowhere", path));
     }
     return NULL;
 }
 
-void cu_report_missing_soname(CuDiagnosis *c, const GPtrArray *trace, const char *soname, bool foreign) {
-    if (cu_is_driver_library(soname)) {
-        cu_report_no_driver(c, soname, foreign);
-        return;
+static const CuToolkit *toolkit_of_python(CuDiagnosis *diagnosis, const char *soname) {
+    g_autoptr(GPtrArray) sites = cu_python_sites(diagnosis->context);
+    CU_EACH (const CuSite *, site, sites) {
+        g_autoptr(GPtrArray) found =
+            cu_text_is_plain(soname)
+                ? cu_folder_glob(site->path, cu_format(diagnosis, "nvidia/*/lib/%s", soname))
+                : NULL;
+        if (found && found->len)
+            return cu_local_owner(diagnosis, found->pdata[0]);
     }
-    if (!foreign && report_broken_link(c, soname))
-        return;
-    const CuReleaseRange range = cu_soname_releases(soname);
-    const CuProvider provider =
-        foreign ? (CuProvider){0}
-                : cu_provider_choose(c, toolkit_of_python(c, soname), (CuVersion){0}, probe_soname, soname);
-    const char *of = range.first.count ? cu_diagnosis_text(c, ", a library of %s",
-                                                           cu_diagnosis_keep(c, cu_release_range_text(range)))
-                                       : "";
-    CuFinding *finding = provider.toolkit || foreign
-                             ? cu_report(c, LIBRARY_NOT_FOUND,
-                                         "The loader does not look in any folder that has %s%s.", soname, of)
-                             : cu_report(c, LIBRARY_NOT_FOUND, "No install here has %s%s.", soname, of);
-    finding->unconfirmed = foreign;
+    return NULL;
+}
+
+CuFinding *cu_report_missing_soname(CuDiagnosis *diagnosis, const GPtrArray *trace, const char *soname) {
+    if (cu_is_driver_library(soname))
+        return cu_report_no_driver(diagnosis, soname);
+    CuFinding *finding = diagnosis->elsewhere ? NULL : report_broken_link(diagnosis, soname);
+    if (finding)
+        return finding;
+    const CuSeriesRange range = cu_series_of_soname(soname);
+    const CuProvider provider = cu_provider_choose(diagnosis, toolkit_of_python(diagnosis, soname),
+                                                   (CuVersion){0}, probe_soname, soname);
+    const char *library = soname;
+    if (range.first.count)
+        library = cu_format(diagnosis, "%s, a library of %s", soname,
+                            cu_keep(diagnosis, cu_series_range_text(range)));
+    if (provider.toolkit || diagnosis->elsewhere)
+        finding = cu_problem(CU_CODE_LIBRARY_NOT_FOUND, "The loader does not look in any folder that has %s.",
+                             library);
+    else
+        finding = cu_problem(CU_CODE_LIBRARY_NOT_FOUND, "No install here has %s.", library);
     const CuLoaded *wanted = trace ? cu_loader_find(trace, soname) : NULL;
     if (wanted && wanted->requester)
         cu_evidence(finding, "needed by %s", wanted->requester->path);
-    if (!foreign)
-        cu_evidence(finding, "LD_LIBRARY_PATH is %s",
-                    cu_context_get(c->context, "LD_LIBRARY_PATH") ?: "not set");
+    cu_evidence(finding, "LD_LIBRARY_PATH is %s",
+                cu_local_variable(diagnosis, "LD_LIBRARY_PATH") ?: "not set");
     if (!provider.toolkit) {
-        fix_by_getting(c, finding, soname, range);
-        return;
+        fix_by_getting(diagnosis, finding, soname, range);
+        return finding;
     }
-    cu_evidence(finding, "it is here: %s", cu_diagnosis_describe(c, provider.path));
-    const CuToolkit *toolkit = cu_toolkit_that_loads(c, trace, cu_path_name(provider.path), provider.toolkit);
-    if (toolkit)
-        cu_fix_select(c, finding, toolkit, true);
-    else
-        cu_fix_say(finding,
-                   "Tell the loader where it is:\nexport "
-                   "LD_LIBRARY_PATH=%s\"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"",
-                   cu_diagnosis_quote(c, cu_diagnosis_parent(c, provider.path)));
+    cu_evidence(finding, "it is here: %s", cu_described(diagnosis, provider.path));
+    if (!cu_fix_load(diagnosis, finding, trace, cu_path_name(provider.path), provider.toolkit))
+        cu_fix_library_path(diagnosis, finding, cu_parent(diagnosis, provider.path));
+    return finding;
 }
 
-void cu_report_damaged(CuDiagnosis *c, const char *path, const char *problem) {
+CuFinding *cu_report_damaged(CuDiagnosis *diagnosis, const char *path, const char *problem) {
     const CuToolkit *owner =
-        cu_diagnosis_owner(c, path) ?: cu_diagnosis_owner(c, cu_diagnosis_parent(c, path));
-    CuFinding *finding = cu_report(c, INSTALL_DAMAGED, "The install is damaged: %s.", problem);
+        cu_local_owner(diagnosis, path) ?: cu_local_owner(diagnosis, cu_parent(diagnosis, path));
+    CuFinding *finding = cu_problem(CU_CODE_INSTALL_DAMAGED, "The install is damaged: %s.", problem);
     finding->unconfirmed = !cu_is_present(path);
-    cu_evidence(finding, "%s", cu_diagnosis_describe(c, path));
+    cu_evidence(finding, "%s", cu_described(diagnosis, path));
     if (owner && owner->origin == CU_ORIGIN_CUENV)
-        cu_fix_say(finding, "Repair it:\ncuenv verify %s --repair", owner->id);
+        cu_finding_add_step(finding, (CuFixStep){CU_FIX_REPAIR, .spec = owner->id});
     else
-        cu_fix_say(finding, "Install it again with the tool that installed it%s.",
-                   owner ? cu_diagnosis_text(c, " (%s)", cu_origin_name(owner->origin)) : "");
+        cu_finding_advise(finding, "Install it again with the tool that installed it%s.",
+                          owner ? cu_format(diagnosis, " (%s)", cu_origin_name(owner->origin)) : "");
+    return finding;
 }
 
-bool cu_report_false_soname(CuDiagnosis *c, const char *path) {
+CuFinding *cu_judge_soname(CuDiagnosis *diagnosis, const GPtrArray *trace, const char *path) {
     const char *name = cu_path_name(path);
-    g_autofree char *soname =
-        strstr(name, ".so.") && cu_is_cuda_library(name) ? cu_elf_soname(path, NULL) : NULL;
+    g_autofree char *soname = !diagnosis->elsewhere && strstr(name, ".so.") && cu_is_cuda_library(name)
+                                  ? cu_elf_soname(path, NULL)
+                                  : NULL;
     const char *suffix = soname ? strstr(soname, ".so.") : NULL;
     /* A file's full name starts with its soname's major, and CUPTI's is named after a year. */
     const CuVersion claimed =
         suffix ? cu_version_parse(strstr(name, ".so.") + strlen(".so.")) : (CuVersion){0};
     if (!suffix || claimed.count > 2 ||
         claimed.part[0] == cu_version_scan(suffix + strlen(".so."), NULL).part[0])
-        return false;
-    CuFinding *finding = cu_report(
-        c, FALSE_SONAME, "%s is really %s under another name, and the two are not compatible.", name, soname);
-    cu_evidence(finding, "%s", cu_diagnosis_describe(c, path));
-    cu_fix_say(finding, "Delete the false name:\nrm %s", cu_diagnosis_quote(c, path));
-    const CuToolkit *toolkit = cu_toolkit_that_loads(c, NULL, name, NULL);
-    if (toolkit)
-        cu_fix_select(c, finding, toolkit, true);
-    else
-        fix_by_getting(c, finding, name, cu_soname_releases(name));
-    return true;
+        return NULL;
+    CuFinding *finding =
+        cu_problem(CU_CODE_FALSE_SONAME,
+                   "%s is really %s under another name, and the two are not compatible.", name, soname);
+    cu_evidence(finding, "%s", cu_described(diagnosis, path));
+    if (!cu_fix_load(diagnosis, finding, trace, name, NULL))
+        fix_by_getting(diagnosis, finding, name, cu_series_of_soname(name));
+    cu_finding_add_step(finding, (CuFixStep){CU_FIX_DELETE, .text = "Delete the false name",
+                                             .words = (const char *[]){path, NULL}});
+    return finding;
 }
 
-void cu_explain_sonames(CuDiagnosis *c) {
-    CU_EACH (const CuSymptom *, symptom, c->log->symptoms[CU_SYMPTOM_UNLOADABLE])
-        if (!cu_diagnosis_has(c, CU_CODE_INSTALL_DAMAGED))
-            cu_report_damaged(c, symptom->name,
-                              cu_diagnosis_text(c, "%s is not a whole library", cu_path_name(symptom->name)));
-    const CuSymptom *first = NULL;
-    g_autoptr(GPtrArray) others = g_ptr_array_new();
-    CU_EACH (const CuSymptom *, symptom, c->log->symptoms[CU_SYMPTOM_NO_SONAME]) {
-        if (first && cu_is_driver_library(cu_path_name(symptom->name)) ==
-                         cu_is_driver_library(cu_path_name(first->name))) {
-            g_ptr_array_add(others, symptom->name);
-            continue;
-        }
-        const char *program = !symptom->file[0] ? NULL
-                              : strchr(symptom->file, '/')
-                                  ? cu_diagnosis_locate(c, symptom, symptom->file)
-                                  : cu_diagnosis_keep(c, cu_context_find_program(c->context, symptom->file));
-        g_autoptr(GPtrArray) trace = program ? cu_loader_trace(c->context, program, NULL) : NULL;
-        if (!first || !cu_diagnosis_has(c, cu_is_driver_library(symptom->name) ? CU_CODE_DRIVER_MISSING
-                                                                               : CU_CODE_LIBRARY_NOT_FOUND))
-            cu_report_missing_soname(c, trace, cu_path_name(symptom->name),
-                                     cu_diagnosis_is_foreign(c, symptom));
-        first = first ? first : symptom;
-    }
-    if (others->len)
-        cu_evidence((CuFinding *)c->findings->pdata[c->findings->len - 1], "also not found: %s",
-                    cu_diagnosis_list(c, others));
+CuFinding *cu_explain_unloadable(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    return cu_report_damaged(diagnosis, symptom->name,
+                             cu_format(diagnosis, "%s is not a whole library", cu_path_name(symptom->name)));
 }
 
-static bool check_folder(CuDiagnosis *c, const char *folder) {
+CuFinding *cu_explain_missing_soname(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    g_autoptr(GPtrArray) trace = cu_local_trace(diagnosis, cu_program_in_message(diagnosis, symptom));
+    return cu_report_missing_soname(diagnosis, trace, cu_path_name(symptom->name));
+}
+
+static CuFinding *check_folder(CuDiagnosis *diagnosis, const char *folder) {
     g_autoptr(GPtrArray) names = cu_folder_list(folder);
     CU_EACH (const char *, name, names) {
-        const char *path = cu_is_cuda_library(name) ? cu_diagnosis_keep(c, cu_path(folder, name)) : NULL;
-        const char *real = path ? cu_diagnosis_keep(c, cu_path_real(path)) : NULL;
+        const char *path = cu_is_cuda_library(name) ? cu_keep(diagnosis, cu_path(folder, name)) : NULL;
+        const char *real = path ? cu_keep(diagnosis, cu_path_real(path)) : NULL;
         /* Only a link to another name is worth opening. */
-        if (real && !g_str_has_prefix(cu_path_name(real), name) && cu_report_false_soname(c, path))
-            return true;
+        CuFinding *finding = real && !g_str_has_prefix(cu_path_name(real), name)
+                                 ? cu_judge_soname(diagnosis, NULL, path)
+                                 : NULL;
+        if (finding)
+            return finding;
     }
-    return false;
+    return NULL;
 }
 
-void cu_check_sonames(CuDiagnosis *c) {
-    g_autoptr(GPtrArray) folders = cu_context_folders(c->context, "LD_LIBRARY_PATH");
-    if (cu_diagnosis_active(c))
-        g_ptr_array_extend_and_steal(folders, cu_toolkit_paths(cu_diagnosis_active(c), CU_FOLDER_LIB));
-    CU_EACH (const char *, folder, folders)
-        if (check_folder(c, folder))
-            return;
+CuFinding *cu_check_sonames(CuDiagnosis *diagnosis) {
+    g_autoptr(GPtrArray) folders = cu_context_folders(diagnosis->context, "LD_LIBRARY_PATH");
+    if (cu_local_toolkit(diagnosis))
+        g_ptr_array_extend_and_steal(folders, cu_toolkit_paths(cu_local_toolkit(diagnosis), CU_FOLDER_LIB));
+    CuFinding *finding = NULL;
+    for (guint i = 0; !finding && i < folders->len; i++)
+        finding = check_folder(diagnosis, folders->pdata[i]);
+    return finding;
 }
 
-void cu_check_install(CuDiagnosis *c) {
-    const CuToolkit *toolkit = cu_diagnosis_active(c);
-    if (toolkit && toolkit->problems->len)
-        cu_report_damaged(c, toolkit->root, toolkit->problems->pdata[0]);
+CuFinding *cu_check_install(CuDiagnosis *diagnosis) {
+    const CuToolkit *toolkit = cu_local_toolkit(diagnosis);
+    if (!toolkit || !toolkit->problems->len)
+        return NULL;
+    return cu_report_damaged(diagnosis, toolkit->root, toolkit->problems->pdata[0]);
+}
+
+CuFinding *cu_check_versions_in_install(CuDiagnosis *diagnosis) {
+    const CuToolkit *toolkit = cu_local_toolkit(diagnosis);
+    /* Headers that do not fit nvcc are reported as that, and are the likely cause of any other mismatch. */
+    if (toolkit && toolkit->can_compile && toolkit->parts[CU_NVCC].status == CU_STATUS_MISMATCH)
+        return NULL;
     for (CuComponentId id = CU_CUDART; toolkit && id < CU_COMPONENT_COUNT; id++) {
         const CuPart *part = &toolkit->parts[id];
-        if (cu_diagnosis_has(c, CU_CODE_COMPILER_HEADER_MISMATCH) || part->status != CU_STATUS_MISMATCH ||
-            !part->header_path || !part->library_path ||
+        if (part->status != CU_STATUS_MISMATCH || !part->header_path || !part->library_path ||
             !cu_version_conflicts(cu_version_cut(part->header, 2), part->library))
             continue;
         CuFinding *finding =
-            cu_report(c, HEADER_LIBRARY_MISMATCH,
-                      "In this shell's toolkit, the header of %s is version %s and its library %s.",
-                      cu_component(id)->title, CU_V(part->header), CU_V(part->library));
+            cu_problem(CU_CODE_HEADER_LIBRARY_MISMATCH,
+                       "In this shell's toolkit, the header of %s is version %s and its library %s.",
+                       cu_component(id)->title, CU_DOTTED(part->header), CU_DOTTED(part->library));
         cu_evidence(finding, "header: %s", part->header_path);
         cu_evidence(finding, "library: %s", part->library_path);
-        cu_fix_install(c, finding, cu_version_series(toolkit->version), cu_component(id)->library);
-        return;
+        cu_fix_install(diagnosis, finding, cu_version_series(toolkit->version),
+                       cu_offer_of_file(CU_OFFERED_LIBRARY, cu_path_name(part->library_path)));
+        return finding;
     }
+    return NULL;
 }

@@ -8,34 +8,39 @@
 
 enum { RECORD_BYTES = 8 * 1024 * 1024 };
 
-static const char *wheel_name(CuDiagnosis *c, const char *record) {
-    const char *folder = cu_path_name(cu_diagnosis_parent(c, record));
-    return cu_diagnosis_keep(c, g_strdelimit(g_strndup(folder, strcspn(folder, "-")), "_", '-'));
+CuVersion cu_local_torch_release(CuDiagnosis *diagnosis) {
+    g_autoptr(GPtrArray) sites = cu_python_sites(diagnosis->context);
+    const CuSite *site = diagnosis->elsewhere ? NULL : cu_python_find(sites, "torch");
+    return site ? cu_python_torch_cuda(site) : (CuVersion){0};
 }
 
-static void report_collision(CuDiagnosis *c, const char *site, const char *first, const char *second,
-                             const char *file) {
-    g_autoptr(GPtrArray) sites = cu_python_sites(c->context);
-    const CuSite *torch = cu_python_find(sites, "torch");
-    const char *suffix = cu_diagnosis_text(c, "-cu%u", torch ? cu_python_torch_cuda(torch).part[0] : 0);
-    const char *keep = g_str_has_suffix(wheel_name(c, first), suffix) ? first : second;
-    const char *version = strchr(cu_path_name(cu_diagnosis_parent(c, keep)), '-');
+static const char *wheel_name(CuDiagnosis *diagnosis, const char *record) {
+    const char *folder = cu_path_name(cu_parent(diagnosis, record));
+    return cu_keep(diagnosis, g_strdelimit(g_strndup(folder, strcspn(folder, "-")), "_", '-'));
+}
+
+static CuFinding *report_collision(CuDiagnosis *diagnosis, const char *site, const char *first,
+                                   const char *second, const char *file) {
+    const char *suffix = cu_format(diagnosis, "-cu%u", cu_local_torch_release(diagnosis).part[0]);
+    const char *keep = g_str_has_suffix(wheel_name(diagnosis, first), suffix) ? first : second;
+    const char *version = strchr(cu_path_name(cu_parent(diagnosis, keep)), '-');
     CuFinding *finding =
-        cu_report(c, WHEELS_COLLIDE,
-                  "The wheels %s and %s own the same files, and the later install overwrote the other's.",
-                  wheel_name(c, first), wheel_name(c, second));
+        cu_problem(CU_CODE_WHEELS_COLLIDE,
+                   "The wheels %s and %s own the same files, and the later install overwrote the other's.",
+                   wheel_name(diagnosis, first), wheel_name(diagnosis, second));
     cu_evidence(finding, "both list %s/%s", site, file);
-    cu_fix_say(
-        finding,
-        "Remove both, then install only the one that is needed:\npip uninstall -y %s %s && pip "
-        "install --no-deps %s",
-        cu_diagnosis_quote(c, wheel_name(c, first)), cu_diagnosis_quote(c, wheel_name(c, second)),
-        cu_diagnosis_quote(c, cu_diagnosis_text(c, "%s==%s", wheel_name(c, keep),
-                                                CU_V(cu_version_scan(version ? version + 1 : "", NULL)))));
+    const char *pinned = cu_format(diagnosis, "%s==%s", wheel_name(diagnosis, keep),
+                                   CU_DOTTED(cu_version_scan(version ? version + 1 : "", NULL)));
+    cu_fix_package(finding, "Remove both",
+                   (const char *[]){"pip", "uninstall", "-y", wheel_name(diagnosis, first),
+                                    wheel_name(diagnosis, second), NULL});
+    cu_fix_package(finding, "Install only the one that is needed",
+                   (const char *[]){"pip", "install", "--no-deps", pinned, NULL});
+    return finding;
 }
 
 /* Every wheel has the same empty __init__.py, and only an overwritten library does harm at run time. */
-bool cu_report_colliding_wheels(CuDiagnosis *c, const char *site) {
+CuFinding *cu_judge_wheel_records(CuDiagnosis *diagnosis, const char *site) {
     g_autoptr(GPtrArray) records = cu_folder_glob(site, "{nvidia_,cupy}*.dist-info/RECORD");
     g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     CU_EACH (char *, record, records) {
@@ -46,77 +51,75 @@ bool cu_report_colliding_wheels(CuDiagnosis *c, const char *site) {
                 !g_str_has_suffix(file, "/cuda_runtime_api.h"))
                 continue;
             const char *other = g_hash_table_lookup(owners, file);
-            if (other && other != record) {
-                report_collision(c, site, other, record, file);
-                return true;
-            }
+            if (other && other != record)
+                return report_collision(diagnosis, site, other, record, file);
             g_hash_table_insert(owners, g_steal_pointer(&file), record);
         }
     }
-    return false;
+    return NULL;
 }
 
-static bool report_shadowed(CuDiagnosis *c, const char *own) {
+static CuFinding *report_shadowed(CuDiagnosis *diagnosis, const char *own) {
     const char *name = cu_path_name(own);
-    g_auto(CuHit) hit = cu_search_variable(c->context, "LD_LIBRARY_PATH", name);
+    g_auto(CuHit) hit = cu_search_library_path(diagnosis->context, name);
     if (!hit.path || cu_is_same_file(hit.path, own))
-        return false;
-    const CuVersion theirs = cu_diagnosis_release(c, hit.path);
-    const CuVersion wheels = cu_diagnosis_release(c, own);
+        return NULL;
+    const CuVersion theirs = cu_release_of(diagnosis, hit.path);
+    const CuVersion wheels = cu_release_of(diagnosis, own);
     if (!g_str_has_prefix(name, "libcudnn") && theirs.count >= 2 && wheels.count >= 2 &&
         !cu_releases_differ(theirs, wheels))
-        return false;
+        return NULL;
     CuFinding *finding =
-        cu_report(c, LIBRARY_SHADOWED,
-                  "LD_LIBRARY_PATH puts another %s before the one that Python's wheels came with.", name);
-    cu_evidence(finding, "the loader takes %s", cu_diagnosis_describe(c, hit.path));
-    cu_evidence(finding, "the wheel's own: %s", cu_diagnosis_describe(c, own));
-    cu_evidence_origin(c, finding, "LD_LIBRARY_PATH", NULL);
-    cu_fix_say(finding, "Take that folder off the variable:\n%s",
-               cu_variable_without(c, "LD_LIBRARY_PATH", cu_diagnosis_parent(c, hit.path)));
-    return true;
+        cu_problem(CU_CODE_LIBRARY_SHADOWED,
+                   "LD_LIBRARY_PATH puts another %s before the one that Python's wheels came with.", name);
+    cu_evidence(finding, "the loader takes %s", cu_described(diagnosis, hit.path));
+    cu_evidence(finding, "the wheel's own: %s", cu_described(diagnosis, own));
+    cu_evidence_of_setting(diagnosis, finding, "LD_LIBRARY_PATH", NULL);
+    cu_fix_drop_folder(diagnosis, finding, "LD_LIBRARY_PATH", cu_parent(diagnosis, hit.path));
+    return finding;
 }
 
-static bool check_site(CuDiagnosis *c, const char *site, const char *pattern) {
-    if (cu_report_colliding_wheels(c, site))
-        return true;
+static CuFinding *check_site(CuDiagnosis *diagnosis, const char *site, const char *pattern) {
+    CuFinding *finding = cu_judge_wheel_records(diagnosis, site);
     g_autoptr(GPtrArray) libraries = cu_folder_glob(site, pattern);
-    CU_EACH (const char *, library, libraries)
-        if (report_shadowed(c, library))
-            return true;
-    return false;
+    for (guint i = 0; !finding && i < libraries->len; i++)
+        finding = report_shadowed(diagnosis, libraries->pdata[i]);
+    return finding;
 }
 
-static bool check_sites(CuDiagnosis *c, const char *pattern) {
-    g_autoptr(GPtrArray) named = cu_folder_glob(c->folder, CU_SITE_PATTERN);
-    g_autoptr(GPtrArray) sites = cu_python_sites(c->context);
+static CuFinding *check_sites(CuDiagnosis *diagnosis, const char *pattern) {
+    g_autoptr(GPtrArray) named = cu_folder_glob(diagnosis->folder, CU_SITE_PATTERN);
+    g_autoptr(GPtrArray) sites = cu_python_sites(diagnosis->context);
     const CuSite *site = cu_python_find(sites, "nvidia") ?: cu_python_find(sites, "cupy");
-    const CuSymptom *clue = cu_log_last(c->log, CU_CLUE_SITE);
-    const char *path = clue         ? cu_diagnosis_text(c, "%s-packages", clue->name)
-                       : named->len ? named->pdata[0]
-                       : site       ? site->path
-                                    : NULL;
-    return path && check_site(c, path, pattern);
+    const CuSymptom *clue = cu_log_last(diagnosis->log, CU_CLUE_SITE);
+    if (clue)
+        return check_site(diagnosis, cu_format(diagnosis, "%s-packages", clue->name), pattern);
+    if (named->len)
+        return check_site(diagnosis, named->pdata[0], pattern);
+    return site ? check_site(diagnosis, site->path, pattern) : NULL;
 }
 
-void cu_check_wheels(CuDiagnosis *c) {
-    check_sites(c, "nvidia/*/lib/lib*.so.*");
+CuFinding *cu_check_wheels(CuDiagnosis *diagnosis) {
+    return check_sites(diagnosis, "nvidia/*/lib/lib*.so.*");
 }
 
-void cu_explain_cudnn(CuDiagnosis *c) {
-    const CuSymptom *symptom = cu_log_first(c->log, CU_SYMPTOM_OTHER_CUDNN);
-    if (!symptom || check_sites(c, "nvidia/cudnn/lib/lib*.so.*"))
-        return;
-    CuFinding *finding = cu_report(c, LIBRARY_SHADOWED,
-                                   "Another cuDNN loads%s than the one that the framework was built with%s.",
-                                   symptom->name[0] ? cu_diagnosis_text(c, " (%s)", symptom->name) : "",
-                                   symptom->detail[0] ? cu_diagnosis_text(c, " (%s)", symptom->detail) : "");
-    g_auto(CuHit) hit = cu_search_loader(
-        c->context, cu_diagnosis_text(c, "libcudnn.so.%u", cu_version_scan(symptom->name, NULL).part[0]));
-    finding->unconfirmed = !hit.path || cu_diagnosis_is_foreign(c, symptom);
+CuFinding *cu_explain_other_cudnn(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    CuFinding *finding = diagnosis->elsewhere ? NULL : check_sites(diagnosis, "nvidia/cudnn/lib/lib*.so.*");
+    if (finding)
+        return finding;
+    finding = cu_problem(CU_CODE_LIBRARY_SHADOWED,
+                         "Another cuDNN loads%s than the one that the framework was built with%s.",
+                         symptom->name[0] ? cu_format(diagnosis, " (%s)", symptom->name) : "",
+                         symptom->detail[0] ? cu_format(diagnosis, " (%s)", symptom->detail) : "");
+    g_auto(CuHit) hit =
+        cu_search_loader(diagnosis->context, cu_format(diagnosis, "libcudnn.so.%u",
+                                                       cu_version_scan(symptom->name, NULL).part[0]));
+    finding->unconfirmed = !hit.path;
     if (!finding->unconfirmed)
-        cu_evidence(finding, "the loader takes %s, through %s", cu_diagnosis_describe(c, hit.path), hit.rule);
-    cu_fix_say(
+        cu_evidence(finding, "the loader takes %s, through %s", cu_described(diagnosis, hit.path),
+                    cu_search_rule_text(hit.found_by).text);
+    cu_finding_advise(
         finding,
         "Take the other cuDNN off LD_LIBRARY_PATH, or install the version that the framework asks for.");
+    return finding;
 }

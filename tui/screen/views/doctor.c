@@ -18,7 +18,8 @@ static void render_list(CuPage *page, const GPtrArray *findings) {
     CU_EACH (const CuFinding *, finding, findings) {
         cu_table_cell(table, cu_severity_role(finding->severity), "%s", cu_severity_name(finding->severity));
         cu_table_cell(table, CU_ROLE_PLAIN, "%s", cu_code_name(finding->code));
-        cu_table_cell(table, CU_ROLE_DIM, "%s", finding->fix_toolkit ? "Enter" : "by hand");
+        cu_table_cell(table, CU_ROLE_DIM, "%s",
+                      cu_finding_cure(finding, CU_FIX_SELECT) ? "Enter" : "by hand");
     }
     cu_page_table(page, table);
 }
@@ -47,7 +48,7 @@ static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
     g_autoptr(CuPage) details = cu_page_new(split.details.width);
     state->current = state->findings->pdata[browser->cursor];
     render_list(list, state->findings);
-    cu_render_finding(details, state->current);
+    cu_render_finding_details(details, app->machine->inventory->context, state->current);
     cu_browser_draw(browser, "Doctor", list, "Cause and fix", details);
 }
 
@@ -58,14 +59,15 @@ static void forget(CuApp *app G_GNUC_UNUSED, void *data) {
 }
 
 static const CuToolkit *toolkit_of_fix(const CuApp *app, const State *state) {
-    return state->current ? cu_inventory_find_id(app->machine->inventory, state->current->fix_toolkit) : NULL;
+    const CuFixStep *step = state->current ? cu_finding_cure(state->current, CU_FIX_SELECT) : NULL;
+    return step ? cu_inventory_find_id(app->machine->inventory, step->toolkit) : NULL;
 }
 
 static const char *why_no_fix(CuApp *app, void *data) {
     const State *state = data;
-    return !state->current              ? "There is nothing to fix."
-           : toolkit_of_fix(app, state) ? NULL
-                                        : "This fix is not a selection: follow its text.";
+    if (!state->current)
+        return "There is nothing to fix.";
+    return toolkit_of_fix(app, state) ? NULL : "This fix is not a selection: follow its text.";
 }
 
 static void apply_fix(CuApp *app, void *state) {

@@ -10,6 +10,7 @@ typedef struct {
     CuVersion first;
     CuVersion last;
     CuVersion after; /* the first release known to lack it again */
+    bool is_unsure;  /* no source bears these releases out */
 } CuLifetime;
 
 typedef struct CuHistory CuHistory;
@@ -28,7 +29,7 @@ const CuLifetime *cu_history_find_header(const CuHistory *history, const char *h
 bool cu_lifetime_excludes(const CuLifetime *lifetime, CuVersion release);
 /* Whether some known release lacks it. LIFETIME may be NULL. */
 bool cu_lifetime_is_bounded(const CuLifetime *lifetime);
-/* Such as "came in CUDA 12.0 and left in 13.0 (12.9 is the last to have it)". */
+/* Such as "came in CUDA 12.0 and left in CUDA 13.0 (12.9 still has it)". */
 char *cu_lifetime_describe(const CuLifetime *lifetime);
 /* The release to install for the name: the one that has it nearest to NEAR, which may be unknown. */
 CuVersion cu_lifetime_nearest(const CuLifetime *lifetime, CuVersion near);

@@ -1,11 +1,8 @@
-#include "core/doctor/variables.h"
+#include "core/doctor/start_up_files.h"
 
 #include <string.h>
 
 enum { START_UP_FILE_BYTES = 1024 * 1024 };
-
-const char *const cu_root_variables[] = {
-    "CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR", NULL};
 
 /* In the order in which they usually run, so that the last to set a variable is the one that holds. */
 static GPtrArray *list_start_up_files(const CuContext *context) {
@@ -51,8 +48,11 @@ static bool is_overridden(const char *line, const char *variable, const char *va
     return !strpbrk(given, "$`~\\") && !strstr(value, given);
 }
 
-void cu_evidence_origin(CuDiagnosis *c, CuFinding *finding, const char *variable, const char *part) {
-    g_autoptr(GPtrArray) files = list_start_up_files(c->context);
+void cu_evidence_of_setting(CuDiagnosis *diagnosis, CuFinding *finding, const char *variable,
+                            const char *part) {
+    if (!variable)
+        return;
+    g_autoptr(GPtrArray) files = list_start_up_files(diagnosis->context);
     const char *best = NULL;
     bool best_mentions = false;
     CU_EACH (const char *, file, files) {
@@ -61,26 +61,14 @@ void cu_evidence_origin(CuDiagnosis *c, CuFinding *finding, const char *variable
         for (guint i = 0; lines[i]; i++) {
             const bool mentions = part && strstr(g_strstrip(lines[i]), part);
             if (!sets(g_strstrip(lines[i]), variable) || (best_mentions && !mentions) ||
-                is_overridden(lines[i], variable, g_environ_getenv(c->context->env, variable)))
+                is_overridden(lines[i], variable, g_environ_getenv(diagnosis->context->env, variable)))
                 continue;
             best_mentions = mentions;
-            best = cu_diagnosis_text(c, "%s:%u sets %s: %.200s",
-                                     cu_diagnosis_keep(c, cu_context_abbreviate(c->context, file)), i + 1,
-                                     variable, lines[i]);
+            best = cu_format(diagnosis, "%s:%u sets %s: %.200s",
+                             cu_keep(diagnosis, cu_context_abbreviate(diagnosis->context, file)), i + 1,
+                             variable, lines[i]);
         }
     }
     if (best)
         cu_evidence(finding, "%s", best);
-}
-
-const char *cu_variable_without(CuDiagnosis *c, const char *variable, const char *folder) {
-    g_auto(GStrv) entries = g_strsplit(cu_context_get(c->context, variable) ?: "", ":", -1);
-    g_autoptr(GPtrArray) kept = g_ptr_array_new();
-    for (char **entry = entries; *entry; entry++)
-        if (**entry && !cu_is_same_file(*entry, folder))
-            g_ptr_array_add(kept, *entry);
-    return kept->len
-               ? cu_diagnosis_text(c, "export %s=%s", variable,
-                                   cu_diagnosis_quote(c, cu_diagnosis_keep(c, cu_strings_join(kept, ":"))))
-               : cu_diagnosis_text(c, "unset %s", variable);
 }

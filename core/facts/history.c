@@ -1,16 +1,16 @@
-#include "core/doctor/history.h"
+#include "core/facts/history.h"
 
-#include "core/toolkit/releases.h"
+#include "core/facts/releases.h"
 
 #include <stdio.h>
 #include <string.h>
 
 /* Text, not arrays of pointers, so that they cost nothing until they are read. */
 static const char sampled[] =
-#include "core/doctor/facts/history.txt.inc"
+#include "core/facts/history.txt.inc"
     ;
 static const char earlier[] =
-#include "core/doctor/facts/earlier.txt.inc"
+#include "core/facts/earlier.txt.inc"
     ;
 
 struct CuHistory {
@@ -22,8 +22,10 @@ struct CuHistory {
 static CuLifetime *parse_lifetime(const char *line) {
     CuLifetime *lifetime = g_new0(CuLifetime, 1);
     char releases[4][8] = {{0}};
-    if (sscanf(line, "@ %47s %7s %7s %7s %7s", lifetime->header, releases[0], releases[1], releases[2],
-               releases[3]) > 0) {
+    char source[8] = "";
+    if (sscanf(line, "@ %47s %7s %7s %7s %7s %7s", lifetime->header, releases[0], releases[1], releases[2],
+               releases[3], source) > 0) {
+        lifetime->is_unsure = g_str_equal(source, "unsure");
         lifetime->before = cu_version_parse(releases[0]);
         lifetime->first = cu_version_parse(releases[1]);
         lifetime->last = cu_version_parse(releases[2]);
@@ -117,12 +119,15 @@ char *cu_lifetime_describe(const CuLifetime *lifetime) {
     if (!text->len)
         g_string_append_printf(text, "is in every release from CUDA %s to %s",
                                cu_version_text(lifetime->first).text, cu_version_text(lifetime->last).text);
+    if (lifetime->is_unsure)
+        g_string_prepend(text, "probably ");
     return g_string_free(text, FALSE);
 }
 
 CuVersion cu_lifetime_nearest(const CuLifetime *lifetime, CuVersion near) {
     if (lifetime->after.count && (!near.count || cu_version_compare(near, lifetime->last) > 0))
         return lifetime->last;
-    return near.count >= 2 && !cu_lifetime_excludes(lifetime, near) ? cu_version_series(near)
-                                                                    : lifetime->first;
+    if (near.count >= 2 && !cu_lifetime_excludes(lifetime, near))
+        return cu_version_series(near);
+    return lifetime->first;
 }

@@ -1,0 +1,142 @@
+#include "core/doctor/engine.h"
+
+#include <string.h>
+
+/* Each may cost a search of every toolkit, and a few show the causes as well as all. */
+enum { MOST_ASKED_EACH = 12 };
+
+typedef struct {
+    CuDiagnosis *diagnosis;
+    GPtrArray *findings;
+    bool is_explained[CU_SYMPTOM_KINDS];
+} Run;
+
+static bool is_absent(const char *path) {
+    return path[0] == '/' && !cu_is_present(path) && !cu_path_is_temporary(path);
+}
+
+/* Whether the log was written on another machine: it names places that are not here. A message that says that
+   something is missing proves nothing by naming a compiler or headers that are missing. */
+static bool is_from_elsewhere(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const CuLog *log = diagnosis->log;
+    const CuSymptom *folder = cu_log_last(log, CU_CLUE_FOLDER);
+    const CuSymptom *site = cu_log_last(log, CU_CLUE_SITE);
+    if (cu_log_first(log, CU_CLUE_APPLE) || strchr(symptom->file, '\\') || is_absent(symptom->file) ||
+        (folder && is_absent(folder->name)) ||
+        (site && is_absent(cu_format(diagnosis, "%s-packages", site->name))))
+        return true;
+    if (symptom->kind == CU_SYMPTOM_NO_PATH || symptom->kind == CU_SYMPTOM_NO_TOOLKIT)
+        return false;
+    const CuSymptom *nvcc = cu_log_last(log, CU_CLUE_NVCC);
+    const CuSymptom *headers = cu_log_last(log, CU_CLUE_HEADERS);
+    return (symptom->command && is_absent(symptom->command->program)) || (nvcc && is_absent(nvcc->name)) ||
+           (headers && is_absent(headers->file));
+}
+
+/* A rule marks its own doubts. To those come the engine's: this machine bears out nothing about another. */
+static void confirm(CuFinding *finding, bool elsewhere) {
+    finding->unconfirmed |= elsewhere;
+    for (guint i = finding->facts->len; elsewhere && i-- > 0;)
+        if (((const CuFact *)finding->facts->pdata[i])->origin == CU_FROM_MACHINE)
+            g_ptr_array_remove_index(finding->facts, i);
+    CU_EACH (CuFixStep *, step, finding->steps)
+        if (finding->unconfirmed && step->toolkit)
+            step->ends_failure = false;
+}
+
+/* A machine has one driver, so these are the same problem whichever rule met them. */
+static bool happens_once(CuCode code) {
+    return code == CU_CODE_DRIVER_MISSING || code == CU_CODE_DRIVER_TOO_OLD ||
+           code == CU_CODE_DRIVER_MISMATCH || code == CU_CODE_STUB_AT_RUNTIME ||
+           code == CU_CODE_PTX_TOO_NEW || code == CU_CODE_WHEELS_COLLIDE;
+}
+
+/* The earlier finding that FINDING repeats, among the first COUNT. Those from OWN on are of the same rule. */
+static CuFinding *find_twin(const Run *run, const CuFinding *finding, guint own, guint count) {
+    for (guint i = happens_once(finding->code) ? 0 : own; i < count; i++) {
+        CuFinding *earlier = run->findings->pdata[i];
+        if (earlier->code == finding->code)
+            return earlier;
+    }
+    return NULL;
+}
+
+/* Gives whether the rule found something. */
+static bool ask_about(Run *run, const CuRule *rule, const CuSymptom *symptom, guint own) {
+    CuDiagnosis *diagnosis = run->diagnosis;
+    diagnosis->elsewhere = is_from_elsewhere(diagnosis, symptom);
+    g_autoptr(GPtrArray) found = rule->find ? cu_findings_new() : rule->find_several(diagnosis, symptom);
+    if (rule->find)
+        cu_findings_append(found, rule->find(diagnosis, symptom));
+    const guint count = run->findings->len;
+    CU_EACH (CuFinding *, finding, found) {
+        confirm(finding, diagnosis->elsewhere);
+        CuFinding *twin = find_twin(run, finding, own, count);
+        if (!twin)
+            g_ptr_array_add(run->findings, cu_finding_ref(finding));
+        else if (rule->ask == CU_ASK_EACH && symptom->kind != CU_SYMPTOM_STATUS)
+            cu_log_evidence(twin, "the log says the same of %s", symptom->name);
+    }
+    return found->len > 0;
+}
+
+static guint count_to_ask(CuAsk ask, const GPtrArray *symptoms) {
+    static const guint most[] = {
+        [CU_ASK_FIRST] = 1, [CU_ASK_UNTIL_FOUND] = G_MAXUINT, [CU_ASK_EACH] = MOST_ASKED_EACH};
+    return MIN(symptoms->len, most[ask]);
+}
+
+static void apply_rule(Run *run, const CuRule *rule) {
+    const guint own = run->findings->len;
+    bool has_found = false;
+    for (size_t i = 0; i < CU_RULE_KINDS; i++) {
+        const CuSymptomKind kind = rule->reads[i];
+        const GPtrArray *symptoms = run->diagnosis->log->symptoms[kind];
+        const guint count = run->is_explained[kind] ? 0 : count_to_ask(rule->ask, symptoms);
+        for (guint at = 0; at < count; at++) {
+            if (!ask_about(run, rule, symptoms->pdata[at], own))
+                continue;
+            has_found = true;
+            /* Of symptoms that are judged one by one, another rule may know the rest. */
+            run->is_explained[kind] = rule->ask != CU_ASK_EACH;
+            if (run->is_explained[kind])
+                break;
+        }
+    }
+    for (size_t i = 0; has_found && i < CU_RULE_KINDS; i++)
+        run->is_explained[rule->consequences[i]] = true;
+}
+
+static int compare_weight(const void *left, const void *right) {
+    const CuFinding *first = *(CuFinding *const *)left;
+    const CuFinding *second = *(CuFinding *const *)right;
+    return (first->severity == CU_SEVERITY_INFO) - (second->severity == CU_SEVERITY_INFO);
+}
+
+void cu_engine_order(GPtrArray *findings) {
+    g_ptr_array_sort(findings, compare_weight);
+}
+
+GPtrArray *cu_engine_explain(CuDiagnosis *diagnosis, const CuRule *rules, size_t count) {
+    Run run = {.diagnosis = diagnosis, .findings = cu_findings_new()};
+    for (size_t i = 0; i < count; i++)
+        apply_rule(&run, &rules[i]);
+    cu_engine_order(run.findings);
+    return run.findings;
+}
+
+GPtrArray *cu_engine_check(CuDiagnosis *diagnosis, const CuCheck *checks, size_t count) {
+    GPtrArray *findings = cu_findings_new();
+    for (const CuCheck *check = checks; check < checks + count; check++) {
+        if (check->find)
+            cu_findings_append(findings, check->find(diagnosis));
+        else
+            g_ptr_array_extend_and_steal(findings, check->find_several(diagnosis));
+    }
+    CU_EACH (CuFinding *, finding, findings) {
+        finding->severity = MIN(finding->severity, CU_SEVERITY_WARNING);
+        confirm(finding, false);
+    }
+    cu_engine_order(findings);
+    return findings;
+}
