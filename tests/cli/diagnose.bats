@@ -278,3 +278,48 @@ LOG
     CUDA_HOME=$B first_finding_is toolkits-disagree doctor
     mentions .profile:1
 }
+
+@test "explain: one cause does not hide another, and a fix is a list of steps" {
+    log_means arch-unsupported "nvcc fatal   : Unsupported gpu architecture 'compute_120'" '/usr/bin/ld: cannot find -lcufft' \
+        '/usr/bin/ld: cannot find -lnvjpeg'
+    is "$(cuenv explain --json log | jq '.findings | length')" 2
+    is "$(jq -c '[.fix.steps[] | [.kind, .spec, .alternative]]' <<<"$FINDING")" '[["install","12.8",false],["select","12.8",false],["advice",null,true]]'
+}
+
+@test "explain: a part that the toolkit lacks, by its file or its placeholder" {
+    for line in '/usr/bin/ld: cannot find -lnvjpeg' 'a.c:1:10: fatal error: nvjpeg.h: No such file or directory' \
+        'nvjpeg.h:1:2: error: #error "CUDA 12.6 has no nvjpeg. Add it with: cuenv install 12.6 --with nvjpeg"' \
+        '/usr/bin/ld: cannot find CUDA 12.6 has no nvjpeg. Add it with: cuenv install 12.6 --with nvjpeg: No such file or directory'; do
+        log_means component-missing "$line"
+        is "$(jq -c '.fix.steps[0].components' <<<"$FINDING")" '["nvjpeg"]'
+    done
+    finds_nothing explain <<<'a.c:1:10: fatal error: nccl_utils.h: No such file or directory'
+}
+
+@test "explain: no fact of this machine goes into a finding about another" {
+    log_means arch-unsupported "/home/x/cuda-11.8/bin/nvcc -arch=sm_120 -c k.cu" "nvcc fatal   : Unsupported gpu architecture 'sm_120'"
+    is "$(jq -c '[.confirmed, .evidence_origins]' <<<"$FINDING")" '[false,["log"]]'
+    log_means arch-unsupported "nvcc fatal   : Unsupported gpu architecture 'sm_120'"
+    is "$(jq -c '[.confirmed, .evidence_origins]' <<<"$FINDING")" '[true,["machine"]]'
+}
+
+@test "doctor: the shell's toolkit is gone" {
+    eval "$(cuenv env 11.8 --shell bash)"
+    finds_nothing doctor
+    rm -r "$B"
+    first_finding_is bad-variable doctor
+    mentions 'is gone' 'cuenv install 11.8'
+}
+
+@test "inspect mentions a run path into a home folder" {
+    cc -o app -x c - -Wl,-rpath,"$HOME/lib" <<<'int main(void) {}'
+    cuenv inspect --json app >answer
+    is "$(jq -r '.findings[] | .code + " " + .severity' answer)" 'run-path-in-home info'
+    cc -o app -x c - -Wl,-rpath,'$ORIGIN/lib:/opt/lib' <<<'int main(void) {}'
+    finds_nothing inspect app
+}
+
+@test "find says where its history is unsure" {
+    contains "$(cuenv find __cudaRegisterFatBinaryEnd)" 'probably came'
+    lacks "$(cuenv find cudaMallocAsync)" probably
+}

@@ -199,18 +199,18 @@ setup() {
     echo "export LD_LIBRARY_PATH=$OLD/lib" >~/.bashrc
     fails_with ./a.out library-shadowed
     mentions LD_LIBRARY_PATH 12.1 .bashrc:1
-    toolkit_cures_it
+    variable_cures_it
     first_finding_is library-shadowed inspect a.out
 }
 
 @test "a soname that is absent, then faked by a link" {
     cc -I"$MID/$T/include" name.c -L"$MID/lib" -lcudart
     fails_with ./a.out library-not-found
-    toolkit_cures_it
+    exec_cures_it
     mkdir faked && ln -s "$NEW/lib/libcudart.so.13" faked/libcudart.so.12
     export LD_LIBRARY_PATH=$PWD/faked
     fails_with ./a.out false-soname
-    toolkit_cures_it
+    exec_cures_it
     first_finding_is false-soname doctor
 }
 
@@ -346,4 +346,27 @@ setup() {
     nvcc -dc k.cu && nvcc -dlink k.o -o linked.o
     fails_with 'show c++ k.o linked.o -L$MID/lib -lcudart $FLAGS' library-not-linked
     flags_cure_it
+}
+
+@test "a library that Python cannot load is no job for exec or a selection" {
+    cc -shared -fPIC -I"$MID/$T/include" name.c -L"$MID/lib" -lcudart -o ext.so
+    fails_with "python3 -c 'import ctypes; ctypes.CDLL(\"./ext.so\")'" library-not-found
+    is "$(jq .fix.toolkit <<<"$FINDING")" null
+    variable_cures_it
+}
+
+@test "explain and compare --shell name the same header under NVCC_PREPEND_FLAGS" {
+    export NVCC_PREPEND_FLAGS=--include-path=$OLD/$T/include
+    write_main graph.cu cuda_runtime.h 'return sizeof(cudaGraphConditionalHandle);'
+    for scene in 'show nvcc -c graph.cu' 'nvcc -c graph.cu'; do
+        fails_with "$scene" api-not-in-toolkit
+        mentions "$OLD/$T/include/cuda_runtime_api.h" NVCC_PREPEND_FLAGS
+    done
+    contains "$(cuenv compare --shell --json)" "$OLD/$T/include/cuda_runtime_api.h"
+}
+
+@test "two causes in one build are two findings" {
+    nvcc -arch=sm_120 -c k.cu >log 2>&1 || true
+    show cc -nostdlib -Wl,-nostdlib -shared -I"$MID/$T/include" fft.c -lcufft >>log 2>&1 || true
+    is "$(cuenv explain --json log | jq -c '[.findings[].code]')" '["arch-unsupported","library-not-found"]'
 }

@@ -36,6 +36,9 @@ built() { cuenv inspect --json "$1" | jq -r '[.release] + .architectures | join(
     finds_nothing inspect k.o
     "$NEW/bin/nvcc" -arch=sm_90 -c k.cu
     first_finding_is driver-too-old inspect k.o
+    make_driver 700.10.01 0x2330
+    "$NEW/bin/nvcc" -arch=sm_80 -c k.cu
+    finds_nothing inspect k.o
 }
 
 @test "every real library reads without an error" {
@@ -52,13 +55,21 @@ built() { cuenv inspect --json "$1" | jq -r '[.release] + .architectures | join(
     contains "$(cuenv find cudaBindTexture)" 'left in CUDA 12.0'
 }
 
-@test "each toolkit is healthy, selected or only on PATH" {
+agrees_with_compare() {
+    if cuenv compare --shell --json | grep -q '"mismatch"'; then
+        run -1 cuenv doctor
+    else
+        finds_nothing doctor
+    fi
+}
+
+@test "each toolkit is healthy when selected, and when only on PATH as compare --shell says" {
     for sysroot in "$CUENV_SYSROOT" /; do
         export CUENV_SYSROOT=$sysroot
         finds_nothing doctor
         for toolkit in "$OLD" "$MID" "$NEW" "$LEGACY" "$PARTIAL"; do
-            PATH=$toolkit/bin:$PATH finds_nothing doctor
-            PATH=$toolkit/bin:$PATH CUDA_HOME=$toolkit LD_LIBRARY_PATH=$toolkit/lib finds_nothing doctor
+            PATH=$toolkit/bin:$PATH agrees_with_compare
+            PATH=$toolkit/bin:$PATH CUDA_HOME=$toolkit LD_LIBRARY_PATH=$toolkit/lib agrees_with_compare
             is "$(cuenv exec "$toolkit" -- cuenv doctor)" 'No problem found.'
         done
     done
@@ -76,4 +87,43 @@ built() { cuenv inspect --json "$1" | jq -r '[.release] + .architectures | join(
     mkdir -p build/temp.linux && "$OLD/bin/nvcc" -c k.cu -o build/temp.linux/k.o
     PATH=$OLD/bin:$PATH finds_nothing doctor
     PATH=$MID/bin:$PATH first_finding_is stale-build doctor
+}
+
+@test "find knows the types and functions of device code" {
+    for name in __half __half2 dim3 float2 make_int4 atomicAdd atomicCAS __nv_bfloat16 __nv_bfloat162 __clz; do
+        cuenv find --json "$name" >answer
+        contains "$(jq -c '[.matches[].version[:4]]' answer)" '"13.2","12.6","12.1"'
+        [[ $(jq -r .history answer) =~ ^(is in every release|came in CUDA 11.0) ]]
+    done
+}
+
+needs_system_cuda() {
+    [[ -e /usr/local/cuda/lib64/libnvrtc.so ]] || skip 'the system has no CUDA of its own'
+    export CUENV_SYSROOT=/
+    write_main n.cu nvrtc.h 'int a, b; return nvrtcVersion(&a, &b);'
+}
+
+@test "a part that the toolkit lacks and the system has" {
+    needs_system_cuda
+    PATH=$MID/bin:$PATH run -1 cuenv doctor
+    contains "$output" '[component-missing]'
+    "$MID/bin/nvcc" n.cu -lnvrtc -o mixed
+    first_finding_is component-missing inspect mixed
+    mentions '--with nvrtc'
+    echo 'int main(void) {}' >empty.c
+    for scene in 'nvcc n.cu -lnvrtc' 'cc empty.c -lnvrtc'; do
+        fails_with "cuenv exec $MID -- $scene" component-missing
+        mentions 'cuenv install 12.6' '--with nvrtc'
+    done
+}
+
+@test "a fresh CMake folder is healthy, whatever else CMake looked for" {
+    needs_system_cuda
+    printf 'cmake_minimum_required(VERSION 3.18)\nproject(p CUDA CXX)\nfind_package(CUDAToolkit)\nfind_library(UNUSED nvrtc PATHS /usr/local/cuda/lib64 NO_DEFAULT_PATH)\nadd_executable(p k.cu)\n' >CMakeLists.txt
+    cuenv exec "$MID" -- cmake -S . -B build
+    is "$(cuenv exec "$MID" -- cuenv doctor build)" 'No problem found.'
+    echo 'target_link_libraries(p /usr/local/cuda/lib64/libnvrtc.so)' >>CMakeLists.txt
+    cuenv exec "$MID" -- cmake -S . -B build
+    run -1 cuenv exec "$MID" -- cuenv doctor build
+    contains "$output" '[component-missing]'
 }

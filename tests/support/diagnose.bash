@@ -10,9 +10,9 @@ first_finding_is() {
 }
 
 finds_nothing() {
-    local answer
-    answer=$(cuenv "$@" --json) || true
-    is "$(jq -c .findings <<<"$answer")" '[]'
+    local answer status=0
+    answer=$(cuenv "$@" --json) || status=$?
+    is "$(jq -c .findings <<<"$answer") $status" '[] 0'
 }
 
 mentions() {
@@ -45,6 +45,17 @@ toolkit_cures_it() {
     local toolkit
     toolkit=$(jq -er .fix.toolkit <<<"$FINDING") || { echo "no fix.toolkit in $FINDING" >&2 && return 1; }
     succeeds cuenv exec "$toolkit" -- bash -c "$SCENE"
+}
+
+# A load failure ends when the program itself is started through `cuenv exec`.
+exec_cures_it() {
+    is "$(jq -r '.fix.steps[] | select(.ends_failure).kind' <<<"$FINDING")" exec
+    succeeds cuenv exec "$(jq -er .fix.toolkit <<<"$FINDING")" -- "$SCENE"
+}
+
+# Runs the command in the fix that sets or unsets a variable, and then the scene.
+variable_cures_it() {
+    succeeds bash -ec "$(jq -r .fix.text <<<"$FINDING" | grep -E '^(export|unset) ') && $SCENE"
 }
 
 # Prints a command, as make does, and runs it.

@@ -93,8 +93,8 @@ static CuFinding *report_no_copy(CuDiagnosis *diagnosis, const CuLoaded *user, c
         cu_fix_install(diagnosis, finding, release,
                        cu_offer_of_file(CU_OFFERED_LIBRARY, cu_path_name(taken->name)));
         cu_finding_advise(finding, "Then build the program again under it, or start it with `cuenv exec`.");
-        return finding;
     }
+    return finding;
 }
 
 /* TAKEN answers to the soname that USER asked for, and lacks what USER needs of it. */
