@@ -57,7 +57,6 @@ CuSupport cu_support_of_driver(CuVersion driver);
 bool cu_support_lacks_ptx(CuSupport support, CuVersion release);
 /* Such as "12.6" or "13.5 or later". */
 CuVersionText cu_support_text(CuSupport support);
-CuVersion cu_series_of_driver(CuVersion driver);
 
 /* The series that shipped this version of a component: PREFERRED if it may be one of them. Else unknown. */
 CuVersion cu_series_of_component(CuComponentId id, CuVersion version, CuVersion preferred);

@@ -124,10 +124,6 @@ CuVersionText cu_support_text(CuSupport support) {
     return text;
 }
 
-CuVersion cu_series_of_driver(CuVersion driver) {
-    return cu_support_of_driver(driver).series;
-}
-
 guint cu_arch_of_pci_id(guint id) {
     for (size_t i = 0; i < G_N_ELEMENTS(gpus); i++)
         if (id >= gpus[i].first && id <= gpus[i].last)

@@ -7,7 +7,6 @@ libcore_a_SOURCES += \
     core/toolkit/automatic.h \
     core/toolkit/comparison.c \
     core/toolkit/comparison.h \
-    core/toolkit/component.h \
     core/toolkit/component_probe.c \
     core/toolkit/component_probe.h \
     core/toolkit/driver.c \
@@ -38,7 +37,6 @@ libcore_a_SOURCES += \
     core/toolkit/places.h \
     core/toolkit/python.c \
     core/toolkit/python.h \
-    core/toolkit/releases.h \
     core/toolkit/spec.c \
     core/toolkit/spec.h \
     core/toolkit/toolkit.c \
