@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/facts/components.h"
+#include "core/facts/statuses.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -145,6 +146,9 @@ static Status find_status(CuLibrary library, guint number) {
     for (size_t i = 0; i < G_N_ELEMENTS(statuses); i++)
         if (statuses[i].library == component && statuses[i].number == number)
             return statuses[i];
+    for (size_t i = 0; component == CU_CUDART && i < CU_RUNTIME_STATUS_COUNT; i++)
+        if (cu_runtime_statuses[i].number == number)
+            return (Status){component, number, cu_runtime_statuses[i].code, cu_runtime_statuses[i].summary};
     return (Status){0};
 }
 
