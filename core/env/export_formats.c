@@ -49,7 +49,7 @@ static void write_lmod(GString *text, const CuContext *context G_GNUC_UNUSED,
         "\"\\", "pushenv(\"%1$s\", \"%2$s\")\n", "pushenv(\"%1$s\", false)\n",
         "prepend_path(\"%1$s\", \"%2$s\")\n",
         "pushenv(\"%1$s\", ((os.getenv(\"%1$s\") or \"\") .. \" %2$s\"):match(\"^ *(.*)\"))\n"};
-    g_string_append(text, CU_LMOD_START);
+    g_string_append(text, CU_LMOD_START " Edits will be lost.\n");
     spell(text, &spelling,
           "whatis(\"%1$s\")\nfamily(\"cuda\")\n"
           "if mode() == \"load\" and not isDir(\"%2$s\") then\n    LmodError(\"%1$s is no longer "
@@ -78,7 +78,7 @@ static void write_modulefile(GString *text, const CuContext *context G_GNUC_UNUS
     static const Spelling spelling = {"\"\\$[]{}", "change %1$s \"%2$s\"\n", "change %1$s\n",
                                       "prepend-path %1$s \"%2$s\"\n",
                                       "change %1$s [string trimleft \"[getenv %1$s {}] %2$s\"]\n"};
-    g_string_append(text, CU_MODULEFILE_START);
+    g_string_append(text, CU_MODULEFILE_START " Edits will be lost.\n");
     spell(text, &spelling,
           "module-whatis \"%1$s\"\nconflict cuda\n"
           "if {[module-info mode load] && ![file isdirectory \"%2$s\"]} {\n    puts stderr \"%1$s is no "

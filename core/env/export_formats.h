@@ -4,8 +4,8 @@
 #include "core/env/plan.h"
 
 /* How cuenv's modules begin, by which it knows its own. */
-#define CU_LMOD_START "-- Written by cuenv.\n"
-#define CU_MODULEFILE_START "#%Module1.0\n# Written by cuenv.\n"
+#define CU_LMOD_START "-- Written by cuenv."
+#define CU_MODULEFILE_START "#%Module1.0\n# Written by cuenv."
 
 typedef void (*CuExportWriter)(GString *text, const CuContext *context, const CuToolkit *toolkit,
                                const CuEnvPlan *plan);

@@ -22,10 +22,9 @@ static GStrv read_lines(const char *path, GError **error) {
 
 /* A line without its comment, its padding and its quotes. */
 static char *read_word(const char *line) {
-    g_autofree char *bare = g_strndup(line, strcspn(line, "#"));
+    /* g_utf8_normalize reads past the end of text that is not UTF-8. */
+    g_autofree char *bare = g_utf8_make_valid(line, (gssize)strcspn(line, "#"));
     char *word = g_utf8_normalize(bare, -1, G_NORMALIZE_NFKC);
-    if (!word)
-        word = g_steal_pointer(&bare);
     return g_strstrip(g_strdelimit(word, "\"'", ' '));
 }
 

@@ -82,12 +82,16 @@ static bool has_offer(const CuToolkit *toolkit, const SystemFile *file) {
     return false;
 }
 
+static char *describe_removal(const CuToolkit *toolkit) {
+    return g_strdup_printf("CUDA %s has been removed. Choose another toolkit with: cuenv --select",
+                           cu_version_text(toolkit->version).text);
+}
+
 static char *describe(const Update *update, const SystemFile *file, bool is_own) {
     const CuVersionText version = cu_version_text(update->toolkit->version);
     /* The toolkit's own file comes first, so this is reached only once that is gone. */
     if (is_own)
-        return g_strdup_printf("CUDA %s has been removed. Choose another toolkit with: cuenv --select",
-                               version.text);
+        return describe_removal(update->toolkit);
     if (!has_offer(update->toolkit, file))
         return cu_placeholder_message(update->toolkit, file->offer->name, file->offer);
     if (g_str_has_suffix(file->name, ".a"))
@@ -241,4 +245,21 @@ bool cu_placeholders_update(const CuContext *context, const CuToolkit *toolkit, 
         return cu_link_replace(".", mark, error);
     g_propagate_error(error, update.error);
     return false;
+}
+
+void cu_placeholders_retire(const CuContext *context, const CuToolkit *toolkit, const char *root) {
+    g_autoptr(CuInventory) inventory = cu_inventory_new(context);
+    g_autofree char *folder = cu_path(root, "lib64");
+    g_autofree char *message = describe_removal(toolkit);
+    g_autoptr(GPtrArray) sonames = cu_folder_list(folder);
+    CU_EACH (const char *, soname, sonames) {
+        const CuOffer *offer = strstr(soname, ".so.") ? cu_offer_of_file(CU_OFFERED_LIBRARY, soname) : NULL;
+        if (!offer)
+            continue;
+        g_auto(CuHit) fallback = cu_search_loader_system(context, soname);
+        g_autofree char *path = cu_path(folder, soname);
+        /* The loader passes over a dangling link, but stops at a file that is no library. */
+        if (fallback.path && cu_foreign_copy_judge(inventory, toolkit, offer, fallback.path).clashes)
+            g_file_set_contents_full(path, message, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL);
+    }
 }

@@ -17,5 +17,10 @@
 bool cu_placeholders_update(const CuContext *context, const CuToolkit *toolkit, const char *root,
                             GError **error);
 
+/* After TOOLKIT was removed: makes the programs that were built under ROOT fail to start, where the loader
+   would give them the system's library of another release. It reports no error, since a full disk must not
+   stop a removal. */
+void cu_placeholders_retire(const CuContext *context, const CuToolkit *toolkit, const char *root);
+
 /* The sentence for a toolkit that lacks WHAT, which OFFER holds. */
 char *cu_placeholder_message(const CuToolkit *toolkit, const char *what, const CuOffer *offer);

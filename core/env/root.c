@@ -160,20 +160,30 @@ void cu_roots_register(const CuToolkit *toolkit, const char *roots) {
     cu_file_write(path, text, NULL);
 }
 
-static void refresh_if_present(const CuContext *context, const CuToolkit *toolkit, const char *roots) {
+static void add_if_present(GPtrArray *found, const CuToolkit *toolkit, const char *roots) {
     g_autofree char *name = root_name(toolkit);
     g_autofree char *source = cu_path(roots, name, CU_ROOT_SOURCE);
     if (cu_is_present(source))
-        g_free(cu_root_prepare(context, toolkit, roots, NULL));
+        g_ptr_array_add(found, cu_path(roots, name));
 }
 
-void cu_roots_refresh(const CuContext *context, const CuToolkit *toolkit) {
+GPtrArray *cu_roots_list(const CuContext *context, const CuToolkit *toolkit) {
+    GPtrArray *found = cu_strings_new();
     g_autofree char *own = cu_path(context->data_dir, "roots");
     /* Trees of format 2 were not registered. They are found where the manual has them: beside the store. */
     g_autofree char *beside_store = g_canonicalize_filename("../../roots", toolkit->root);
     g_auto(GStrv) shared = read_shared_roots(toolkit);
-    refresh_if_present(context, toolkit, own);
-    refresh_if_present(context, toolkit, beside_store);
+    add_if_present(found, toolkit, own);
+    add_if_present(found, toolkit, beside_store);
     for (char **roots = shared; *roots; roots++)
-        refresh_if_present(context, toolkit, *roots);
+        add_if_present(found, toolkit, *roots);
+    return found;
+}
+
+void cu_roots_refresh(const CuContext *context, const CuToolkit *toolkit) {
+    g_autoptr(GPtrArray) found = cu_roots_list(context, toolkit);
+    CU_EACH (const char *, root, found) {
+        g_autofree char *roots = g_path_get_dirname(root);
+        g_free(cu_root_prepare(context, toolkit, roots, NULL));
+    }
 }

@@ -16,5 +16,7 @@ char *cu_root_guard(const CuContext *context, const char *root, const char *sour
 /* Notes in one of cuenv's own installs that the folder ROOTS has a root for it, if the install can be
  * written. */
 void cu_roots_register(const CuToolkit *toolkit, const char *roots);
-/* After an examined install has gained files: updates the user's root for it and the registered ones. */
+/* The standard roots that exist for an examined toolkit: the user's own, and the registered ones. */
+GPtrArray *cu_roots_list(const CuContext *context, const CuToolkit *toolkit);
+/* Updates them, after the install has gained files. */
 void cu_roots_refresh(const CuContext *context, const CuToolkit *toolkit);

@@ -67,7 +67,6 @@ static bool try_file(CuLoaded *loaded, const char *path, CuSearchRule rule) {
         return false;
     loaded->path = g_strdup(path);
     loaded->found_by = rule;
-    loaded->rule = g_intern_string(cu_search_rule_text(rule).text);
     if (binary && cu_binary_is_loadable(binary))
         loaded->binary = g_steal_pointer(&binary);
     else if (error)
@@ -136,10 +135,9 @@ static void preload(const Loader *loader, const char *list, const char *source) 
     g_auto(GStrv) names = g_strsplit_set(list ? list : "", " :\t\n", -1);
     for (char **name = names; *name; name++) {
         CuLoaded *loaded = **name ? request(loader, loader->trace->pdata[0], *name) : NULL;
-        if (loaded && loaded->binary) {
+        if (loaded && loaded->binary)
             loaded->found_by = (CuSearchRule){CU_BY_PRELOAD, source};
-            loaded->rule = source;
-        } else if (loaded)
+        else if (loaded)
             g_ptr_array_remove(loader->trace, loaded);
     }
 }

@@ -10,7 +10,6 @@ struct CuLoaded {
     char *name;                /* as it was asked for */
     const CuLoaded *requester; /* NULL for the file itself */
     char *path;                /* NULL if it was not found */
-    const char *rule;          /* going away: use found_by */
     CuSearchRule found_by;
     CuBinary *binary; /* NULL if it was not found or cannot be loaded */
     char *problem;    /* why it cannot be loaded */

@@ -11,15 +11,11 @@ void cu_hit_clear(CuHit *hit) {
     g_clear_pointer(&hit->path, g_free);
 }
 
-static CuHit hit_at(const char *path, CuSearchRule rule) {
-    return (CuHit){g_strdup(path), g_intern_string(cu_search_rule_text(rule).text), rule};
-}
-
 CuHit cu_search_folders(const GPtrArray *folders, const char *name, CuSearchRule rule) {
     CU_EACH (const char *, folder, folders) {
         g_autofree char *path = cu_path(folder, name);
         if (cu_is_file(path))
-            return hit_at(path, rule);
+            return (CuHit){g_strdup(path), rule};
     }
     return (CuHit){0};
 }
@@ -43,11 +39,6 @@ GPtrArray *cu_default_folders(const CuContext *context, CuDefaults which) {
     return folders;
 }
 
-CuHit cu_search_defaults(const CuContext *context, CuDefaults which, const char *name) {
-    g_autoptr(GPtrArray) folders = cu_default_folders(context, which);
-    return cu_search_folders(folders, name, (CuSearchRule){CU_BY_DEFAULT, NULL});
-}
-
 GPtrArray *cu_loader_candidates(const GPtrArray *folders, const char *soname) {
     GPtrArray *paths = cu_strings_new();
     const char *const *subfolders = cu_hwcaps_subfolders();
@@ -64,7 +55,7 @@ CuHit cu_search_loader_folders(const GPtrArray *folders, const char *soname, CuS
     g_autoptr(GPtrArray) candidates = cu_loader_candidates(folders, soname);
     CU_EACH (const char *, path, candidates)
         if (cu_is_file(path))
-            return hit_at(path, rule);
+            return (CuHit){g_strdup(path), rule};
     return (CuHit){0};
 }
 
@@ -91,7 +82,7 @@ CuHit cu_search_loader_system(const CuContext *context, const char *soname) {
     g_autoptr(GPtrArray) cached = cu_ldcache_lookup(context, soname);
     const char *path = best_cached(cached);
     if (path && cu_path_may_search(context, path) && cu_is_file(path))
-        return hit_at(path, (CuSearchRule){CU_BY_LOADER_CACHE, NULL});
+        return (CuHit){g_strdup(path), (CuSearchRule){CU_BY_LOADER_CACHE, NULL}};
     g_autoptr(GPtrArray) folders = cu_default_folders(context, CU_DEFAULTS_LOADER);
     return cu_search_loader_folders(folders, soname, (CuSearchRule){CU_BY_DEFAULT, NULL});
 }
@@ -99,23 +90,4 @@ CuHit cu_search_loader_system(const CuContext *context, const char *soname) {
 CuHit cu_search_loader(const CuContext *context, const char *soname) {
     const CuHit hit = cu_search_library_path(context, soname);
     return hit.path ? hit : cu_search_loader_system(context, soname);
-}
-
-CuHit cu_search_header(const CuContext *context, const char *name) {
-    static const char *const variables[] = {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"};
-    CuHit hit = {0};
-    for (size_t i = 0; !hit.path && i < G_N_ELEMENTS(variables); i++)
-        hit = cu_search_variable(context, variables[i], name);
-    return hit.path ? hit : cu_search_defaults(context, CU_DEFAULTS_HEADERS, name);
-}
-
-CuHit cu_search_linker(const CuContext *context, const char *name) {
-    g_autofree char *multiarch = cu_context_system_path(context, "/usr/lib/" CU_TRIPLET);
-    g_autofree char *sibling = cu_path("..", cu_is_folder(multiarch) ? "lib" : "lib64", name);
-    CuHit hit = cu_search_variable(context, "LIBRARY_PATH", sibling);
-    if (!hit.path)
-        hit = cu_search_defaults(context, CU_DEFAULTS_GCC_LIBRARIES, name);
-    if (!hit.path)
-        hit = cu_search_variable(context, "LIBRARY_PATH", name);
-    return hit.path ? hit : cu_search_defaults(context, CU_DEFAULTS_LD_LIBRARIES, name);
 }

@@ -6,8 +6,7 @@
 #include "core/link/search_rule.h"
 
 typedef struct {
-    char *path;       /* NULL if nothing was found */
-    const char *rule; /* going away: use found_by */
+    char *path; /* NULL if nothing was found */
     CuSearchRule found_by;
 } CuHit;
 
@@ -39,8 +38,3 @@ typedef enum {
 } CuDefaults;
 
 GPtrArray *cu_default_folders(const CuContext *context, CuDefaults which);
-CuHit cu_search_defaults(const CuContext *context, CuDefaults which, const char *name);
-
-/* Going away: use core/resolve/resolver.h. */
-CuHit cu_search_header(const CuContext *context, const char *name);
-CuHit cu_search_linker(const CuContext *context, const char *name);

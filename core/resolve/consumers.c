@@ -23,7 +23,6 @@ static const struct {
 static void free_consumer(void *data) {
     CuConsumer *consumer = data;
     g_free(consumer->path);
-    g_free(consumer->reason);
     g_free(consumer);
 }
 
@@ -64,7 +63,6 @@ GPtrArray *cu_consumers_predict(CuInventory *inventory) {
                                  .found_by = taken.rule};
         if (!first)
             first = consumer->toolkit;
-        consumer->reason = g_strdup(cu_search_rule_text(consumer->found_by).text);
         consumer->fixed = is_fixed(consumer);
         /* What nobody has installed, and no selection could steer, is no cause for a warning. */
         const bool is_moot = uses_pathfinder(consumer) && !cu_python_find(sites, consumer->name);

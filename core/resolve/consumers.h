@@ -24,7 +24,6 @@ typedef struct {
     char *path;               /* the file or folder that it would take, or NULL */
     const CuToolkit *toolkit; /* NULL if it would take none, or a path that is in no toolkit */
     CuSearchRule found_by;
-    char *reason;   /* going away: use found_by */
     bool fixed;     /* no selection can change it */
     bool disagrees; /* with the first consumer that has a toolkit */
 } CuConsumer;

@@ -33,7 +33,6 @@ static void set_file(CuUse *use, CuStage stage, CuResolved resolved) {
     }
     CuUsedFile *file = &use->files[stage];
     *file = (CuUsedFile){.path = resolved.path, .toolkit = resolved.toolkit, .found_by = resolved.rule};
-    file->rule = g_intern_string(cu_search_rule_text(resolved.rule).text);
     if (stage == CU_STAGE_COMPILE)
         file->version = cu_header_version(use->id, file->path);
     else if (file->toolkit)

@@ -14,7 +14,6 @@ typedef enum {
 typedef struct {
     char *path; /* NULL if the tool finds none, or only a placeholder */
     const CuToolkit *toolkit;
-    const char *rule; /* going away: use found_by */
     CuSearchRule found_by;
     CuVersion version;
 } CuUsedFile;

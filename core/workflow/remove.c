@@ -2,6 +2,8 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/env/placeholders.h"
+#include "core/env/root.h"
 #include "core/env/selection.h"
 #include "core/install/lock.h"
 #include "core/install/managed.h"
@@ -13,6 +15,7 @@ CuRemoval *cu_removal_plan(const CuContext *context, const char *store, const ch
     removal->toolkit = cu_install_find(removal->inventory, store, spec, error);
     if (!removal->toolkit)
         return NULL;
+    removal->roots = cu_roots_list(context, removal->toolkit);
     if (may_be_selected || cu_inventory_selected(removal->inventory) != removal->toolkit)
         return g_steal_pointer(&removal);
     g_autofree char *name = cu_toolkit_describe(removal->toolkit);
@@ -34,6 +37,8 @@ bool cu_removal_finish(CuRemoval *removal, CuTask *task, CuProgressHandler on_pr
         return false;
     removal->freed_bytes = json_integer_value(json_object_get(task->result, "freed_bytes"));
     cu_json_read_strings(json_object_get(task->result, "kept"), removal->kept);
+    CU_EACH (const char *, root, removal->roots)
+        cu_placeholders_retire(context, removal->toolkit, root);
     g_autoptr(CuEnvPlan) none = cu_env_plan_new();
     if (cu_inventory_selected(removal->inventory) == removal->toolkit &&
         !cu_selection_save(context, none, error))
@@ -45,5 +50,6 @@ bool cu_removal_finish(CuRemoval *removal, CuTask *task, CuProgressHandler on_pr
 void cu_removal_free(CuRemoval *removal) {
     cu_inventory_free(removal->inventory);
     g_ptr_array_unref(removal->kept);
+    g_clear_pointer(&removal->roots, g_ptr_array_unref);
     g_free(removal);
 }

@@ -7,6 +7,7 @@
 typedef struct {
     CuInventory *inventory;
     const CuToolkit *toolkit;
+    GPtrArray *roots; /* its standard roots */
     /* Once it has finished: */
     gint64 freed_bytes;
     GPtrArray *kept; /* the files that stay, since they are not as cuenv installed them */

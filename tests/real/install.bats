@@ -69,9 +69,9 @@ SOURCE
 @test "the runtime of 11.8 installs and loads" {
     cuenv install 11.8 --yes
     is "$(listed "$STORE/11.8.0-conda" '"\(.version) \(.can_compile)"')" '11.8.0 false'
-    is "$(cuenv exec 11.8 -- python3 -c 'import ctypes
+    is "$(cuenv exec 11.8 -- python3 -c 'import ctypes, os
 version = ctypes.c_int()
-ctypes.CDLL("libcufft.so.10").cufftGetVersion(ctypes.byref(version))
+ctypes.CDLL(os.environ["CUDA_HOME"] + "/lib64/libcufft.so.10").cufftGetVersion(ctypes.byref(version))
 print(version.value)')" 10900
 }
 

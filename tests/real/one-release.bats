@@ -2,6 +2,7 @@
 # A build takes one release, or fails naming what is missing, on a machine that has another CUDA in /usr/local.
 # shellcheck disable=SC2016
 load ../support/common
+load ../support/install
 
 setup() {
     isolate
@@ -12,6 +13,8 @@ setup() {
     export PATH=$PATH:/usr/local/cuda/bin:/usr/local/bin LIBRARY_PATH=/usr/local/cuda/lib64/stubs
     echo 'int main() {}' >empty.cu && cp empty.cu empty.c
 }
+
+teardown() { stop_servers; }
 
 under() { cuenv exec "$1" -- "${@:2}"; }
 
@@ -131,4 +134,18 @@ END
     write_settings 'run_path = false;'
     under 12.6 nvcc uses.cu -lcurand
     lacks "$(readelf -d a.out)" PATH
+}
+
+@test "after a removal, a program refuses to start sooner than load the system's release" {
+    serve_miniatures
+    cuenv install 12.6 --channel "$CHANNEL" --profile minimal --with curand --yes
+    install=$(echo "$HOME"/.local/share/cuenv/toolkits/12.6*)
+    # The miniature cuRAND gets the soname that every real one has.
+    cc -shared -Wl,-soname,libcurand.so.10 -o "$(echo "$install"/targets/*/lib)/libcurand.so.10" empty.c
+    under "$install" sh -c 'cc empty.c -Wl,--no-as-needed -l:libcurand.so.10'
+    ./a.out
+    rm "$install"/targets/*/lib/libcurand.so.10
+    cuenv remove "$install" --yes
+    run -127 ./a.out
+    contains "$output" 'lib64/libcurand.so.10'
 }

@@ -54,7 +54,7 @@ CONFIG
 assert_groups() {
     contains "$1" '4 nodes agree: n[1-4]'
     contains "$1" '1 node differs: n5'
-    contains "$1" 'absent  (there: 13.2)'
+    contains "$1" 'absent  (there: 13.2.0)'
     contains "$1" '1 node differs: n6'
     contains "$1" bad-variable
     lacks "$1" cuenv:

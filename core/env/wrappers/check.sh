@@ -7,6 +7,6 @@ elif [ ! -d "$_cuenv_install" ]; then
     printf '%s\n' "${0##*/}: CUDA $_cuenv_release is no longer at $_cuenv_install. Choose another toolkit." >&2
     exit 2
 elif [ -n "$_cuenv_mark" ] && ! grep -qs "$_cuenv_mark" "$_cuenv_root/include/cuda_runtime_api.h"; then
-    printf '%s\n' "${0##*/}: $_cuenv_install is no longer CUDA $_cuenv_release. Export its module again." >&2
+    printf '%s\n' "${0##*/}: $_cuenv_install is no longer CUDA $_cuenv_release. Choose another toolkit." >&2
     exit 2
 fi
