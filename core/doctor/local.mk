@@ -109,4 +109,5 @@ check_PROGRAMS += \
     tests/fuzz/binary \
     tests/fuzz/log \
     tests/fuzz/records \
-    tests/unit/history
+    tests/unit/history \
+    tests/unit/messages

@@ -204,6 +204,8 @@ CuFinding *cu_judge_soname(CuDiagnosis *diagnosis, const GPtrArray *trace, const
         fix_by_getting(diagnosis, finding, name, cu_series_of_soname(name));
     cu_finding_add_step(finding, (CuFixStep){CU_FIX_DELETE, .text = "Delete the false name",
                                              .words = (const char *[]){path, NULL}});
+    /* It goes first, since each of the alternatives needs it. */
+    g_ptr_array_insert(finding->steps, 0, g_ptr_array_steal_index(finding->steps, finding->steps->len - 1));
     return finding;
 }
 

@@ -1,0 +1,57 @@
+#include "core/base/finding.h"
+#include "core/doctor/log/lines.h"
+#include "core/doctor/log/match.h"
+#include "core/facts/statuses.h"
+#include "tests/unit/check.h"
+
+#include <string.h>
+
+TEST(every_message_can_be_searched_for) {
+    for (const CuMessage *message = cu_messages; message->text; message++) {
+        const char *anchor = message->text + (message->text[0] == '%' ? strlen("%n<") : 0);
+        assert_true(strcspn(anchor, "%") >= 4);
+        if (message->kind == CU_SYMPTOM_STATUS && message->condition != CU_IF_STATUS)
+            assert_int_not_equal(cu_runtime_status_find(message->name), CU_RUNTIME_STATUS_COUNT);
+    }
+}
+
+static bool note_message(CuMatch *match, void *found) {
+    *(const CuMessage **)found = match->message;
+    return true;
+}
+
+TEST(a_table_may_have_thousands_of_messages) {
+    enum { COUNT = 5000, TEXT_BYTES = 32 };
+    static CuMessage messages[COUNT + 1];
+    static char texts[COUNT][TEXT_BYTES + CU_LINE_PADDING];
+    g_autoptr(GRand) random = g_rand_new_with_seed(11);
+    for (guint i = 0; i < COUNT; i++) {
+        g_snprintf(texts[i], TEXT_BYTES, "%04x failed %u.", g_rand_int_range(random, 0, 4096), i);
+        messages[i] = (CuMessage){CU_SYMPTOM_ARCH, CU_IF_ALWAYS, texts[i], NULL};
+    }
+    g_autofree CuMatcher *matcher = cu_matcher_new(messages);
+    for (guint i = 0; i < COUNT; i++) {
+        const CuMessage *found = NULL;
+        cu_matcher_scan(matcher, texts[i], strlen(texts[i]), note_message, &found);
+        assert_ptr_equal(found, &messages[i]);
+    }
+}
+
+TEST(every_kind_of_step_passes_between_processes) {
+    g_autoptr(GPtrArray) sent = cu_findings_new();
+    g_autoptr(GPtrArray) received = cu_findings_new();
+    CuFinding *finding = cu_findings_add(sent, CU_CODE_WORKER_CRASHED, CU_SEVERITY_WARNING, "cause");
+    cu_finding_add_fact(finding, CU_FROM_TABLES, "fact");
+    for (CuFixKind kind = 0; kind < CU_FIX_KIND_COUNT; kind++)
+        cu_finding_add_step(finding, (CuFixStep){kind, kind % 2, true, "text", "id", "12.6", "name", "value",
+                                                 (const char *[]){"a b", "c", NULL}});
+    g_autoptr(json_t) first = cu_findings_json(sent);
+    cu_findings_read_json(received, first);
+    g_autoptr(json_t) second = cu_findings_json(received);
+    assert_true(json_equal(first, second));
+    assert_string_equal(cu_finding_cure(received->pdata[0], CU_FIX_DELETE)->words[0], "a b");
+}
+
+RUN_TESTS(cmocka_unit_test(every_message_can_be_searched_for),
+          cmocka_unit_test(a_table_may_have_thousands_of_messages),
+          cmocka_unit_test(every_kind_of_step_passes_between_processes))
