@@ -127,3 +127,13 @@ needs_system_cuda() {
     run -1 cuenv exec "$MID" -- cuenv doctor build
     contains "$output" '[component-missing]'
 }
+
+@test "a program that would load another release's library, and its rebuild" {
+    needs_system_cuda
+    write_main r.cu curand.h 'int v; return curandGetVersion(&v);'
+    "$MID/bin/nvcc" r.cu -lcurand -o r
+    first_finding_is library-shadowed inspect r
+    mentions libcurand.so.10 'cuenv exec 12.6'
+    cuenv exec "$MID" -- nvcc r.cu -lcurand -o r
+    cuenv inspect r
+}

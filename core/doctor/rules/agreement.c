@@ -151,15 +151,22 @@ static CuFinding *report_mixed(CuDiagnosis *diagnosis, const CuUse *use) {
 }
 
 /* What `compare --shell` calls a mismatch. One inside a single install has a rule of its own. */
-CuFinding *cu_check_mixed_files(CuDiagnosis *diagnosis) {
-    for (CuCompiler compiler = 0; compiler < CU_COMPILER_COUNT; compiler++) {
+GPtrArray *cu_check_usage(CuDiagnosis *diagnosis) {
+    CuFinding *mixed = NULL;
+    CuFinding *borrowed = NULL;
+    for (CuCompiler compiler = 0; !mixed && compiler < CU_COMPILER_COUNT; compiler++) {
         g_autoptr(GPtrArray) uses = cu_usage_survey(cu_diagnosis_inventory(diagnosis), compiler);
         CU_EACH (const CuUse *, use, uses)
-            if (use->problem == CU_USE_MIXED &&
+            if (!mixed && use->problem == CU_USE_MIXED &&
                 use->files[use->earlier].toolkit != use->files[use->later].toolkit)
-                return report_mixed(diagnosis, use);
+                mixed = report_mixed(diagnosis, use);
+        if (!borrowed)
+            borrowed = cu_judge_borrowed_uses(diagnosis, uses);
     }
-    return NULL;
+    GPtrArray *findings = cu_findings_new();
+    cu_findings_append(findings, mixed);
+    cu_findings_append(findings, borrowed);
+    return findings;
 }
 
 CuFinding *cu_check_torch(CuDiagnosis *diagnosis) {

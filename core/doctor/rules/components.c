@@ -2,6 +2,7 @@
 #include "core/doctor/rules/rules.h"
 
 #include "core/resolve/usage.h"
+#include "core/toolkit/component_probe.h"
 
 #include <string.h>
 
@@ -98,8 +99,7 @@ CuFinding *cu_explain_missing_program(CuDiagnosis *diagnosis, const CuSymptom *s
                   cu_format(diagnosis, ", the part that has %s", cu_path_name(symptom->name)));
 }
 
-CuFinding *cu_check_borrowed_components(CuDiagnosis *diagnosis) {
-    g_autoptr(GPtrArray) uses = cu_usage_mismatches(cu_diagnosis_inventory(diagnosis));
+CuFinding *cu_judge_borrowed_uses(CuDiagnosis *diagnosis, const GPtrArray *uses) {
     g_autoptr(GPtrArray) borrowed = g_ptr_array_new();
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
     CU_EACH (CuUse *, use, uses) {
@@ -157,14 +157,23 @@ static bool is_of_wrong_release(const CuOffer *offer, CuVersion built, CuVersion
     return offer->fit == CU_FIT_RELEASE && (has_run_path || cu_version_compare(loaded, built) < 0);
 }
 
+/* Told from the file's name, which spares a healthy program the search for every toolkit. */
+static bool is_shipped_with(const char *library, CuVersion release) {
+    const CuComponentId id = cu_component_of_library(cu_path_name(library));
+    return id != CU_COMPONENT_COUNT &&
+           cu_version_starts_with(cu_series_of_component(id, cu_library_version(library), release), release);
+}
+
 CuFinding *cu_judge_loaded_releases(CuDiagnosis *diagnosis, const GPtrArray *trace, CuVersion release) {
     const CuLoaded *file = trace->pdata[0];
     const char *who = cu_path_name(file->path);
+    if (!release.count)
+        return NULL;
     CU_EACH (const CuLoaded *, loaded, trace) {
         const char *name = cu_path_name(loaded->name);
         /* Wheels pin each other's versions themselves. */
         if (loaded->requester != file || !loaded->binary || !cu_is_cuda_library(name) ||
-            strstr(loaded->path, "-packages/"))
+            strstr(loaded->path, "-packages/") || is_shipped_with(loaded->path, release))
             continue;
         const CuVersion taken = cu_release_of(diagnosis, loaded->path);
         const CuToolkit *meant =

@@ -13,7 +13,8 @@ typedef GPtrArray *CuListChecker(CuDiagnosis *diagnosis);
 
 /* agreement.c */
 CuExplainer cu_explain_torch_release, cu_explain_torch_addon, cu_explain_old_copy, cu_explain_old_release;
-CuChecker cu_check_consumers, cu_check_mixed_files, cu_check_torch;
+CuChecker cu_check_consumers, cu_check_torch;
+CuListChecker cu_check_usage;
 
 /* architecture.c */
 CuExplainer cu_explain_refused_arch, cu_explain_arch_too_low, cu_explain_arch_too_high, cu_explain_no_arch,
@@ -28,7 +29,8 @@ CuChecker cu_check_own_headers, cu_check_libc, cu_check_host_compiler;
 
 /* components.c */
 CuExplainer cu_explain_placeholder, cu_explain_missing_component, cu_explain_missing_program;
-CuChecker cu_check_borrowed_components;
+/* The components in a survey of CuUse that would come from another release. */
+CuFinding *cu_judge_borrowed_uses(CuDiagnosis *diagnosis, const GPtrArray *uses);
 /* That WHO takes the file at PATH from another release, if TOOLKIT lacks that part and cuenv can add it. */
 CuFinding *cu_judge_borrowed(CuDiagnosis *diagnosis, const CuToolkit *toolkit, const char *who,
                              const char *path);
