@@ -137,3 +137,15 @@ needs_system_cuda() {
     cuenv exec "$MID" -- nvcc r.cu -lcurand -o r
     cuenv inspect r
 }
+
+@test "a header that came later, where the system has it" {
+    needs_system_cuda
+    write_main four.cu cuda_fp4.h 'return 0;'
+    fails_with "cuenv exec $MID -- nvcc -c four.cu" api-not-in-toolkit
+    mentions 12.8 12.6
+    eval "$(cuenv env "$MID" --shell bash)"
+    first_finding_is api-not-in-toolkit explain log
+    mentions '"confirmed":true'
+    log_means library-not-found "/usr/bin/ld: cannot find CUDA 12.6.3 has no cutensor, and the system's copy is for another release."
+    mentions 'cannot install cutensor'
+}

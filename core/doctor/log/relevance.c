@@ -92,7 +92,9 @@ static bool is_member(CuMatch *match, const CuHistory *history) {
     return cu_history_find(history, member) != NULL;
 }
 
-static bool is_library_flag(const char *name) {
+static bool is_library_flag(char *name) {
+    if (name[0] != ':' && g_str_has_suffix(name, ".so"))
+        name[strlen(name) - strlen(".so")] = '\0';
     g_autofree char *file = name[0] == ':' ? g_strdup(name + 1) : g_strconcat("lib", name, ".so", NULL);
     return cu_is_nvidia_library(file);
 }
