@@ -43,6 +43,12 @@ static const char *const code_names[CU_CODE_COUNT + 1] = {
     [CU_CODE_WORKER_NOT_STARTED] = "worker-not-started",
     [CU_CODE_WORKER_HUNG] = "worker-hung",
     [CU_CODE_WORKER_CRASHED] = "worker-crashed",
+    [CU_CODE_NOT_SUPPORTED] = "not-supported",
+    [CU_CODE_GPU_LOST] = "gpu-lost",
+    [CU_CODE_GPU_THROTTLED] = "gpu-throttled",
+    [CU_CODE_LINK_NARROWED] = "link-narrowed",
+    [CU_CODE_MEMORY_ERRORS] = "memory-errors",
+    [CU_CODE_GPU_SLOW] = "gpu-slow",
 };
 static const char *const severity_names[] = {"info", "warning", "error", NULL};
 static const char *const origin_names[] = {"machine", "log", "tables", NULL};
@@ -64,6 +70,7 @@ static const struct {
     [CU_FIX_PACKAGE] = {"package", .value = "environment", .words = "command"},
     [CU_FIX_VARIABLE] = {"variable", .name = "name", .value = "value"},
     [CU_FIX_DELETE] = {"delete", .words = "paths"},
+    [CU_FIX_BIND] = {"bind", .value = "environment"},
 };
 
 const char *cu_code_name(CuCode code) {
@@ -179,7 +186,7 @@ static json_t *words_json(const char *const *words) {
     return array;
 }
 
-static json_t *step_json(const CuFixStep *step) {
+json_t *cu_fix_step_json(const CuFixStep *step) {
     json_t *object = json_pack("{ss sb sb}", "kind", step_keys[step->kind].kind, "alternative",
                                step->is_alternative, "ends_failure", step->ends_failure);
     if (step->text)
@@ -209,7 +216,7 @@ static json_t *fix_json(const CuFinding *finding) {
 
     json_t *steps = json_array();
     CU_EACH (const CuFixStep *, step, finding->steps)
-        json_array_append_new(steps, step_json(step));
+        json_array_append_new(steps, cu_fix_step_json(step));
     json_object_set_new(fix, "steps", steps);
     return fix;
 }

@@ -45,6 +45,13 @@ typedef enum {
     CU_CODE_WORKER_NOT_STARTED,
     CU_CODE_WORKER_HUNG,
     CU_CODE_WORKER_CRASHED,
+    CU_CODE_NOT_SUPPORTED,
+    /* What is wrong with a GPU itself. */
+    CU_CODE_GPU_LOST,
+    CU_CODE_GPU_THROTTLED,
+    CU_CODE_LINK_NARROWED,
+    CU_CODE_MEMORY_ERRORS,
+    CU_CODE_GPU_SLOW,
     CU_CODE_COUNT,
 } CuCode;
 
@@ -78,6 +85,7 @@ typedef enum {
     CU_FIX_PACKAGE,       /* words, a whole command of pip or its like; value, the environment if known */
     CU_FIX_VARIABLE,      /* name; value, or NULL to unset it */
     CU_FIX_DELETE,        /* words, the files and folders */
+    CU_FIX_BIND,          /* value, a Python environment's folder; spec, or NULL to leave that to `bind` */
     CU_FIX_KIND_COUNT,
 } CuFixKind;
 
@@ -129,6 +137,7 @@ bool cu_findings_matter(const GPtrArray *findings);
 /* The form in which findings pass between processes. Users get cu_render_findings_json, which adds fix.text.
  */
 json_t *cu_findings_json(const GPtrArray *findings);
+json_t *cu_fix_step_json(const CuFixStep *step);
 /* Appends the findings in such an array. */
 void cu_findings_read_json(GPtrArray *findings, const json_t *array);
 

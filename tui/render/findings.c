@@ -35,8 +35,7 @@ static void add_variable_command(GString *command, const CuContext *context, con
         g_string_truncate(command, command->len - 1);
 }
 
-/* Empty for advice that has none. */
-static char *command_of(const CuContext *context, const CuFixStep *step) {
+char *cu_render_step_command(const CuContext *context, const CuFixStep *step) {
     GString *command = g_string_new(NULL);
     switch (step->kind) {
     case CU_FIX_SELECT:
@@ -66,13 +65,19 @@ static char *command_of(const CuContext *context, const CuFixStep *step) {
     case CU_FIX_DELETE:
         add_words(command, "rm -rf ", " ", step->words);
         break;
+    case CU_FIX_BIND:
+        g_string_append(command, "cuenv bind");
+        if (step->spec)
+            add_word(command, " ", step->spec);
+        add_word(command, " --python ", step->value);
+        break;
     default:
         g_string_append(command, step->value ?: "");
     }
     return g_string_free(command, FALSE);
 }
 
-static char *sentence_of(const CuFixStep *step) {
+char *cu_render_step_sentence(const CuFixStep *step) {
     if (step->text)
         return g_strdup(step->text);
     switch (step->kind) {
@@ -92,6 +97,8 @@ static char *sentence_of(const CuFixStep *step) {
         return g_strdup_printf("%s %s", step->value ? "Set" : "Unset", step->name);
     case CU_FIX_DELETE:
         return g_strdup("Delete");
+    case CU_FIX_BIND:
+        return g_strdup("Give the environment's packages the libraries that they lack");
     default:
         return g_strdup("Run");
     }
@@ -100,8 +107,8 @@ static char *sentence_of(const CuFixStep *step) {
 char *cu_render_fix(const CuContext *context, const CuFinding *finding) {
     GString *text = g_string_new(NULL);
     CU_EACH (const CuFixStep *, step, finding->steps) {
-        g_autofree char *sentence = sentence_of(step);
-        g_autofree char *command = command_of(context, step);
+        g_autofree char *sentence = cu_render_step_sentence(step);
+        g_autofree char *command = cu_render_step_command(context, step);
         if (text->len)
             g_string_append_c(text, '\n');
         if (step->is_alternative) {

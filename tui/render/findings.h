@@ -6,6 +6,9 @@
 #include "tui/render/page.h"
 
 CuRole cu_severity_role(CuSeverity severity);
+/* What a step does, and its command, which is empty for advice that has none. */
+char *cu_render_step_sentence(const CuFixStep *step);
+char *cu_render_step_command(const CuContext *context, const CuFixStep *step);
 /* The steps of a fix: each a sentence, and then its command on a line of its own. */
 char *cu_render_fix(const CuContext *context, const CuFinding *finding);
 /* The cause, the evidence and the fix. */
