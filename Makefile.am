@@ -45,5 +45,6 @@ include config/local.mk
 include tests/local.mk
 include core/install/local.mk
 include core/doctor/local.mk
+include core/workflow/fix.mk
 include gpu/local.mk
 include docs/local.mk
