@@ -21,3 +21,5 @@ libcore_a_SOURCES += \
     core/link/search_rule.h \
     core/link/symbols.c \
     core/link/symbols.h
+
+include core/python/local.mk

@@ -58,13 +58,24 @@ const CuSite *cu_python_find(const GPtrArray *sites, const char *package) {
     return NULL;
 }
 
+char *cu_python_assignment(const char *text, const char *name) {
+    for (const char *line = text; line && *line; line += strcspn(line, "\n"), line += *line != '\0') {
+        if (!g_str_has_prefix(line, name))
+            continue;
+        /* An annotation may come first, as in: cuda: Optional[str] = '12.4' */
+        const char *rest = line + strlen(name) + strspn(line + strlen(name), " ");
+        const char *sign = rest + strcspn(rest, "=\n");
+        if (*sign != '=' || (sign != rest && *rest != ':'))
+            continue;
+        const char *value = sign + 1 + strspn(sign + 1, " '\"");
+        return g_strchomp(g_strndup(value, strcspn(value, "'\"\n")));
+    }
+    return NULL;
+}
+
 CuVersion cu_python_torch_cuda(const CuSite *site) {
     g_autofree char *path = cu_path(site->path, "torch/version.py");
     g_autofree char *text = cu_file_read_head(path, VERSION_MODULE_BYTES);
-    const char *line = text ? strstr(text, "\ncuda") : NULL;
-    if (!line)
-        return (CuVersion){0};
-    /* The line is such as: cuda: Optional[str] = '12.4'. A CPU build has None, with no quote. */
-    const char *quote = strpbrk(line + 1, "'\"\n");
-    return quote && *quote != '\n' ? cu_version_scan(quote + 1, NULL) : (CuVersion){0};
+    g_autofree char *cuda = cu_python_assignment(text, "cuda");
+    return cu_version_scan(cuda ? cuda : "", NULL);
 }

@@ -19,3 +19,5 @@ GPtrArray *cu_python_sites(const CuContext *context);
 const CuSite *cu_python_find(const GPtrArray *sites, const char *package);
 /* The CUDA release that the torch in SITE was built for. Unknown for a CPU build. */
 CuVersion cu_python_torch_cuda(const CuSite *site);
+/* What a line of TEXT, which may be NULL, assigns to NAME, without its quotes. Else NULL. */
+char *cu_python_assignment(const char *text, const char *name);
