@@ -1,5 +1,6 @@
 #include "core/base/files.h"
 
+#include "core/base/kernel.h"
 #include "core/base/text.h"
 
 #include <dirent.h>
@@ -7,12 +8,10 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <glob.h>
-#include <linux/openat2.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { OPEN_FOLDERS = 32, MOST_LINKS = 40, LARGEST_OWN_FILE = 16 << 20 };
@@ -26,9 +25,8 @@ void cu_fd_clear(CuFd *fd) {
 char *cu_path_real(const char *path) {
     /* realpath makes a system call for each part of a path. Most paths have no link, and one call shows that.
      */
-    const struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
-    g_auto(CuFd) fd = *path == '/' ? (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how) : -1;
-    return fd >= 0 && path[1] != '/' ? g_canonicalize_filename(path, "/") : realpath(path, NULL);
+    const bool is_direct = path[0] == '/' && path[1] != '/' && cu_kernel_path_is_direct(path);
+    return is_direct ? g_canonicalize_filename(path, "/") : realpath(path, NULL);
 }
 
 char *cu_path_final_name(const char *path) {

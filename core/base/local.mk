@@ -7,10 +7,16 @@ libcore_a_SOURCES += \
     core/base/files.h \
     core/base/finding.c \
     core/base/finding.h \
+    core/base/host_data.c \
+    core/base/host_data.h \
     core/base/job.c \
     core/base/job.h \
     core/base/json.c \
     core/base/json.h \
+    core/base/kept_program.c \
+    core/base/kept_program.h \
+    core/base/kernel.c \
+    core/base/kernel.h \
     core/base/memo.c \
     core/base/memo.h \
     core/base/platform.h \

@@ -1,6 +1,7 @@
 #include "core/base/mounts.h"
 
 #include "core/base/files.h"
+#include "core/base/kernel.h"
 #include "core/base/text.h"
 
 #include <dirent.h>
@@ -68,10 +69,9 @@ static bool mount_answers(const char *point) {
         return true;
     const pid_t child = (pid_t)syscall(SYS_clone, 0, 0, 0, 0, 0);
     if (child == 0) {
-        struct statx status;
         dup2(ends[1], 0);
-        closefrom(1);
-        statx(AT_FDCWD, inside, AT_STATX_FORCE_SYNC, STATX_MTIME, &status);
+        cu_kernel_close_from(1);
+        cu_kernel_ask_server(inside);
         syscall(SYS_exit, 0);
     }
     close(ends[1]);

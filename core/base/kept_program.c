@@ -1,0 +1,72 @@
+#include "core/base/kept_program.h"
+
+#include "core/base/files.h"
+#include "core/base/platform.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The copy looks beside itself for the site's settings, for libraries and for the private programs.
+   These links lead it to the original's, while those exist. The last one is made last. */
+static const char *const borrowed_folders[] = {"etc", "lib", "libexec"};
+
+/* To the second, because not every file system keeps finer times. */
+static bool is_same_program(const char *copy, const struct stat *original) {
+    struct stat status;
+    return stat(copy, &status) == 0 && status.st_size == original->st_size &&
+           status.st_mtime == original->st_mtime;
+}
+
+static bool borrows_from(const char *folder, const char *prefix) {
+    const char *name = borrowed_folders[G_N_ELEMENTS(borrowed_folders) - 1];
+    g_autofree char *link = cu_path(folder, name);
+    g_autofree char *wanted = cu_path(prefix, name);
+    g_autofree char *target = g_file_read_link(link, NULL);
+    return g_strcmp0(target, wanted) == 0;
+}
+
+/* A hard link takes no time or space, but needs the same file system and, usually, the same owner. */
+static bool copy_program(const char *program, const struct stat *status, const char *copy) {
+    if (link(program, copy) == 0)
+        return true;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(program, FALSE, NULL);
+    const struct timespec times[] = {status->st_atim, status->st_mtim};
+    return file &&
+           g_file_set_contents_full(copy, g_mapped_file_get_contents(file),
+                                    (gssize)g_mapped_file_get_length(file), G_FILE_SET_CONTENTS_NONE, 0755,
+                                    NULL) &&
+           utimensat(AT_FDCWD, copy, times, 0) == 0;
+}
+
+/* Each name is replaced in one step, since a script may be calling the copy now. */
+static bool renew(const char *folder, const char *prefix, const char *program, const struct stat *status) {
+    g_autofree char *bin = cu_path(folder, "bin");
+    g_autofree char *copy = cu_path(bin, "cuenv");
+    g_autofree char *stage = g_strdup_printf("%s/.new-%08x", folder, g_random_int());
+    bool done = cu_folder_make(bin, NULL) && copy_program(program, status, stage) && rename(stage, copy) == 0;
+    /* Renaming one hard link onto another of the same file leaves both. */
+    unlink(stage);
+    for (size_t i = 0; done && i < G_N_ELEMENTS(borrowed_folders); i++) {
+        g_autofree char *link = cu_path(folder, borrowed_folders[i]);
+        g_autofree char *target = cu_path(prefix, borrowed_folders[i]);
+        done = symlink(target, stage) == 0 && rename(stage, link) == 0;
+    }
+    return done;
+}
+
+char *cu_kept_program(const CuContext *context) {
+    g_autofree char *program = cu_context_program(context);
+    g_autofree char *folder = cu_path(context->data_dir, "program", CU_ARCH);
+    g_autofree char *copy = cu_path(folder, "bin", "cuenv");
+    g_autofree char *real_folder = cu_path_real(folder);
+    if (g_strcmp0(real_folder, context->prefix) == 0)
+        return g_steal_pointer(&copy);
+    struct stat status;
+    if (stat(program, &status) != 0)
+        return g_steal_pointer(&program);
+    const bool is_current = is_same_program(copy, &status) && borrows_from(folder, context->prefix);
+    const bool is_kept = is_current || renew(folder, context->prefix, program, &status);
+    return is_kept && cu_is_program(copy) ? g_steal_pointer(&copy) : g_steal_pointer(&program);
+}
