@@ -41,7 +41,7 @@ static bool swap_in_steps(const char *fresh, const char *path, GError **error) {
     if (rename(path, aside) != 0 && errno != ENOENT)
         return cu_fail_errno(error, "cannot replace %s", path);
     if (rename(fresh, path) != 0) {
-        cu_fail_errno(error, "cannot write %s", path);
+        cu_error_set_errno(error, "cannot write %s", path);
         rename(aside, path);
         return false;
     }
