@@ -79,6 +79,13 @@ bool cu_is_program(const char *path) {
     return access(path, X_OK) == 0 && cu_is_file(path);
 }
 
+bool cu_is_same_file(const char *left, const char *right) {
+    struct stat first;
+    struct stat second;
+    return left && right && stat(left, &first) == 0 && stat(right, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 bool cu_is_present(const char *path) {
     struct stat status;
     return lstat(path, &status) == 0;

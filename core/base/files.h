@@ -28,6 +28,8 @@ bool cu_is_file(const char *path);
 bool cu_is_program(const char *path);
 /* Whether anything has this name, a dangling link included. */
 bool cu_is_present(const char *path);
+/* Whether both lead to one file. False if either is NULL. */
+bool cu_is_same_file(const char *left, const char *right);
 /* Whether FOLDER/NAME exists. */
 bool cu_folder_has(const char *folder, const char *name);
 

@@ -60,8 +60,7 @@ char *cu_kept_program(const CuContext *context) {
     g_autofree char *program = cu_context_program(context);
     g_autofree char *folder = cu_path(context->data_dir, "program", CU_ARCH);
     g_autofree char *copy = cu_path(folder, "bin", "cuenv");
-    g_autofree char *real_folder = cu_path_real(folder);
-    if (g_strcmp0(real_folder, context->prefix) == 0)
+    if (cu_is_same_file(folder, context->prefix))
         return g_steal_pointer(&copy);
     struct stat status;
     if (stat(program, &status) != 0)

@@ -225,13 +225,6 @@ void cu_add_once(GPtrArray *strings, const char *text) {
         g_ptr_array_add(strings, (char *)text);
 }
 
-bool cu_is_same_file(const char *left, const char *right) {
-    struct stat first;
-    struct stat second;
-    return left && right && stat(left, &first) == 0 && stat(right, &second) == 0 &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 bool cu_releases_differ(CuVersion left, CuVersion right) {
     return cu_version_conflicts(cu_version_series(left), right);
 }

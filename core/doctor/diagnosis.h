@@ -77,7 +77,6 @@ const char *cu_symptom_path(CuDiagnosis *diagnosis, const CuSymptom *symptom);
 
 /* Whether PATH is one that a tool made for a moment, and has deleted. */
 bool cu_path_is_temporary(const char *path);
-bool cu_is_same_file(const char *left, const char *right);
 /* Whether both are known and are different series. */
 bool cu_releases_differ(CuVersion left, CuVersion right);
 /* Adds TEXT to a list that borrows its strings, unless the list has it. */
