@@ -32,7 +32,7 @@ bool cu_settings_forget_path(const CuContext *context, const char *path, GError 
 }
 
 bool cu_settings_set(const CuContext *context, const char *key, const char *value, GError **error) {
-    static const char *const paths[] = {"store", "ca_file", NULL};
+    static const char *const paths[] = {"store", "ca_file", "host_compiler", NULL};
     static const char *const others[] = {"theme", "library_path", "run_path", "channel", "mirror", NULL};
     const bool is_path = g_strv_contains(paths, key);
     if (!is_path && !g_strv_contains(others, key)) {

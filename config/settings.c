@@ -184,6 +184,7 @@ static const struct {
     {"channel", read_text, offsetof(CuSettings, channel)},
     {"mirror", read_text, offsetof(CuSettings, mirror)},
     {"ca_file", read_path, offsetof(CuSettings, ca_file)},
+    {"host_compiler", read_path, offsetof(CuSettings, host_compiler)},
 };
 
 static bool read_setting(const Reader *reader, const config_setting_t *setting, CuSettings *settings) {

@@ -33,6 +33,7 @@ void cu_settings_free(CuSettings *settings) {
     g_free(settings->channel);
     g_free(settings->mirror);
     g_free(settings->ca_file);
+    g_free(settings->host_compiler);
     g_free(settings);
 }
 

@@ -39,6 +39,7 @@ typedef struct {
     char *channel;
     char *mirror;
     char *ca_file;
+    char *host_compiler; /* the g++ that nvcc uses, or NULL to let cuenv choose */
 } CuSettings;
 
 CuSettings *cu_settings_new(const char *default_store);
