@@ -39,3 +39,12 @@ CuResolved cu_resolve_input(CuInventory *inventory, const CuInvocation *command,
 /* What the loader takes for SONAME, for a program that COMMAND links. core/link/loader.h has the same for a
    program that exists. */
 CuResolved cu_resolve_soname(CuInventory *inventory, const CuInvocation *command, const char *soname);
+
+/* The same three, for many questions about one command, whose search folders are then worked out once. */
+typedef struct CuResolver CuResolver;
+CuResolver *cu_resolver_new(CuInventory *inventory, const CuInvocation *command);
+void cu_resolver_free(CuResolver *resolver);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuResolver, cu_resolver_free)
+CuResolved cu_resolver_header(CuResolver *resolver, const char *name);
+CuResolved cu_resolver_input(CuResolver *resolver, const char *input);
+CuResolved cu_resolver_soname(const CuResolver *resolver, const char *soname);

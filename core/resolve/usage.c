@@ -1,5 +1,6 @@
 #include "core/resolve/usage.h"
 
+#include "core/base/files.h"
 #include "core/link/elf.h"
 #include "core/resolve/foreign_copy.h"
 #include "core/toolkit/component_probe.h"
@@ -33,7 +34,15 @@ static void set_file(CuUse *use, CuStage stage, CuResolved resolved) {
     }
     CuUsedFile *file = &use->files[stage];
     *file = (CuUsedFile){.path = resolved.path, .toolkit = resolved.toolkit, .found_by = resolved.rule};
-    if (stage == CU_STAGE_COMPILE)
+    /* Examining its toolkit has read most such files already. */
+    const CuPart *part = file->toolkit ? &file->toolkit->parts[use->id] : &(CuPart){0};
+    const bool is_known =
+        cu_is_same_file(file->path, stage == CU_STAGE_COMPILE ? part->header_path : part->library_path);
+    if (stage == CU_STAGE_LINK)
+        use->soname = is_known ? g_strdup(part->soname) : cu_elf_soname(file->path, NULL);
+    if (is_known)
+        file->version = stage == CU_STAGE_COMPILE ? part->header : part->library;
+    else if (stage == CU_STAGE_COMPILE)
         file->version = cu_header_version(use->id, file->path);
     else if (file->toolkit)
         file->version = cu_part_library_version(file->toolkit, use->id, file->path);
@@ -87,19 +96,17 @@ static CuStatus find_status(const CuUse *use) {
 }
 
 /* NULL if the compiler finds nothing of the component. */
-static CuUse *survey_component(CuInventory *inventory, const CuInvocation *command, CuComponentId id,
+static CuUse *survey_component(CuInventory *inventory, CuResolver *resolver, CuComponentId id,
                                const CuToolkit *base) {
     const CuComponent *component = cu_component(id);
     g_autofree char *input = g_strconcat("-l:lib", component->library, ".so", NULL);
     CuUse use = {.id = id, .base = base};
-    set_file(&use, CU_STAGE_COMPILE, cu_resolve_header(inventory, command, component->headers[0]));
-    set_file(&use, CU_STAGE_LINK, cu_resolve_input(inventory, command, input));
+    set_file(&use, CU_STAGE_COMPILE, cu_resolver_header(resolver, component->headers[0]));
+    set_file(&use, CU_STAGE_LINK, cu_resolver_input(resolver, input));
     if (!cu_use_first_file(&use)->path)
         return NULL;
-    if (use.files[CU_STAGE_LINK].path)
-        use.soname = cu_elf_soname(use.files[CU_STAGE_LINK].path, NULL);
     if (use.soname)
-        set_file(&use, CU_STAGE_LOAD, cu_resolve_soname(inventory, command, use.soname));
+        set_file(&use, CU_STAGE_LOAD, cu_resolver_soname(resolver, use.soname));
     use.problem = find_problem(inventory, &use);
     use.status = find_status(&use);
     return g_memdup2(&use, sizeof use);
@@ -112,10 +119,11 @@ GPtrArray *cu_usage_survey(CuInventory *inventory, CuCompiler compiler) {
     if (compiler == CU_COMPILER_NVCC && !nvcc)
         return uses;
     g_autoptr(CuInvocation) command = cu_invocation_new(nvcc ? nvcc : "cc", context->cwd);
-    g_auto(CuResolved) runtime = cu_resolve_input(inventory, command, "-lcudart");
+    g_autoptr(CuResolver) resolver = cu_resolver_new(inventory, command);
+    g_auto(CuResolved) runtime = cu_resolver_input(resolver, "-lcudart");
     for (CuComponentId id = 0; id < CU_COMPONENT_COUNT; id++) {
         CuUse *use =
-            cu_component(id)->library ? survey_component(inventory, command, id, runtime.toolkit) : NULL;
+            cu_component(id)->library ? survey_component(inventory, resolver, id, runtime.toolkit) : NULL;
         if (use)
             g_ptr_array_add(uses, use);
     }
