@@ -8,3 +8,5 @@ libcore_a_SOURCES += \
 
 librender_a_SOURCES += tui/render/fix.c tui/render/fix.h
 bin_cuenv_SOURCES += tui/cli/commands/diagnose/fix.c tui/cli/commands/diagnose/fix.h
+
+include core/python/binding.mk
