@@ -44,6 +44,8 @@ bin_cuenv_SOURCES = \
     tui/cli/output.h \
     tui/main.c
 
+libcore_a_SOURCES += core/workflow/checkup.c core/workflow/checkup.h
+
 helper_PROGRAMS += libexec/cuenv/cuenv-screen
 libexec_cuenv_cuenv_screen_LDADD = librender.a $(CORE_LIBS) $(CURSES_LIBS)
 libexec_cuenv_cuenv_screen_SOURCES = \
@@ -64,8 +66,17 @@ libexec_cuenv_cuenv_screen_SOURCES = \
     tui/screen/keyboard.c \
     tui/screen/keyboard.h \
     tui/screen/main.c \
+    tui/screen/preview.c \
+    tui/screen/preview.h \
+    tui/screen/query.c \
+    tui/screen/query.h \
+    tui/screen/query_answer.c \
+    tui/screen/top_line.c \
+    tui/screen/top_line.h \
     tui/screen/view.h \
     tui/screen/views.c \
     tui/screen/views/compare.c \
+    tui/screen/views/fix.c \
+    tui/screen/views/fix.h \
     tui/screen/views/toolkits.c \
     tui/screen/views/which.c

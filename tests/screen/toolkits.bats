@@ -93,6 +93,38 @@ terminal_is_restored() {
     shows '╮╭'
 }
 
+@test "no root or reason is cut, at any size" {
+    make_toolkit "$WORK/t/a-long-name-for-a-folder/and-one-more-below-it/so-that-no-row-holds-it" 12.4
+    CUENV_SEARCH_PATH=$WORK/t/a-long-name-for-a-folder/and-one-more-below-it start
+    for size in '80 24' '100 30' '120 34' '160 40' '200 60'; do
+        read -r columns rows <<<"$size"
+        terminal resize-window -x "$columns" -y "$rows"
+        press 1 && shows so-that-no-row-holds-it && hides_now '…'
+        press 3 && shows 'BECAUSE OF' && hides_now '…'
+    done
+}
+
+@test "the toolkits as last seen are painted first, and then give way to what is there" {
+    start
+    press q && shows status=0
+    rm -r "$CUENV_SYSROOT/usr/local/cuda-b"
+    terminal pipe-pane "cat >'$WORK/output'"
+    enter cuenv
+    shows '1 of 1'
+    hides_now cuda-b
+    eventually grep -q 'as last seen' "$WORK/output"
+    grep -q cuda-b "$WORK/output"
+}
+
+@test "a damaged list of the toolkits as last seen does no harm" {
+    start
+    press q && shows status=0
+    printf '9\t\t1\e]0;title\a\xff\n\n7' | tee "$HOME"/.cache/cuenv/screen-*
+    enter cuenv
+    shows '1 of 2'
+    lacks "$(terminal display -p '#{pane_title}')" title
+}
+
 @test "it survives any resize, in every view" {
     start
     RANDOM=7
@@ -121,7 +153,7 @@ terminal_is_restored() {
 
 @test "the mouse picks a row and a view" {
     start
-    click 10 6
+    click 10 "$(picture | grep -n -m1 ' 11.8 ' | cut -d: -f1)"
     shows '2 of 2'
     click 18 2
     shows 'All toolkits'
@@ -160,6 +192,7 @@ terminal_is_restored() {
 @test "it does not wake while idle" {
     start
     wakes() { grep ctxt "/proc/$(screen_pid)/status"; }
+    hides checking
     sleep 0.3
     before=$(wakes)
     sleep 1.2
@@ -177,7 +210,7 @@ terminal_is_restored() {
 @test "pasted text acts as no key, in any view, on any terminal" {
     start
     for paste in paste_marked paste_unmarked; do
-        for view in 1 2 3 4 5 6; do
+        for view in 1 2 3 5 6; do
             press $view
             hides 'Pasted text'
             printf 'The quick dog is ready\n\n' | $paste

@@ -47,11 +47,18 @@ const char *cu_text_fit(const char *text, int width) {
 
 CuPage *cu_page_new(int width) {
     CuPage *page = g_new(CuPage, 1);
-    *page = (CuPage){width, g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref), -1};
+    *page = (CuPage){width, g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref), -1, NULL};
+    return page;
+}
+
+CuPage *cu_page_new_list(int width) {
+    CuPage *page = cu_page_new(width);
+    page->rows = g_array_new(FALSE, FALSE, sizeof(guint));
     return page;
 }
 
 void cu_page_free(CuPage *page) {
+    g_clear_pointer(&page->rows, g_array_unref);
     g_ptr_array_unref(page->lines);
     g_free(page);
 }
@@ -90,6 +97,18 @@ void cu_page_end(CuPage *page) {
     page->column = -1;
 }
 
+/* Where a line of ROOM columns ends: at a space if it can, and in a long path after a slash. */
+static const char *find_line_end(const char *text, int room) {
+    const char *end = cu_text_fit(text, room);
+    if (!*end)
+        return end;
+    const char *space = memrchr(text, ' ', (size_t)(end - text) + 1);
+    if (space && space > text)
+        return space;
+    const char *slash = memrchr(text, '/', (size_t)(end - text));
+    return slash && slash > text ? slash + 1 : end;
+}
+
 void cu_page_line(CuPage *page, CuRole role, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -98,10 +117,7 @@ void cu_page_line(CuPage *page, CuRole role, const char *format, ...) {
     const int indent = MAX(page->column, 0);
     const int room = page->width ? MAX(page->width - indent, LEAST_WRAP_WIDTH) : G_MAXINT;
     for (const char *at = text;;) {
-        const char *end = cu_text_fit(at, room);
-        const char *space = *end ? memrchr(at, ' ', (size_t)(end - at) + 1) : NULL;
-        if (space && space > at)
-            end = space;
+        const char *end = find_line_end(at, room);
         add_span(page, role, at, (size_t)(end - at));
         cu_page_end(page);
         at = end + (*end == ' ');
@@ -118,6 +134,20 @@ void cu_page_label(CuPage *page, const char *label) {
 void cu_page_gap(CuPage *page) {
     if (page->lines->len && ((const GPtrArray *)page->lines->pdata[page->lines->len - 1])->len)
         cu_page_end(page);
+}
+
+int cu_page_used_width(const CuPage *page) {
+    int widest = 0;
+    CU_EACH (const GPtrArray *, line, page->lines) {
+        int width = 0;
+        CU_EACH (const CuSpan *, span, line) {
+            width += cu_text_width(span->text);
+            const bool is_padding = span->text[strspn(span->text, " ")] == '\0';
+            if (!is_padding)
+                widest = MAX(widest, width);
+        }
+    }
+    return widest;
 }
 
 void cu_page_print(const CuPage *page, FILE *stream, bool colour) {

@@ -38,9 +38,12 @@ typedef struct {
     int width;        /* in columns; 0 for no limit */
     GPtrArray *lines; /* each a GPtrArray of CuSpan */
     int column;       /* where the open line has got to, or -1 between lines */
+    GArray *rows;     /* in a list, the guint index of each table row's first line; otherwise NULL */
 } CuPage;
 
 CuPage *cu_page_new(int width);
+/* A page for one table whose rows can be picked. Its last column wraps, and so is never cut. */
+CuPage *cu_page_new_list(int width);
 void cu_page_free(CuPage *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuPage, cu_page_free)
 
@@ -54,6 +57,9 @@ void cu_page_line(CuPage *page, CuRole role, const char *format, ...) G_GNUC_PRI
 void cu_page_label(CuPage *page, const char *label);
 /* An empty line, unless the page is empty or ends with one. */
 void cu_page_gap(CuPage *page);
+
+/* The columns that its longest line takes. */
+int cu_page_used_width(const CuPage *page);
 
 void cu_page_print(const CuPage *page, FILE *stream, bool colour);
 

@@ -97,13 +97,17 @@ void cu_page_table(CuPage *page, const CuTable *table) {
     for (guint i = 0; i < table->cells->len; i++) {
         const Column *column = &columns[i % fitted->len];
         const CuSpan *cell = table->cells->pdata[i];
-        if (column->kind == CU_COLUMN_PROSE) {
+        const bool is_last = (i + 1) % fitted->len == 0;
+        if (page->rows && i > 0 && i % fitted->len == 0)
+            g_array_append_val(page->rows, page->lines->len);
+        const bool is_text = column->kind == CU_COLUMN_PATH || column->kind == CU_COLUMN_FIXED;
+        if (column->kind == CU_COLUMN_PROSE || (page->rows && is_last && is_text)) {
             cu_page_line(page, cell->role, "%s", cell->text);
             continue;
         }
         if (column->width)
             add_cell(page, column, cell);
-        if ((i + 1) % fitted->len == 0)
+        if (is_last)
             cu_page_end(page);
     }
 }

@@ -5,6 +5,20 @@
 #include "core/toolkit/spec.h"
 #include "tui/render/switch.h"
 
+static CuPane new_pane(const CuView *view) {
+    return (CuPane){view, g_malloc0(view->state_size), .browser = {.filter = g_string_new(NULL)}};
+}
+
+/* Leaves in its place the pane that it covered, if there is one. */
+static void close_pane(CuApp *app, CuPane *pane) {
+    if (pane->view->close)
+        pane->view->close(app, pane->state);
+    cu_browser_clear(&pane->browser);
+    g_free(pane->state);
+    g_autofree CuPane *covered = pane->covered;
+    *pane = covered ? *covered : (CuPane){0};
+}
+
 CuApp *cu_app_new(CuContext *context) {
     CuApp *app = g_new0(CuApp, 1);
     app->context = context;
@@ -13,15 +27,17 @@ CuApp *cu_app_new(CuContext *context) {
     app->pane_count = g_strv_length((GStrv)cu_views);
     app->pane = app->panes = g_new0(CuPane, app->pane_count);
     for (guint i = 0; i < app->pane_count; i++)
-        app->panes[i] =
-            (CuPane){cu_views[i], g_malloc0(cu_views[i]->state_size), {.filter = g_string_new(NULL)}, 0};
+        app->panes[i] = new_pane(cu_views[i]);
+    app->prompt.text = g_string_new(NULL);
     return app;
 }
 
 static void forget_machine(CuApp *app) {
-    for (CuPane *pane = app->panes; app->machine && pane < app->panes + app->pane_count; pane++)
-        if (pane->view->forget)
-            pane->view->forget(app, pane->state);
+    for (guint i = 0; app->machine && i < app->pane_count; i++)
+        for (const CuPane *pane = &app->panes[i]; pane; pane = pane->covered)
+            if (pane->view->forget)
+                pane->view->forget(app, pane->state);
+    g_clear_pointer(&app->checkup, cu_query_free);
     g_clear_pointer(&app->machine, cu_machine_free);
 }
 
@@ -29,12 +45,10 @@ void cu_app_free(CuApp *app) {
     if (app->pane->view->leave)
         app->pane->view->leave(app, app->pane->state);
     forget_machine(app);
-    for (CuPane *pane = app->panes; pane < app->panes + app->pane_count; pane++) {
-        if (pane->view->close)
-            pane->view->close(app, pane->state);
-        g_string_free(pane->browser.filter, TRUE);
-        g_free(pane->state);
-    }
+    for (guint i = 0; i < app->pane_count; i++)
+        while (app->panes[i].view)
+            close_pane(app, &app->panes[i]);
+    g_string_free(app->prompt.text, TRUE);
     g_free(app->panes);
     g_hash_table_unref(app->marked);
     g_array_unref(app->watches);
@@ -63,9 +77,15 @@ void cu_app_confirm(CuApp *app, const char *question, CuAppCallback on_yes, void
     app->on_yes_data = data;
 }
 
+void cu_app_ask(CuApp *app, const char *label, const char *initial, CuAnswerCallback on_enter, void *data) {
+    g_autofree char *valid = g_utf8_make_valid(initial ? initial : "", -1);
+    app->prompt = (CuPrompt){label, g_string_assign(app->prompt.text, valid), on_enter, data};
+}
+
 void cu_app_reload(CuApp *app) {
     forget_machine(app);
     app->machine = cu_machine_load(app->context);
+    app->checkup = cu_query_start(app, app->context, CU_QUERY_CHECKUP, NULL);
 }
 
 void cu_app_show(CuApp *app, guint index) {
@@ -76,6 +96,27 @@ void cu_app_show(CuApp *app, guint index) {
     app->pane = &app->panes[index];
     if (app->pane->view->enter)
         app->pane->view->enter(app, app->pane->state);
+}
+
+void cu_app_show_view(CuApp *app, const CuView *view) {
+    for (guint i = 0; i < app->pane_count; i++)
+        if (cu_views[i] == view)
+            cu_app_show(app, i);
+}
+
+void *cu_app_cover(CuApp *app, const CuView *view) {
+    CuPane *covered = g_memdup2(app->pane, sizeof *app->pane);
+    *app->pane = new_pane(view);
+    app->pane->covered = covered;
+    return app->pane->state;
+}
+
+void cu_app_uncover(CuApp *app) {
+    close_pane(app, app->pane);
+}
+
+const char *cu_app_work(CuApp *app, const CuPane *pane) {
+    return pane->view->busy ? pane->view->busy(app, pane->state) : NULL;
 }
 
 void cu_app_select(CuApp *app, const CuToolkit *toolkit) {

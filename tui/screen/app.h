@@ -4,14 +4,24 @@
 #include "core/toolkit/machine.h"
 #include "tui/screen/view.h"
 
-typedef void (*CuAppCallback)(CuApp *app, void *data);
-
-typedef struct {
+typedef struct CuPane CuPane;
+struct CuPane {
     const CuView *view;
     void *state;
     CuBrowser browser;
-    int tab_end; /* the column after its title */
-} CuPane;
+    CuPane *covered; /* the pane that this one hides for a while, or NULL */
+    int tab_end;     /* the column after its title */
+};
+
+typedef void (*CuAnswerCallback)(CuApp *app, void *data, const char *answer);
+
+/* A line of text that is being asked for. */
+typedef struct {
+    const char *label; /* NULL while nothing is asked */
+    GString *text;
+    CuAnswerCallback on_enter;
+    void *data;
+} CuPrompt;
 
 typedef struct {
     int fd;          /* -1 for none */
@@ -23,6 +33,8 @@ typedef struct {
 struct CuApp {
     CuContext *context;
     CuMachine *machine; /* NULL only while the first screen is painted, when no view is called */
+    CuQuery *checkup;   /* of that machine */
+    int problems_start; /* the column at which the top line counts them */
     GHashTable *marked; /* ids of toolkits */
     CuPane *panes;
     guint pane_count;
@@ -34,6 +46,7 @@ struct CuApp {
     char *farewell;       /* printed after the screen closes */
     CuAppCallback on_yes; /* set while the message is a question */
     void *on_yes_data;
+    CuPrompt prompt;
     bool filtering;
     bool helping;
     CuBrowser help;
@@ -48,10 +61,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuApp, cu_app_free)
 void cu_app_say(CuApp *app, CuRole role, const char *command, const char *format, ...) G_GNUC_PRINTF(4, 5);
 /* Asks a question that `y` answers by calling ON_YES, and any other key declines. */
 void cu_app_confirm(CuApp *app, const char *question, CuAppCallback on_yes, void *data);
+/* Asks for a line of text, which starts as INITIAL. Enter calls ON_ENTER unless the line is empty. */
+void cu_app_ask(CuApp *app, const char *label, const char *initial, CuAnswerCallback on_enter, void *data);
 
-/* Reads the machine again. Every CuToolkit from before is gone. */
+/* Reads the machine again, and starts a new checkup. Every CuToolkit from before is gone. */
 void cu_app_reload(CuApp *app);
 void cu_app_show(CuApp *app, guint index);
+/* The same for a view in cu_views. */
+void cu_app_show_view(CuApp *app, const CuView *view);
+/* Shows VIEW in place of the current one until cu_app_uncover, and gives its new state. */
+void *cu_app_cover(CuApp *app, const CuView *view);
+void cu_app_uncover(CuApp *app);
+/* What the pane's view is doing in the background, such as "An install is running", or NULL. */
+const char *cu_app_work(CuApp *app, const CuPane *pane);
 /* Selects a toolkit, or with NULL none, and says so. */
 void cu_app_select(CuApp *app, const CuToolkit *toolkit);
 /* The marked toolkits, in the list's order. The result borrows them. */

@@ -7,11 +7,20 @@
 
 enum { FAR = 1000000, WHEEL_LINES = 3 };
 
-CuSplit cu_browser_begin(CuBrowser *browser, CuRect area, int count) {
-    browser->count = count;
-    browser->cursor = MAX(MIN(browser->cursor, count - 1), 0);
-    browser->split = cu_split_area(area, count);
-    return (CuSplit){cu_rect_inside(browser->split.list), cu_rect_inside(browser->split.details)};
+void cu_browser_clear(CuBrowser *browser) {
+    g_string_free(browser->filter, TRUE);
+    g_clear_pointer(&browser->row_lines, g_array_unref);
+}
+
+CuPage *cu_browser_new_list(CuRect area) {
+    return cu_page_new_list(cu_rect_inside(area).width);
+}
+
+CuPage *cu_browser_new_details(CuBrowser *browser, CuRect area, const CuPage *list) {
+    browser->count = (int)list->rows->len;
+    browser->cursor = MAX(MIN(browser->cursor, browser->count - 1), 0);
+    const CuSplit split = cu_split_area(area, (CuContent){.list_width = cu_page_used_width(list)});
+    return cu_page_new(cu_rect_inside(split.details).width);
 }
 
 static void draw_details(CuBrowser *browser, const char *title, const CuPage *page, bool focused) {
@@ -28,22 +37,40 @@ static void draw_details(CuBrowser *browser, const char *title, const CuPage *pa
                    pinned + browser->scroll);
 }
 
-void cu_browser_draw(CuBrowser *browser, const char *list_title, const CuPage *list,
-                     const char *details_title, const CuPage *details) {
+static int first_line_of_row(const CuPage *list, int row) {
+    if (row >= (int)list->rows->len)
+        return (int)list->lines->len;
+    return (int)g_array_index(list->rows, guint, row);
+}
+
+static void draw_rows(CuBrowser *browser, const CuPage *list) {
     const CuRect inside = cu_rect_inside(browser->split.list);
     const int visible = MAX(inside.height - 1, 1);
-    const int count = MIN(browser->count, (int)list->lines->len - 1);
-    browser->top =
-        MAX(MIN(CLAMP(browser->top, browser->cursor - visible + 1, browser->cursor), count - visible), 0);
+    const int body = first_line_of_row(list, 0);
+    const int lines = (int)list->lines->len - body;
+    const int start = first_line_of_row(list, browser->cursor) - body;
+    const int end = first_line_of_row(list, browser->cursor + 1) - body;
+    browser->top = MIN(MAX(browser->top, end - visible), start);
+    browser->top = MAX(MIN(browser->top, lines - visible), 0);
+    if (body > 0)
+        cu_canvas_line(inside, 0, list->lines->pdata[0], false);
+    for (int line = browser->top; line < MIN(lines, browser->top + visible); line++)
+        cu_canvas_line(inside, line - browser->top + 1, list->lines->pdata[body + line],
+                       line >= start && line < end);
+}
+
+void cu_browser_draw(CuBrowser *browser, CuRect area, const char *list_title, const CuPage *list,
+                     const char *details_title, const CuPage *details) {
+    const CuContent content = {cu_page_used_width(list), (int)list->lines->len, (int)details->lines->len};
+    browser->split = cu_split_area(area, content);
+    g_clear_pointer(&browser->row_lines, g_array_unref);
+    browser->row_lines = g_array_ref(list->rows);
     g_autofree char *title =
         g_strconcat(list_title, browser->filter->len ? " /" : "", browser->filter->str, NULL);
     g_autofree char *note =
         g_strdup_printf(" %d of %d ", browser->count ? browser->cursor + 1 : 0, browser->count);
     cu_canvas_frame(browser->split.list, title, note, !browser->in_details);
-    if (list->lines->len)
-        cu_canvas_line(inside, 0, list->lines->pdata[0], false);
-    for (int row = browser->top; row < MIN(count, browser->top + visible); row++)
-        cu_canvas_line(inside, row - browser->top + 1, list->lines->pdata[row + 1], row == browser->cursor);
+    draw_rows(browser, list);
     draw_details(browser, details_title, details, browser->in_details);
 }
 
@@ -103,11 +130,21 @@ bool cu_browser_key(CuBrowser *browser, int key) {
     return true;
 }
 
+/* LINE counts from the first line after the titles. */
+static int row_at_line(const GArray *row_lines, guint line) {
+    guint row = 0;
+    while (row + 1 < row_lines->len &&
+           g_array_index(row_lines, guint, row + 1) <= g_array_index(row_lines, guint, 0) + line)
+        row++;
+    return (int)row;
+}
+
 void cu_browser_mouse(CuBrowser *browser, int row, int column, int steps) {
     const CuRect list = cu_rect_inside(browser->split.list);
     browser->in_details = !cu_rect_contains(browser->split.list, row, column);
     if (steps)
         move_by(browser, browser->in_details ? steps * WHEEL_LINES : steps);
     else if (!browser->in_details && row > list.top && row < list.top + list.height)
-        move_by(browser, browser->top + row - list.top - 1 - browser->cursor);
+        move_by(browser, row_at_line(browser->row_lines, (guint)(browser->top + row - list.top - 1)) -
+                             browser->cursor);
 }

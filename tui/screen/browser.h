@@ -7,18 +7,22 @@
 typedef struct {
     int cursor; /* the list's current row */
     int count;
-    int top;    /* the list's first visible row */
+    int top;    /* the list's first visible line, after the titles */
     int scroll; /* the details' first visible line */
     int pinned; /* how many of their first lines do not scroll */
     bool in_details;
     GString *filter;
-    CuSplit split; /* as last drawn; a lone page has an empty list */
+    CuSplit split;     /* as last drawn; a lone page has an empty list */
+    GArray *row_lines; /* the rows of the list that was last drawn, or NULL */
 } CuBrowser;
 
-/* Sets the number of rows and gives the inner areas, whose widths the two pages should have. */
-CuSplit cu_browser_begin(CuBrowser *browser, CuRect area, int count);
-/* LIST has a line of titles and then one line a row. */
-void cu_browser_draw(CuBrowser *browser, const char *list_title, const CuPage *list,
+void cu_browser_clear(CuBrowser *browser);
+
+/* An empty page for the list in AREA, to be filled with one table. */
+CuPage *cu_browser_new_list(CuRect area);
+/* Keeps the cursor inside LIST, and gives an empty page for the details, as wide as the list leaves them. */
+CuPage *cu_browser_new_details(CuBrowser *browser, CuRect area, const CuPage *list);
+void cu_browser_draw(CuBrowser *browser, CuRect area, const char *list_title, const CuPage *list,
                      const char *details_title, const CuPage *details);
 /* One page in all of AREA. Its width should be that of cu_rect_inside(AREA). */
 void cu_browser_draw_page(CuBrowser *browser, CuRect area, const char *title, const CuPage *page);

@@ -1,38 +1,26 @@
 #include "tui/screen/chrome.h"
 
-#include "tui/render/toolkits.h"
 #include "tui/screen/common_actions.h"
+#include "tui/screen/preview.h"
+#include "tui/screen/top_line.h"
 
 #include <curses.h>
 
 enum { LEAST_COLUMNS = 30, LEAST_ROWS = 10, TOP_ROWS = 2, MOST_MESSAGE_ROWS = 5 };
 
-static void add_toolkit(CuPage *page, CuSign sign, const char *label, const CuToolkit *toolkit) {
-    cu_page_add(page, CU_ROLE_ACCENT, "  %s", cu_sign(sign));
-    cu_page_add(page, CU_ROLE_DIM, " %s ", label);
-    cu_page_add(page, toolkit ? CU_ROLE_STRONG : CU_ROLE_PLAIN, "%s",
-                toolkit ? cu_version_text(toolkit->version).text : "none");
-}
-
-static void paint_top(CuApp *app, CuRect screen) {
-    g_autoptr(CuPage) page = cu_page_new(screen.width);
-    cu_page_add(page, CU_ROLE_HEADING, " cuenv");
-    if (app->machine) {
-        add_toolkit(page, CU_SIGN_ACTIVE, "active", app->machine->active);
-        if (app->machine->selected)
-            add_toolkit(page, CU_SIGN_SELECTED, "selected", app->machine->selected);
-        cu_page_add(page, CU_ROLE_PLAIN, "  ");
-        cu_render_driver(page, app->machine->driver);
-    }
-    cu_canvas_page(screen, page, 0);
+static void paint_tabs(CuApp *app, CuRect row) {
+    int spaced_width = 0;
+    for (guint i = 0; i < app->pane_count; i++)
+        spaced_width += cu_text_width("  1  ") + cu_text_width(cu_views[i]->title);
+    const int gap = spaced_width <= row.width ? 1 : 0;
     int column = 0;
-    for (CuPane *pane = app->panes; pane < app->panes + app->pane_count; pane++) {
-        g_autofree char *title = g_strdup_printf(" %d %s ", (int)(pane - app->panes) + 1, pane->view->title);
-        if (pane == app->pane)
-            column = cu_canvas_highlight(screen, 1, column + 1, CU_ROLE_HEADING, title);
+    for (guint i = 0; i < app->pane_count; i++) {
+        g_autofree char *title = g_strdup_printf(" %u %s ", i + 1, cu_views[i]->title);
+        if (&app->panes[i] == app->pane)
+            column = cu_canvas_highlight(row, 0, column + gap, CU_ROLE_HEADING, title);
         else
-            column = cu_canvas_text(screen, 1, column + 1, CU_ROLE_PLAIN, title);
-        pane->tab_end = column;
+            column = cu_canvas_text(row, 0, column + gap, CU_ROLE_PLAIN, title);
+        app->panes[i].tab_end = column;
     }
 }
 
@@ -68,6 +56,8 @@ static void paint_key_bar(CuApp *app, CuRect row) {
     if (app->filtering) {
         cu_page_add(bar, CU_ROLE_STRONG, " /%s_", app->pane->browser.filter->str);
         cu_page_add(bar, CU_ROLE_DIM, "   Enter keep  Esc clear");
+    } else if (app->prompt.label) {
+        cu_page_add(bar, CU_ROLE_DIM, " Enter go on  Esc cancel  Ctrl-U clear");
     } else if (app->helping) {
         cu_page_add(bar, CU_ROLE_DIM, " Esc close");
     } else {
@@ -104,8 +94,25 @@ static void paint_help(CuApp *app, CuRect area) {
     cu_browser_draw_page(&app->help, area, title, page);
 }
 
-static CuPage *message_page(const CuApp *app, int width) {
+/* A line for the work of each view that is out of sight. */
+static void add_background_work(CuPage *page, CuApp *app) {
+    for (guint i = 0; i < app->pane_count; i++) {
+        const CuPane *pane = &app->panes[i];
+        if (pane == app->pane || !pane->view->progress || !cu_app_work(app, pane))
+            continue;
+        g_autofree char *progress = pane->view->progress(app, pane->state);
+        cu_page_add(page, CU_ROLE_HEADING, "%u %s  ", i + 1, cu_views[i]->title);
+        cu_page_add(page, CU_ROLE_PLAIN, "%s", progress);
+        cu_page_end(page);
+    }
+}
+
+static CuPage *message_page(CuApp *app, int width) {
     CuPage *page = cu_page_new(width);
+    if (app->prompt.label) {
+        cu_page_add(page, CU_ROLE_HEADING, "%s: ", app->prompt.label);
+        cu_page_line(page, CU_ROLE_STRONG, "%s_", app->prompt.text->str);
+    }
     g_auto(GStrv) lines = g_strsplit(app->message ? app->message : "", "\n", -1);
     for (char **line = lines; *line; line++)
         cu_page_line(page, app->message_role, "%s", *line);
@@ -113,6 +120,7 @@ static CuPage *message_page(const CuApp *app, int width) {
         cu_page_add(page, CU_ROLE_DIM, "$ ");
         cu_page_line(page, CU_ROLE_ACCENT, "%s", app->command);
     }
+    add_background_work(page, app);
     return page;
 }
 
@@ -134,11 +142,12 @@ void cu_chrome_paint(CuApp *app) {
     if (screen.width < LEAST_COLUMNS || screen.height < LEAST_ROWS) {
         cu_canvas_text(screen, 0, 0, CU_ROLE_WARN, "Too small. q quits.");
     } else {
-        paint_top(app, screen);
+        cu_top_line_paint(app, (CuRect){0, 0, 1, screen.width});
+        paint_tabs(app, (CuRect){1, 0, 1, screen.width});
         if (app->machine)
             paint_body(app, screen);
         else
-            cu_canvas_text(screen, TOP_ROWS + 1, 2, CU_ROLE_DIM, "Looking for toolkits...");
+            cu_preview_draw(app->context, (CuRect){TOP_ROWS, 0, screen.height - TOP_ROWS - 1, screen.width});
     }
     refresh();
 }

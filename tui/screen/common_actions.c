@@ -8,7 +8,7 @@ static void stop(CuApp *app, void *data G_GNUC_UNUSED) {
 
 static void quit(CuApp *app, void *state G_GNUC_UNUSED) {
     for (CuPane *pane = app->panes; pane < app->panes + app->pane_count; pane++) {
-        const char *work = pane->view->busy ? pane->view->busy(app, pane->state) : NULL;
+        const char *work = cu_app_work(app, pane);
         if (work) {
             g_autofree char *question = g_strconcat(work, ". Stop it and quit?", NULL);
             cu_app_confirm(app, question, stop, NULL);
@@ -48,6 +48,10 @@ static const char *why_no_theme(CuApp *app, void *state G_GNUC_UNUSED) {
     return cu_context_get(app->context, "NO_COLOR") ? "NO_COLOR is set." : NULL;
 }
 
+static void show_problems(CuApp *app, void *state G_GNUC_UNUSED) {
+    cu_app_show_view(app, &cu_view_doctor);
+}
+
 static void show_help(CuApp *app, void *state G_GNUC_UNUSED) {
     app->helping = true;
     app->help.scroll = 0;
@@ -57,6 +61,7 @@ const CuAction cu_common_actions[] = {
     {'/', "filter", "Filter the list. Enter keeps the filter and Esc clears it.", start_filter,
      why_no_filter},
     {'r', "reload", "Read the machine again.", reload, NULL},
+    {'!', NULL, "Go to Doctor, for the problems that the top line counts.", show_problems, NULL},
     {'T', NULL, "Change the theme: dark, light or mono.", next_theme, why_no_theme},
     {'?', "help", "Show the keys.", show_help, NULL},
     {'q', "quit", "Quit.", quit, NULL},

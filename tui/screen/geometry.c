@@ -4,10 +4,10 @@
 
 enum {
     SIDE_BY_SIDE_COLUMNS = 100,
-    LEAST_LIST_COLUMNS = 48,
+    LEAST_LIST_COLUMNS = 40,
     LEAST_DETAIL_COLUMNS = 58,
-    BEST_DETAIL_COLUMNS = 72,
-    FRAME_AND_TITLES = 3,
+    FRAME_COLUMNS = 4,
+    FRAME_ROWS = 2,
     LEAST_LIST_HEIGHT = 4
 };
 
@@ -20,20 +20,25 @@ bool cu_rect_contains(CuRect area, int row, int column) {
            column < area.left + area.width;
 }
 
-CuSplit cu_split_area(CuRect area, int rows) {
+/* A list is shown whole if that leaves the details their share, or all that they need. */
+static int stacked_list_height(int height, CuContent content) {
+    const int whole = content.list_lines + FRAME_ROWS;
+    if (whole <= height * 3 / 5 + 1)
+        return whole;
+    const int spare = height - content.details_lines - FRAME_ROWS;
+    return MIN(whole, MAX(height / 2, spare));
+}
+
+CuSplit cu_split_area(CuRect area, CuContent content) {
     CuSplit split = {area, area};
-    if (area.width >= SIDE_BY_SIDE_COLUMNS) {
-        split.details.width =
-            MAX(CLAMP(area.width - LEAST_LIST_COLUMNS, LEAST_DETAIL_COLUMNS, BEST_DETAIL_COLUMNS),
-                area.width / 2);
-        split.list.width -= split.details.width;
-        split.details.left += split.list.width;
+    const int list_width = MAX(content.list_width + FRAME_COLUMNS, LEAST_LIST_COLUMNS);
+    if (area.width >= SIDE_BY_SIDE_COLUMNS && area.width - list_width >= LEAST_DETAIL_COLUMNS) {
+        split.list.width = list_width;
+        split.details.left += list_width;
+        split.details.width -= list_width;
         return split;
     }
-    const int whole = rows + FRAME_AND_TITLES;
-    const bool fits_whole = whole <= area.height * 3 / 5 + 1;
-    const int wanted = fits_whole ? whole : area.height / 2;
-    split.list.height = MIN(MAX(wanted, LEAST_LIST_HEIGHT), area.height);
+    split.list.height = MIN(MAX(stacked_list_height(area.height, content), LEAST_LIST_HEIGHT), area.height);
     split.details.top += split.list.height;
     split.details.height -= split.list.height;
     return split;

@@ -19,5 +19,13 @@ typedef struct {
 CuRect cu_rect_inside(CuRect area);
 bool cu_rect_contains(CuRect area, int row, int column);
 
-/* A list of ROWS beside its details where there is room, and otherwise above them. */
-CuSplit cu_split_area(CuRect area, int rows);
+/* The sizes of what a list and its details hold, without their frames. */
+typedef struct {
+    int list_width;
+    int list_lines;
+    int details_lines;
+} CuContent;
+
+/* A list beside its details where the whole of its width fits there, and otherwise above them. The widths of
+   the result depend only on the list's width. */
+CuSplit cu_split_area(CuRect area, CuContent content);

@@ -6,7 +6,7 @@
 
 #include <curses.h>
 
-enum { TABS_ROW = 1, LONGEST_FILTER = 200, ASCII_DELETE = 127 };
+enum { TABS_ROW = 1, LONGEST_FILTER = 200, LONGEST_ANSWER = 4096, ASCII_DELETE = 127 };
 
 static bool run_action(CuApp *app, const CuAction *actions, int key) {
     for (const CuAction *action = actions; action && action->run; action++) {
@@ -22,25 +22,39 @@ static bool run_action(CuApp *app, const CuAction *actions, int key) {
     return false;
 }
 
-static bool ends_filter(int key) {
+static bool ends_line(int key) {
     return key == CU_KEY_ESCAPE || key == CU_KEY_ENTER;
+}
+
+static void edit_line(GString *line, int key, gsize longest) {
+    if (key == CU_KEY_ESCAPE || key == CU_KEY_CONTROL('u'))
+        g_string_truncate(line, 0);
+    else if ((key == CU_KEY(KEY_BACKSPACE) || key == ASCII_DELETE || key == '\b') && line->len)
+        g_string_truncate(line, (gsize)(g_utf8_prev_char(line->str + line->len) - line->str));
+    else if (key > 0 && g_unichar_isprint((gunichar)key) && line->len < longest)
+        g_string_append_unichar(line, (gunichar)key);
 }
 
 static void edit_filter(CuApp *app, int key) {
     CuBrowser *browser = &app->pane->browser;
-    GString *filter = browser->filter;
-    const gsize old_length = filter->len;
-    if (key == CU_KEY_ESCAPE || key == CU_KEY_CONTROL('u'))
-        g_string_truncate(filter, 0);
-    else if ((key == CU_KEY(KEY_BACKSPACE) || key == ASCII_DELETE || key == '\b') && filter->len)
-        g_string_truncate(filter, (gsize)(g_utf8_prev_char(filter->str + filter->len) - filter->str));
-    else if (key > 0 && g_unichar_isprint((gunichar)key) && filter->len < LONGEST_FILTER)
-        g_string_append_unichar(filter, (gunichar)key);
-    else if (key < 0)
+    const gsize old_length = browser->filter->len;
+    edit_line(browser->filter, key, LONGEST_FILTER);
+    if (key < 0)
         cu_browser_key(browser, key);
-    if (filter->len != old_length)
+    if (browser->filter->len != old_length)
         browser->cursor = browser->scroll = 0;
-    app->filtering = !ends_filter(key);
+    app->filtering = !ends_line(key);
+}
+
+static void edit_answer(CuApp *app, int key) {
+    CuPrompt *prompt = &app->prompt;
+    edit_line(prompt->text, key, LONGEST_ANSWER);
+    if (!ends_line(key))
+        return;
+    g_autofree char *answer = g_strstrip(g_strdup(prompt->text->str));
+    prompt->label = NULL;
+    if (*answer)
+        prompt->on_enter(app, prompt->data, answer);
 }
 
 static bool is_view_number(int key) {
@@ -76,6 +90,8 @@ static void handle_key(CuApp *app, int key) {
         cu_app_say(app, CU_ROLE_PLAIN, NULL, "Nothing was done.");
     else if (app->helping)
         app->helping = cu_browser_key(&app->help, key);
+    else if (app->prompt.label)
+        edit_answer(app, key);
     else if (app->filtering)
         edit_filter(app, key);
     else
@@ -84,11 +100,14 @@ static void handle_key(CuApp *app, int key) {
 
 static void handle_mouse(CuApp *app) {
     MEVENT event;
-    if (getmouse(&event) != OK || app->on_yes)
+    if (getmouse(&event) != OK || app->on_yes || app->prompt.label)
         return;
     CuBrowser *browser = app->helping ? &app->help : &app->pane->browser;
     if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED)) {
         cu_browser_mouse(browser, event.y, event.x, event.bstate & BUTTON4_PRESSED ? -1 : 1);
+    } else if (event.bstate & BUTTON1_PRESSED && event.y == 0 && event.x >= app->problems_start) {
+        app->filtering = app->helping = false;
+        cu_app_show_view(app, &cu_view_doctor);
     } else if (event.bstate & BUTTON1_PRESSED && event.y != TABS_ROW) {
         cu_browser_mouse(browser, event.y, event.x, 0);
     } else if (event.bstate & BUTTON1_PRESSED) {
@@ -100,17 +119,26 @@ static void handle_mouse(CuApp *app) {
     }
 }
 
-/* Only the filter takes text. Pasting declines a question. */
-static void handle_paste(CuApp *app, const CuInput *input) {
-    if (!app->filtering) {
-        cu_app_say(app, CU_ROLE_WARN, NULL, "Pasted text was ignored, and nothing was done.");
-        return;
-    }
-    for (guint i = 0; i < input->count; i++) {
-        const gunichar character = g_unichar_isspace(input->characters[i]) ? ' ' : input->characters[i];
+static void paste_into_line(CuApp *app, const GString *pasted) {
+    g_autofree char *text = g_utf8_make_valid(pasted->str, (gssize)MIN(pasted->len, LONGEST_ANSWER));
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        const gunichar character = g_unichar_isspace(g_utf8_get_char(at)) ? ' ' : g_utf8_get_char(at);
         if (g_unichar_isprint(character))
-            edit_filter(app, (int)character);
+            handle_key(app, (int)character);
     }
+}
+
+/* Pasted text is never taken for keys. It declines a question. */
+static void handle_paste(CuApp *app, const CuInput *input) {
+    g_autoptr(GString) text = cu_keyboard_read_paste(input);
+    const CuView *view = app->pane->view;
+    if (app->filtering || app->prompt.label)
+        paste_into_line(app, text);
+    else if (view->paste && !app->on_yes && !app->helping)
+        view->paste(app, app->pane->state, text);
+    else
+        cu_app_say(app, CU_ROLE_WARN, NULL,
+                   "Pasted text was ignored. To have a log explained, paste it in Doctor.");
 }
 
 static bool has_action(const CuAction *actions, int key) {
@@ -130,25 +158,24 @@ static bool means_something(const CuView *view, int key) {
    link, but each of those means something where it arrives, and text has letters that do not. */
 static bool looks_pasted(const CuApp *app, const CuInput *input) {
     const CuView *view = app->pane->view;
-    bool filtering = app->filtering;
+    bool is_typing = app->filtering || app->prompt.label;
     for (guint i = 0; input->count > 1 && i < input->count; i++) {
         const int key = (int)input->characters[i];
         const bool is_early_answer = key == 'y' && i == input->count - 1;
-        if (filtering)
-            filtering = !ends_filter(key);
+        if (is_typing)
+            is_typing = !ends_line(key);
         else if (!means_something(view, key) && !is_early_answer)
             return true;
         else if (is_view_number(key) && (guint)(key - '1') < app->pane_count)
             view = app->panes[key - '1'].view;
         else
-            filtering = key == '/' && view->filterable;
+            is_typing = key == '/' && view->filterable;
     }
     return input->count == CU_MOST_CHARACTERS;
 }
 
 static void handle_characters(CuApp *app, const CuInput *input) {
     if (looks_pasted(app, input)) {
-        cu_keyboard_skip_rest();
         handle_paste(app, input);
         return;
     }

@@ -41,10 +41,16 @@ static size_t wait_for_bytes(int milliseconds) {
     return (size_t)count;
 }
 
-void cu_keyboard_skip_rest(void) {
+static void keep(GString *text, const char *bytes, ssize_t count) {
+    if (text->len <= CU_MOST_PASTED_BYTES)
+        g_string_append_len(text, bytes, count);
+}
+
+static void read_until_pause(GString *text) {
     char bytes[BUFSIZ];
-    while (wait_for_bytes(PAUSE_MS) && read(STDIN_FILENO, bytes, sizeof bytes) > 0)
-        continue;
+    ssize_t count = 0;
+    while (wait_for_bytes(PAUSE_MS) && (count = read(STDIN_FILENO, bytes, sizeof bytes)) > 0)
+        keep(text, bytes, count);
     flushinp();
 }
 
@@ -56,9 +62,8 @@ static size_t safe_to_read(size_t waiting, size_t lacking) {
     return MIN(waiting, lacking);
 }
 
-/* Reads a whole paste without curses, which would take seconds over a large one, and gives its start. */
-static char *read_paste_start(void) {
-    GString *start = g_string_new(NULL);
+/* Reads a whole paste without curses, which would take seconds over a large one. */
+static void read_until_mark(GString *text) {
     char bytes[BUFSIZ];
     const size_t mark_length = strlen(PASTE_END);
     for (size_t matched = 0; matched < mark_length;) {
@@ -70,21 +75,25 @@ static char *read_paste_start(void) {
             const bool continues = matched < mark_length && bytes[i] == PASTE_END[matched];
             matched = continues ? matched + 1 : bytes[i] == *PASTE_END;
         }
-        if (start->len < CU_MOST_CHARACTERS * sizeof(gunichar))
-            g_string_append_len(start, bytes, count);
+        keep(text, bytes, count);
     }
-    if (g_str_has_suffix(start->str, PASTE_END))
-        g_string_truncate(start, start->len - strlen(PASTE_END));
-    return g_string_free(start, FALSE);
+    if (text->len >= mark_length && g_str_equal(text->str + text->len - mark_length, PASTE_END))
+        g_string_truncate(text, text->len - mark_length);
 }
 
-static CuInput read_paste(void) {
-    CuInput input = {.kind = CU_INPUT_PASTE};
-    g_autofree char *bytes = read_paste_start();
-    g_autofree char *text = g_utf8_make_valid(bytes, -1);
-    for (const char *at = text; *at && input.count < CU_MOST_CHARACTERS; at = g_utf8_next_char(at))
-        input.characters[input.count++] = g_utf8_get_char(at);
-    return input;
+GString *cu_keyboard_read_paste(const CuInput *input) {
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < input->count; i++)
+        g_string_append_unichar(text, input->characters[i]);
+    if (input->kind == CU_INPUT_PASTE)
+        read_until_mark(text);
+    else
+        read_until_pause(text);
+    /* A terminal sends each end of a line as the Enter key does. */
+    for (gsize i = 0; i < text->len; i++)
+        if (text->str[i] == '\r' && text->str[i + 1] != '\n')
+            text->str[i] = '\n';
+    return text;
 }
 
 CuInput cu_keyboard_read(void) {
@@ -93,7 +102,7 @@ CuInput cu_keyboard_read(void) {
     if (status == ERR)
         return (CuInput){.kind = CU_INPUT_NONE};
     if (status == KEY_CODE_YES && code == KEY_PASTE_START)
-        return read_paste();
+        return (CuInput){.kind = CU_INPUT_PASTE};
     if (status == KEY_CODE_YES)
         return (CuInput){.kind = CU_INPUT_FUNCTION_KEY, .function_key = (int)code};
     CuInput input = {.kind = CU_INPUT_CHARACTERS};

@@ -13,11 +13,13 @@ typedef enum {
     CU_INPUT_NONE,
     CU_INPUT_FUNCTION_KEY, /* also a click or a resize */
     CU_INPUT_CHARACTERS,   /* all that were waiting: typed, or pasted on a terminal that does not say so */
-    CU_INPUT_PASTE,
+    CU_INPUT_PASTE,        /* it has begun: cu_keyboard_read_paste must follow */
 } CuInputKind;
 
-/* More characters than this at once were not typed. Of a paste, only these first ones are kept. */
+/* More characters than this at once were not typed. */
 enum { CU_MOST_CHARACTERS = 256 };
+/* Of a longer paste only the start is kept, and it is longer than this. */
+enum { CU_MOST_PASTED_BYTES = 64 * 1024 * 1024 };
 
 typedef struct {
     CuInputKind kind;
@@ -32,5 +34,6 @@ void cu_keyboard_bracket_pastes(bool wanted);
 void cu_keyboard_start(void);
 /* What is waiting, if anything is. */
 CuInput cu_keyboard_read(void);
-/* Throws input away until it pauses, since an unmarked paste has no other end. */
-void cu_keyboard_skip_rest(void);
+/* The text of the paste that INPUT starts, with its lines ending in newlines. A paste that the terminal did
+   not mark ends when the input pauses. */
+GString *cu_keyboard_read_paste(const CuInput *input);

@@ -1,9 +1,11 @@
 /* cuenv-screen: the terminal's set-up, and the one poll() that the screen waits in. */
 #include "config/settings.h"
+#include "core/base/host_data.h"
 #include "core/base/text.h"
 #include "tui/screen/chrome.h"
 #include "tui/screen/input.h"
 #include "tui/screen/keyboard.h"
+#include "tui/screen/preview.h"
 
 #include <curses.h>
 #include <poll.h>
@@ -116,6 +118,8 @@ static void run(CuApp *app, const sigset_t *mask) {
                                                                  : app->context->settings->theme);
     cu_chrome_paint(app);
     cu_app_reload(app);
+    cu_chrome_paint(app);
+    cu_preview_save(app->machine, COLS);
     while (!app->quitting && !ending_signal) {
         if (must_suspend)
             suspend(mask);
@@ -130,11 +134,23 @@ static void print_safely(FILE *stream, const char *prefix, const char *message) 
     fprintf(stream, "%s%s\n", prefix, text);
 }
 
-int main(void) {
+/* The standard error of a job is the terminal, where a stray line would spoil the screen. */
+static int run_as_job(CuContext *context, char *const *arguments) {
+    if (!freopen("/dev/null", "w", stderr) || !cu_settings_load(context, NULL))
+        return EXIT_FAILED;
+    /* Ctrl-C and Ctrl-Z are for the screen. */
+    setpgid(0, 0);
+    return cu_query_answer(context, arguments);
+}
+
+int main(int argc, char **argv) {
     g_autoptr(CuContext) context = cu_context_of_process();
+    if (argc > 1)
+        return run_as_job(context, argv + 1);
     g_autoptr(GError) error = NULL;
     cu_text_is_unicode();
     const sigset_t mask = catch_signals();
+    cu_host_add_terminals(context);
     SCREEN *terminal = cu_settings_load(context, &error) ? newterm(NULL, stdout, stdin) : NULL;
     if (!terminal) {
         print_safely(stderr, "cuenv: ",

@@ -4,8 +4,7 @@
 
 #include "tui/screen/browser.h"
 #include "tui/screen/keyboard.h"
-
-typedef struct CuApp CuApp;
+#include "tui/screen/query.h"
 
 typedef struct {
     int key;
@@ -31,7 +30,12 @@ typedef struct {
     void (*close)(CuApp *app, void *state);
     /* Work that quitting would end, such as "An install is running", or NULL. */
     const char *(*busy)(CuApp *app, void *state);
+    /* How that work is getting on, for the other views to show. Called only while the view is busy. */
+    char *(*progress)(CuApp *app, void *state);
+    /* Takes pasted text. */
+    void (*paste)(CuApp *app, void *state, const GString *text);
 } CuView;
 
 /* The views in the order of their numbers, then NULL. */
 extern const CuView *const cu_views[];
+extern const CuView cu_view_doctor;

@@ -1,81 +1,191 @@
-#include "core/doctor/doctor.h"
-
+/* The Doctor view: the problems of this machine, or the cause in a log that was pasted or opened. */
+#include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/workflow/fix_choice.h"
 #include "tui/render/findings.h"
 #include "tui/render/table.h"
-#include "tui/screen/app.h"
+#include "tui/screen/views/fix.h"
+
+#include <errno.h>
+#include <unistd.h>
 
 typedef struct {
-    GPtrArray *findings;      /* NULL until the view is first drawn, and again after a reload */
-    const CuFinding *current; /* under the cursor, as last drawn */
+    CuQuery *explanation; /* NULL while the machine's problems are shown */
+    char *log;            /* its path, or NULL if it was pasted */
+    FILE *pasted;         /* a file with no name, which the job reads through /proc */
 } State;
+
+static const CuQuery *shown_query(const CuApp *app, const State *state) {
+    return state->explanation ? state->explanation : app->checkup;
+}
+
+static char *new_title(const State *state) {
+    if (!state->explanation)
+        return g_strdup("Problems");
+    return g_strconcat("The cause in ", state->log ? cu_path_name(state->log) : "the pasted log", NULL);
+}
 
 static void render_list(CuPage *page, const GPtrArray *findings) {
     g_autoptr(CuTable) table = cu_table_new();
     cu_table_column(table, CU_COLUMN_FIXED, "SEVERITY");
-    cu_table_column(table, CU_COLUMN_FIXED, "PROBLEM");
-    cu_table_column(table, CU_COLUMN_OPTIONAL, "FIX");
+    cu_table_column(table, CU_COLUMN_FIXED, "FIX");
+    cu_table_column(table, CU_COLUMN_PROSE, "PROBLEM");
     CU_EACH (const CuFinding *, finding, findings) {
         cu_table_cell(table, cu_severity_role(finding->severity), "%s", cu_severity_name(finding->severity));
-        cu_table_cell(table, CU_ROLE_PLAIN, "%s", cu_code_name(finding->code));
-        cu_table_cell(table, CU_ROLE_DIM, "%s",
-                      cu_finding_cure(finding, CU_FIX_SELECT) ? "Enter" : "by hand");
+        if (finding->severity == CU_SEVERITY_INFO)
+            cu_table_cell(table, CU_ROLE_DIM, "-");
+        else
+            cu_table_cell(table, CU_ROLE_DIM, "%s", cu_fix_is_automatic(finding) ? "Enter" : "by hand");
+        cu_table_cell(table, CU_ROLE_PLAIN, "%s", finding->summary);
     }
     cu_page_table(page, table);
 }
 
-static void draw_healthy(CuBrowser *browser, CuRect area) {
-    g_autoptr(CuPage) page = cu_page_new(cu_rect_inside(area).width);
-    cu_page_line(page, CU_ROLE_GOOD, "%s No problem found.", cu_sign(CU_SIGN_OK));
+static void render_without_findings(CuPage *page, const State *state, const CuQuery *query) {
+    if (query->error) {
+        cu_page_line(page, CU_ROLE_BAD, "%s", query->error->message);
+    } else if (!query->findings) {
+        cu_page_line(page, CU_ROLE_DIM, "%s%s", state->explanation ? "Reading the log" : "Checking",
+                     cu_sign(CU_SIGN_ELLIPSIS));
+    } else if (state->explanation) {
+        cu_page_line(page, CU_ROLE_PLAIN, "Nothing in this log points to CUDA's set-up.");
+    } else {
+        cu_page_line(page, CU_ROLE_GOOD, "%s No problem found.", cu_sign(CU_SIGN_OK));
+        cu_page_gap(page);
+        cu_page_line(page, CU_ROLE_DIM,
+                     "Checked: this shell's variables, the driver, every toolkit, the Python environment and "
+                     "this folder's builds.");
+    }
     cu_page_gap(page);
-    cu_page_line(page, CU_ROLE_DIM,
-                 "Checked: this shell's variables, the driver, the toolkit in use, Python's wheels and this "
-                 "folder's builds.");
-    cu_page_line(page, CU_ROLE_DIM, "For a build that fails: make 2>&1 | cuenv explain");
-    cu_browser_draw_page(browser, area, "Doctor", page);
+    cu_page_line(page, CU_ROLE_PLAIN,
+                 "If a build or a program fails, paste its output here, or press o to open its log.");
 }
 
 static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
-    State *state = data;
-    if (!state->findings)
-        state->findings = cu_doctor_examine(app->machine->inventory, NULL, NULL);
-    if (!state->findings->len) {
-        draw_healthy(browser, area);
+    const State *state = data;
+    const CuQuery *query = shown_query(app, state);
+    g_autofree char *title = new_title(state);
+    if (!query->findings || !query->findings->len) {
+        g_autoptr(CuPage) page = cu_page_new(cu_rect_inside(area).width);
+        render_without_findings(page, state, query);
+        cu_browser_draw_page(browser, area, title, page);
         return;
     }
-    const CuSplit split = cu_browser_begin(browser, area, (int)state->findings->len);
-    g_autoptr(CuPage) list = cu_page_new(split.list.width);
-    g_autoptr(CuPage) details = cu_page_new(split.details.width);
-    state->current = state->findings->pdata[browser->cursor];
-    render_list(list, state->findings);
-    cu_render_finding_details(details, app->machine->inventory->context, state->current);
-    cu_browser_draw(browser, "Doctor", list, "Cause and fix", details);
+    g_autoptr(CuPage) list = cu_browser_new_list(area);
+    render_list(list, query->findings);
+    g_autoptr(CuPage) details = cu_browser_new_details(browser, area, list);
+    cu_render_finding_details(details, app->context, query->findings->pdata[browser->cursor]);
+    cu_browser_draw(browser, area, title, list, "Cause and fix", details);
 }
 
-static void forget(CuApp *app G_GNUC_UNUSED, void *data) {
+static void drop_log(CuApp *app G_GNUC_UNUSED, void *data) {
     State *state = data;
-    g_clear_pointer(&state->findings, g_ptr_array_unref);
-    state->current = NULL;
+    g_clear_pointer(&state->explanation, cu_query_free);
+    g_clear_pointer(&state->log, g_free);
+    g_clear_pointer(&state->pasted, fclose);
 }
 
-static const CuToolkit *toolkit_of_fix(const CuApp *app, const State *state) {
-    const CuFixStep *step = state->current ? cu_finding_cure(state->current, CU_FIX_SELECT) : NULL;
-    return step ? cu_inventory_find_id(app->machine->inventory, step->toolkit) : NULL;
+static void show_machine(CuApp *app, void *state) {
+    CuBrowser *browser = &app->pane->browser;
+    drop_log(app, state);
+    browser->cursor = browser->scroll = 0;
+    browser->in_details = false;
 }
 
-static const char *why_no_fix(CuApp *app, void *data) {
+static void go_back(CuApp *app, void *state) {
+    if (app->pane->browser.in_details)
+        app->pane->browser.in_details = false;
+    else
+        show_machine(app, state);
+}
+
+static char *explain_command(const CuApp *app, const State *state) {
+    g_autofree char *log = state->log ? cu_context_quote(app->context, state->log) : g_strdup("-");
+    return g_strconcat("cuenv explain ", log, NULL);
+}
+
+static void explain(CuApp *app, State *state, const char *path) {
+    g_autofree char *command = explain_command(app, state);
+    state->explanation = cu_query_start(app, app->context, CU_QUERY_EXPLAIN, path);
+    cu_app_say(app, CU_ROLE_PLAIN, command, "%s", "");
+}
+
+static void paste(CuApp *app, void *data, const GString *text) {
+    State *state = data;
+    if (text->len > CU_MOST_PASTED_BYTES) {
+        cu_app_say(app, CU_ROLE_BAD, NULL,
+                   "A paste may have at most %d MiB. Save the log, and open it with o.",
+                   CU_MOST_PASTED_BYTES / 1024 / 1024);
+        return;
+    }
+    show_machine(app, state);
+    state->pasted = tmpfile();
+    if (!state->pasted || fwrite(text->str, 1, text->len, state->pasted) != text->len ||
+        fflush(state->pasted)) {
+        cu_app_say(app, CU_ROLE_BAD, NULL, "Cannot keep the pasted text in a temporary file: %s",
+                   g_strerror(errno));
+        return;
+    }
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), fileno(state->pasted));
+    explain(app, state, path);
+}
+
+static void open_log(CuApp *app, void *data, const char *path) {
+    State *state = data;
+    show_machine(app, state);
+    state->log = cu_context_expand(app->context, path);
+    explain(app, state, state->log);
+}
+
+static void ask_for_log(CuApp *app, void *state) {
+    cu_app_ask(app, "The log's path", NULL, open_log, state);
+}
+
+/* The finding under the cursor, as a list that borrows it. */
+static GPtrArray *current_finding(const CuApp *app, const State *state) {
+    const GPtrArray *findings = shown_query(app, state)->findings;
+    const guint cursor = (guint)app->pane->browser.cursor;
+    GPtrArray *current = g_ptr_array_new();
+    if (findings && cursor < findings->len)
+        g_ptr_array_add(current, findings->pdata[cursor]);
+    return current;
+}
+
+static void open_fix(CuApp *app, const State *state, const GPtrArray *findings) {
+    g_autofree char *explaining = explain_command(app, state);
+    g_autofree char *command =
+        state->explanation ? g_strconcat(explaining, " --fix", NULL) : g_strdup("cuenv fix");
+    cu_fix_view_open(app, findings, NULL, command);
+}
+
+static const char *why_not_fix(CuApp *app, void *state) {
+    g_autoptr(GPtrArray) current = current_finding(app, state);
+    return cu_fix_view_why_not(app, current);
+}
+
+static void fix(CuApp *app, void *state) {
+    g_autoptr(GPtrArray) current = current_finding(app, state);
+    open_fix(app, state, current);
+}
+
+static const char *why_not_fix_all(CuApp *app, void *state) {
+    return cu_fix_view_why_not(app, shown_query(app, state)->findings);
+}
+
+static void fix_all(CuApp *app, void *state) {
+    open_fix(app, state, shown_query(app, state)->findings);
+}
+
+static const char *why_not_back(CuApp *app, void *data) {
     const State *state = data;
-    if (!state->current)
-        return "There is nothing to fix.";
-    return toolkit_of_fix(app, state) ? NULL : "This fix is not a selection: follow its text.";
-}
-
-static void apply_fix(CuApp *app, void *state) {
-    cu_app_select(app, toolkit_of_fix(app, state));
+    return state->explanation || app->pane->browser.in_details ? NULL : "No log is open.";
 }
 
 static const CuAction actions[] = {
-    {CU_KEY_ENTER, "fix", "Apply a fix that is a selection: write cuenv.sh.", apply_fix, why_no_fix},
+    {CU_KEY_ENTER, "fix", "Show the plan that fixes this problem, and ask.", fix, why_not_fix},
+    {'a', "fix all", "The same for every problem in the list.", fix_all, why_not_fix_all},
+    {'o', "open or paste a log", "Explain a log: name its file. Or just paste the text.", ask_for_log, NULL},
+    {CU_KEY_ESCAPE, "back", "Go back from a log to this machine's problems.", go_back, why_not_back},
     {0},
 };
 
@@ -84,5 +194,6 @@ const CuView cu_view_doctor = {
     .state_size = sizeof(State),
     .actions = actions,
     .draw = draw,
-    .forget = forget,
+    .close = drop_log,
+    .paste = paste,
 };

@@ -1,6 +1,8 @@
 /* The Install view's keys. */
 #include "tui/screen/views/install.h"
 
+#include "tui/render/install.h"
+
 /* The list comes unasked only from a source that the user has set up: passing through this view must not
    call on NVIDIA. */
 static void enter(CuApp *app, void *state) {
@@ -38,6 +40,14 @@ static const char *busy(CuApp *app G_GNUC_UNUSED, void *state) {
     if (!view->work)
         return NULL;
     return view->removal ? "A removal is running" : "An install is running";
+}
+
+static char *describe_progress(CuApp *app G_GNUC_UNUSED, void *state) {
+    const CuInstallView *view = state;
+    if (view->removal)
+        return g_strconcat("Removing ", view->removal->toolkit->id, NULL);
+    g_autofree char *progress = cu_progress_text(view->work->progress);
+    return g_strdup_printf("CUDA %s. %s", cu_version_text(view->work->plan->release).text, progress);
 }
 
 static const CuToolkit *own_install(const CuInstallView *view) {
@@ -212,4 +222,5 @@ const CuView cu_view_install = {
     .forget = forget,
     .close = close_view,
     .busy = busy,
+    .progress = describe_progress,
 };

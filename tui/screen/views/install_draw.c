@@ -69,10 +69,12 @@ static void draw_releases(CuApp *app, CuInstallView *view, CuBrowser *browser, C
         if (!cu_browser_matches(browser,
                                 cu_version_text(g_array_index(releases, CuAvailable, i).version).text))
             g_array_remove_index(releases, i);
-    const CuSplit split = cu_browser_begin(browser, area, (int)releases->len);
+    g_autoptr(CuPage) list = cu_browser_new_list(area);
+    cu_render_available(list, releases);
+    g_autoptr(CuPage) details = cu_browser_new_details(browser, area, list);
     view->current = releases->len ? g_array_index(releases, CuAvailable, browser->cursor) : (CuAvailable){0};
-    g_autoptr(CuPage) list = cu_page_new(split.list.width);
-    g_autoptr(CuPage) details = cu_page_new(releases->len ? split.details.width : cu_rect_inside(area).width);
+    if (!releases->len)
+        details->width = cu_rect_inside(area).width;
     render_work(details, view);
     render_source(details, view);
     if (!releases->len) {
@@ -82,9 +84,8 @@ static void draw_releases(CuApp *app, CuInstallView *view, CuBrowser *browser, C
         return;
     }
     g_autofree char *title = g_strconcat("CUDA ", cu_version_text(view->current.version).text, NULL);
-    cu_render_available(list, releases);
     render_release(details, app->context, &view->current);
-    cu_browser_draw(browser, "Releases", list, title, details);
+    cu_browser_draw(browser, area, "Releases", list, title, details);
 }
 
 static void render_components(CuPage *page, const CuChoice *choice) {
@@ -118,19 +119,15 @@ static void render_plan(CuPage *page, const CuApp *app, const CuInstallView *vie
 }
 
 static void draw_components(CuApp *app, const CuInstallView *view, CuBrowser *browser, CuRect area) {
-    guint count = 0;
-    while (cu_offer_at(count))
-        count++;
-    const CuSplit split = cu_browser_begin(browser, area, (int)count);
-    g_autoptr(CuPage) list = cu_page_new(split.list.width);
-    g_autoptr(CuPage) details = cu_page_new(split.details.width);
+    g_autoptr(CuPage) list = cu_browser_new_list(area);
+    render_components(list, view->choice);
+    g_autoptr(CuPage) details = cu_browser_new_details(browser, area, list);
     g_autofree char *title =
         g_strdup_printf("Components of %s: %s%s", cu_version_text(view->release).text,
                         cu_profile_names[view->choice->profile], view->choice->added->len ? " and more" : "");
-    render_components(list, view->choice);
     render_work(details, view);
     render_plan(details, app, view);
-    cu_browser_draw(browser, title, list, "Plan", details);
+    cu_browser_draw(browser, area, title, list, "Plan", details);
 }
 
 void cu_install_view_draw(CuApp *app, void *state, CuBrowser *browser, CuRect area) {

@@ -34,16 +34,15 @@ static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
     guint index = 0;
     if (!state->placed && g_ptr_array_find(shown, app->machine->active, &index))
         browser->cursor = (int)index;
-    const CuSplit split = cu_browser_begin(browser, area, (int)shown->len);
+    g_autoptr(CuPage) list = cu_browser_new_list(area);
+    cu_render_toolkit_list(list, app->machine, shown, app->marked);
+    g_autoptr(CuPage) details = cu_browser_new_details(browser, area, list);
     *state = (State){shown->len ? shown->pdata[browser->cursor] : NULL, true};
     if (app->machine->inventory->toolkits->len == 0) {
         draw_welcome(browser, area);
         return;
     }
-    g_autoptr(CuPage) list = cu_page_new(split.list.width);
-    g_autoptr(CuPage) details = cu_page_new(split.details.width);
     g_autofree char *title = state->current ? cu_toolkit_describe(state->current) : g_strdup("No match");
-    cu_render_toolkit_list(list, app->machine, shown, app->marked);
     cu_render_unreachable(details);
     if (state->current) {
         cu_render_toolkit(details, app->machine, state->current);
@@ -52,7 +51,7 @@ static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
     } else {
         cu_page_line(details, CU_ROLE_DIM, "No toolkit matches the filter. Esc clears it.");
     }
-    cu_browser_draw(browser, "Toolkits", list, title, details);
+    cu_browser_draw(browser, area, "Toolkits", list, title, details);
 }
 
 static void forget(CuApp *app G_GNUC_UNUSED, void *state) {

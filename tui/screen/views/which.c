@@ -13,14 +13,14 @@ static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
         state->consumers = cu_consumers_predict(app->machine->inventory);
         state->mismatches = cu_usage_mismatches(app->machine->inventory);
     }
-    const CuSplit split = cu_browser_begin(browser, area, (int)state->consumers->len);
-    state->current = state->consumers->pdata[browser->cursor];
-    g_autoptr(CuPage) list = cu_page_new(split.list.width);
-    g_autoptr(CuPage) details = cu_page_new(split.details.width);
+    g_autoptr(CuPage) list = cu_browser_new_list(area);
     cu_render_consumer_list(list, state->consumers, false);
+    g_autoptr(CuPage) details = cu_browser_new_details(browser, area, list);
+    state->current = state->consumers->pdata[browser->cursor];
     cu_render_consumer(details, app->context, state->current);
     cu_render_agreement(details, state->consumers, state->mismatches);
-    cu_browser_draw(browser, "What each tool would take in this shell", list, state->current->title, details);
+    cu_browser_draw(browser, area, "What each tool would take in this shell", list, state->current->title,
+                    details);
 }
 
 static void enter(CuApp *app, void *state G_GNUC_UNUSED) {
