@@ -14,6 +14,7 @@ typedef enum {
     CU_FIT_RELEASE,
     CU_FIT_MAJOR,
     CU_FIT_ANY,
+    CU_FIT_HOST,
 } CuFit;
 
 typedef struct {

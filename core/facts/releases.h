@@ -12,6 +12,7 @@ typedef struct {
     CuVersion ptx;
     guint gcc_max;
     guint clang_max;
+    guint glibc_max;
     const guint *architectures; /* ends with 0 */
 } CuSeries;
 

@@ -52,6 +52,104 @@ const CuOffer *cu_offer_find(const char *name, GError **error) {
     return NULL;
 }
 
+/* NAME is a program, a header or a library, which may lack its "lib" and its suffix. FILE is set to
+   what the file's name starts with. */
+static const CuOffer *find_by_file(const char *name, char **file) {
+    static const char *const header_forms[] = {"*.h", "*.hpp", "*.cuh", "*/*", NULL};
+    *file = g_strdup(name);
+    if (cu_text_matches(name, header_forms))
+        return cu_offer_of_file(CU_OFFERED_HEADER, name);
+    const CuOffer *offer = cu_offer_of_file(CU_OFFERED_PROGRAM, name);
+    if (offer)
+        return offer;
+    g_autoptr(GString) library = g_string_new(name);
+    if (!g_str_has_prefix(name, "lib"))
+        g_string_prepend(library, "lib");
+    if (!strchr(name, '.'))
+        g_string_append(library, strstr(name, "_static") ? ".a" : ".");
+    g_free(*file);
+    *file = g_strdup(library->str);
+    return cu_offer_of_file(CU_OFFERED_LIBRARY, *file);
+}
+
+/* "cufftt" matches the pattern for cuFFT's libraries, and is still no library. */
+static bool is_misspelt(const char *name, const CuOffer *owner, const char *file) {
+    g_autoptr(GPtrArray) choices = g_ptr_array_new();
+    g_autofree char *listed = g_strconcat(file, "*", NULL);
+    g_ptr_array_add(choices, (char *)owner->name);
+    return g_str_has_suffix(file, ".") && !g_strv_contains(owner->libraries, listed) && cu_text_nearest(name, choices);
+}
+
+static bool read_offer(CuWanted *wanted, const char *name, GError **error) {
+    wanted->offer = cu_offer_find(name, NULL);
+    if (wanted->offer)
+        return true;
+    const CuOffer *owner = find_by_file(name, &wanted->file);
+    if (owner && is_misspelt(name, owner, wanted->file))
+        owner = NULL;
+    if (owner && !owner->with)
+        return cu_fail(error, "cuenv cannot install %s, which belongs to %s", name, owner->summary);
+    wanted->offer = cu_offer_find(owner ? owner->with : name, error);
+    return wanted->offer != NULL;
+}
+
+static bool read_wanted(CuWanted *wanted, const char *word, GError **error) {
+    const char *equals = strchrnul(word, '=');
+    g_autofree char *name = g_strndup(word, (size_t)(equals - word));
+    if (!read_offer(wanted, name, error))
+        return false;
+    if (!*equals)
+        return true;
+    if (wanted->offer->fit != CU_FIT_MAJOR && wanted->offer->fit != CU_FIT_HOST)
+        return cu_fail(error, "the release decides the version of %s, so '%s' cannot be had", name, word);
+    wanted->version = cu_version_parse(equals + strspn(equals, "="));
+    return wanted->version.count || cu_fail(error, "'%s' has no version after the =, as cudnn=8 has", word);
+}
+
+static void free_wanted(void *data) {
+    g_free(((CuWanted *)data)->file);
+    g_free(data);
+}
+
+GPtrArray *cu_wanted_parse(const char *with, GError **error) {
+    g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func(free_wanted);
+    g_auto(GStrv) words = g_strsplit_set(with ? with : "", ", ", -1);
+    for (char **word = words; *word; word++) {
+        if (!**word)
+            continue;
+        CuWanted *wanted = g_new0(CuWanted, 1);
+        g_ptr_array_add(list, wanted);
+        if (!read_wanted(wanted, *word, error))
+            return NULL;
+        if (cu_version_conflicts(cu_wanted_version(list, wanted->offer->name), wanted->version)) {
+            cu_error_set(error, "--with names two versions of %s", wanted->offer->name);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&list);
+}
+
+bool cu_wanted_has(const GPtrArray *list, const char *component) {
+    CU_EACH (const CuWanted *, wanted, list)
+        if (g_str_equal(wanted->offer->name, component))
+            return true;
+    return false;
+}
+
+CuVersion cu_wanted_version(const GPtrArray *list, const char *component) {
+    CU_EACH (const CuWanted *, wanted, list)
+        if (g_str_equal(wanted->offer->name, component) && wanted->version.count)
+            return wanted->version;
+    return (CuVersion){0};
+}
+
+char *cu_offer_main_package(const CuOffer *offer, CuSourceId source, CuCpuId cpu) {
+    if (offer->fit == CU_FIT_HOST)
+        return g_strconcat(offer->conda, "_", cu_cpus[cpu].subdir, NULL);
+    const char *words = source == CU_SOURCE_CONDA ? offer->conda : offer->nvidia;
+    return g_strndup(words, strcspn(words, " |"));
+}
+
 static bool expand_word(const char *word, CuPackageTest exists, void *data, GPtrArray *names) {
     g_auto(GStrv) alternatives = g_strsplit(word + (*word == '?'), "|", -1);
     for (char **name = alternatives; *name; name++) {

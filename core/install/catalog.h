@@ -23,6 +23,22 @@ int cu_name_index(const char *const *names, const char *name, const char *kind, 
 const CuOffer *cu_offer_at(guint index);
 const CuOffer *cu_offer_find(const char *name, GError **error);
 
+/* The package that has the version of OFFER. */
+char *cu_offer_main_package(const CuOffer *offer, CuSourceId source, CuCpuId cpu);
+
+/* One word of --with. */
+typedef struct {
+    const CuOffer *offer;
+    CuVersion version; /* unknown for any */
+    char *file;        /* if the word was a file's name, that or its start; else NULL */
+} CuWanted;
+
+/* The CuWanted for each word of WITH, which may be NULL. */
+GPtrArray *cu_wanted_parse(const char *with, GError **error);
+bool cu_wanted_has(const GPtrArray *list, const char *component);
+/* The version that was asked for, or unknown. */
+CuVersion cu_wanted_version(const GPtrArray *list, const char *component);
+
 typedef bool (*CuPackageTest)(const char *name, void *data);
 /* Adds to NAMES the packages that WORDS, a cell of offers.tsv, ask for. If a required one is absent, it adds
    nothing, and sets MISSING, unless that is NULL, to the package's name. */

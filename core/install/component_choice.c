@@ -3,11 +3,27 @@
 #include "core/base/text.h"
 #include "core/install/lock.h"
 
+/* A source may lack a few of a profile's components, so most of them are enough. */
+static CuProfile profile_of(const GPtrArray *installed) {
+    guint offered[CU_PROFILE_NONE + 1] = {0};
+    guint had[CU_PROFILE_NONE + 1] = {0};
+    for (guint i = 0; cu_offer_at(i); i++) {
+        offered[cu_offer_at(i)->profile]++;
+        had[cu_offer_at(i)->profile] += cu_strings_contain(installed, cu_offer_at(i)->name);
+    }
+    CuProfile profile = CU_PROFILE_MINIMAL;
+    while (profile < CU_PROFILE_FULL && 2 * had[profile + 1] > offered[profile + 1])
+        profile++;
+    return profile;
+}
+
 CuChoice *cu_choice_new(const char *root) {
     g_autoptr(CuInstallPlan) record = root ? cu_record_load(root, NULL) : NULL;
     CuChoice *choice = g_new(CuChoice, 1);
-    *choice = (CuChoice){root ? CU_PROFILE_MINIMAL : CU_PROFILE_DEFAULT, g_ptr_array_new(),
-                         record ? g_ptr_array_ref(record->components) : cu_strings_new()};
+    *choice = (CuChoice){.profile = root ? CU_PROFILE_MINIMAL : CU_PROFILE_DEFAULT,
+                         .added = g_ptr_array_new(),
+                         .installed = record ? g_ptr_array_ref(record->components) : cu_strings_new()};
+    choice->installed_profile = record ? profile_of(record->components) : CU_PROFILE_NONE;
     return choice;
 }
 

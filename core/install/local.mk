@@ -49,6 +49,9 @@ libinstaller_a_SOURCES = \
     core/install/conda/channel.c \
     core/install/conda/channel.h \
     core/install/conda/conda.c \
+    core/install/conda/conda.h \
+    core/install/conda/host_tools.c \
+    core/install/conda/host_tools.h \
     core/install/conda/condarc.c \
     core/install/conda/condarc.h \
     core/install/conda/index.c \
@@ -145,3 +148,5 @@ tests_unit_install_LDADD = $(INSTALLER_LIBS) $(CMOCKA_LIBS)
 
 check_PROGRAMS += tests/fuzz/install
 tests_fuzz_install_LDADD = $(INSTALLER_LIBS) $(CMOCKA_LIBS)
+
+EMBEDDED += core/install/store/cuda-gdb.sh core/install/store/nvcc-g++.sh

@@ -5,7 +5,8 @@
 #include "core/base/url.h"
 #include "core/toolkit/toolkit.h"
 
-enum { LOCK_FORMAT = 1, LOCK_BYTES = 1024 * 1024 };
+/* Format 2 adds "host" to packages. A plan without any is written as format 1, which 0.1.0 can read. */
+enum { PLAIN_LOCK_FORMAT = 1, LOCK_FORMAT = 2, LOCK_BYTES = 1024 * 1024 };
 
 bool cu_format_check(const json_t *document, int newest, const char *what, GError **error) {
     const json_int_t format = json_integer_value(json_object_get(document, "format"));
@@ -29,14 +30,20 @@ static json_t *package_json(const CuPackage *package) {
     }
     if (package->members)
         json_object_set_new(entry, "members", cu_json_text(package->members));
+    if (package->is_host)
+        json_object_set_new(entry, "host", json_true());
     return entry;
 }
 
 static json_t *lock_json(const CuInstallPlan *plan) {
     json_t *packages = json_array();
-    CU_EACH (const CuPackage *, package, plan->packages)
+    int format = PLAIN_LOCK_FORMAT;
+    CU_EACH (const CuPackage *, package, plan->packages) {
         json_array_append_new(packages, package_json(package));
-    return json_pack("{si so ss ss so so so}", "format", LOCK_FORMAT, "release",
+        if (package->is_host)
+            format = LOCK_FORMAT;
+    }
+    return json_pack("{si so ss ss so so so}", "format", format, "release",
                      cu_json_version(plan->release), "source", cu_source_names[plan->source], "arch",
                      cu_cpus[plan->cpu].name, "origin", cu_json_text(plan->origin), "components",
                      cu_json_strings(plan->components), "packages", packages);
@@ -81,6 +88,7 @@ static bool parse_package(CuInstallPlan *plan, const json_t *entry, GError **err
     package->checksum_start = json_integer_value(json_object_get(entry, "checksum_start"));
     package->members = g_strdup(cu_json_get_text(entry, "members"));
     package->license = g_strdup(cu_json_get_text(entry, "license"));
+    package->is_host = json_is_true(json_object_get(entry, "host"));
     package->present = json_is_true(json_object_get(entry, "present"));
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/toolkit/toolkit.h"
 
 #include <string.h>
 
@@ -30,6 +31,10 @@ CuPackage *cu_package_copy(const CuPackage *package) {
 
 const char *cu_package_file(const CuPackage *package) {
     return cu_path_name(package->url);
+}
+
+const char *cu_package_folder(const CuPackage *package) {
+    return package->is_host ? CU_HOST_FOLDER : "";
 }
 
 char *cu_package_key(const CuPackage *package) {
@@ -164,12 +169,19 @@ gint64 cu_install_plan_download_bytes(const CuInstallPlan *plan) {
     return total;
 }
 
+bool cu_install_plan_is_installed(const CuInstallPlan *plan) {
+    CU_EACH (const CuPackage *, package, plan->packages)
+        if (!package->present)
+            return false;
+    return true;
+}
+
 /* In tenths. conda's packages of 12.6 grow 2.4 to 3.2 times; xz packs tighter, and gzip looser. The
    compiler's grow about 4.1 times, since unlike the libraries they hold no compressed kernels. */
 static int growth_of(const CuPackage *package) {
     enum { COMPILER_GROWTH = 42 };
     static const int growth[] = {[CU_SOURCE_CONDA] = 28, [CU_SOURCE_NVIDIA] = 35, [CU_SOURCE_RUNFILE] = 20};
-    const bool is_compiler = package->layout == CU_SOURCE_CONDA && g_str_has_prefix(package->name, "cuda-");
+    const bool is_compiler = package->layout == CU_SOURCE_CONDA && (package->is_host || g_str_has_prefix(package->name, "cuda-"));
     return is_compiler ? COMPILER_GROWTH : growth[package->layout];
 }
 

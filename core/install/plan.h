@@ -18,6 +18,7 @@ typedef struct {
     gint64 checksum_start;
     char *members; /* of a .run installer: the folders to take, as words */
     char *license;
+    bool is_host; /* it goes below CU_HOST_FOLDER */
     bool present; /* it is installed already, and need not be fetched */
 } CuPackage;
 
@@ -38,6 +39,8 @@ void cu_package_free(CuPackage *package);
 CuPackage *cu_package_copy(const CuPackage *package);
 /* The name of its archive, borrowed from the URL. */
 const char *cu_package_file(const CuPackage *package);
+/* Where its files lie below the install: "" for most. */
+const char *cu_package_folder(const CuPackage *package);
 /* A file name that is the same for the same package in any plan. */
 char *cu_package_key(const CuPackage *package);
 
@@ -55,5 +58,7 @@ bool cu_install_plan_has_same_packages(const CuInstallPlan *left, const CuInstal
 /* Refuses names, sizes and hashes that no real package has. */
 bool cu_install_plan_check(const CuInstallPlan *plan, GError **error);
 gint64 cu_install_plan_download_bytes(const CuInstallPlan *plan);
+/* Whether there is no package to add. */
+bool cu_install_plan_is_installed(const CuInstallPlan *plan);
 /* An estimate, since no source states unpacked sizes. */
 gint64 cu_install_plan_unpacked_bytes(const CuInstallPlan *plan);

@@ -16,7 +16,7 @@ static const struct {
 } fields[] = {
     TEXT(spec),   PATH(root),  TEXT(from),        TEXT(channel),    TEXT(mirror),   TEXT(profile),
     TEXT(with),   TEXT(arch),  PATH(lock),        PATH(file),       TEXT(checksum), PATH(archives),
-    PATH(output), PATH(store), TEXT(set_channel), TEXT(set_mirror), TEXT(ca_file),
+    PATH(output), PATH(store), TEXT(set_channel), TEXT(set_mirror), TEXT(ca_file), TEXT(host_compiler),
 };
 
 json_t *cu_request_json(const CuContext *context, CuRequest request) {
@@ -24,6 +24,7 @@ json_t *cu_request_json(const CuContext *context, CuRequest request) {
     request.set_channel = context->settings->channel;
     request.set_mirror = context->settings->mirror;
     request.ca_file = context->settings->ca_file;
+    request.host_compiler = context->settings->host_compiler;
     json_t *document = json_pack("{si sb sb sb}", "operation", request.operation, "refresh", request.refresh,
                                  "repair", request.repair, "force", request.force);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {

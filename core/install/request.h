@@ -41,6 +41,7 @@ typedef struct {
     const char *set_channel;
     const char *set_mirror;
     const char *ca_file;
+    const char *host_compiler;
 } CuRequest;
 
 /* Makes its paths absolute. */

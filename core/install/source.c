@@ -15,9 +15,31 @@ void cu_source_refuse(const CuQuery *query, const CuInstallPlan *plan, const cha
                       const char *package, GError **error) {
     const bool depends_on_gpu = query->gpu && cu_package_oldest_gpu(package, CU_NEWEST_VERSION) > query->gpu;
     g_autofree char *gpu = depends_on_gpu ? g_strdup_printf(" and sm_%u", query->gpu) : g_strdup("");
+    const CuVersion version = cu_wanted_version(query->named, component);
+    g_autofree char *wanted =
+        version.count ? g_strconcat(package, " ", cu_version_text(version).text, NULL) : g_strdup(package);
     cu_error_set(error, "the component %s needs the package %s, and %s has none for CUDA %s on %s%s",
-                 component, package, query->origin, cu_version_text(plan->release).text,
+                 component, wanted, query->origin, cu_version_text(plan->release).text,
                  cu_cpus[plan->cpu].name, gpu);
+}
+
+static bool drop(const CuQuery *query, CuInstallPlan *plan, const CuOffer *offer, const char *missing,
+                 GError **error) {
+    if (offer->profile == CU_PROFILE_MINIMAL || cu_wanted_has(query->named, offer->name)) {
+        cu_source_refuse(query, plan, offer->name, missing, error);
+        return false;
+    }
+    guint at = 0;
+    if (g_ptr_array_find_with_equal_func(plan->components, offer->name, g_str_equal, &at))
+        g_ptr_array_remove_index(plan->components, at);
+    return true;
+}
+
+bool cu_source_leave_out(const CuQuery *query, CuInstallPlan *plan, const CuOffer *offer, const char *missing,
+                         GError **error) {
+    cu_strings_add(plan->notes, "%s is left out, since this source has no %s for this release", offer->name,
+                   missing);
+    return drop(query, plan, offer, missing, error);
 }
 
 GPtrArray *cu_source_choose(const CuQuery *query, CuInstallPlan *plan, CuPackageTest exists, void *data,
@@ -28,15 +50,11 @@ GPtrArray *cu_source_choose(const CuQuery *query, CuInstallPlan *plan, CuPackage
         const CuOffer *offer = cu_offer_at(i);
         const char *packages = plan->source == CU_SOURCE_CONDA ? offer->conda : offer->nvidia;
         g_autofree char *missing = NULL;
-        guint at = 0;
-        if (!g_ptr_array_find_with_equal_func(plan->components, offer->name, g_str_equal, &at) ||
-            cu_offer_expand(packages ? packages : offer->name, exists, data, names, &missing))
+        if (offer->fit == CU_FIT_HOST || !cu_strings_contain(plan->components, offer->name) ||
+            cu_offer_expand(packages, exists, data, names, &missing))
             continue;
-        if (offer->profile == CU_PROFILE_MINIMAL || cu_strings_contain(query->named, offer->name)) {
-            cu_source_refuse(query, plan, offer->name, missing, error);
+        if (!drop(query, plan, offer, missing, error))
             return NULL;
-        }
-        g_ptr_array_remove_index(plan->components, at);
         g_ptr_array_add(absent, (char *)offer->name);
     }
     g_autofree char *list = cu_strings_join(absent, ", ");

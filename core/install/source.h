@@ -23,7 +23,7 @@ typedef struct {
     bool refresh;
     bool used_cache;
     CuCondaIndex *index;
-    GPtrArray *named; /* components that must be found; those of a profile may be absent */
+    GPtrArray *named; /* CuWanted, which must be found; a profile's components may be absent */
 } CuQuery;
 
 typedef struct {
@@ -42,6 +42,9 @@ char *cu_source_address(const CuQuery *query, const char *location, GError **err
 /* Sets ERROR to say that the source lacks PACKAGE, which COMPONENT needs. */
 void cu_source_refuse(const CuQuery *query, const CuInstallPlan *plan, const char *component,
                       const char *package, GError **error);
+/* Takes a component out of the plan, with a note, or fails if the user named it or it is essential. */
+bool cu_source_leave_out(const CuQuery *query, CuInstallPlan *plan, const CuOffer *offer, const char *missing,
+                         GError **error);
 /* The package names for the plan's components. One that the release lacks is an error if the user named it
    or it is essential, and otherwise leaves the plan with a note. */
 GPtrArray *cu_source_choose(const CuQuery *query, CuInstallPlan *plan, CuPackageTest exists, void *data,

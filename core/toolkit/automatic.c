@@ -49,8 +49,10 @@ static bool allow(const CuContext *context, CuAutomatic *automatic, const CuTool
     if (cu_version_conflicts(cu_version_cut(automatic->torch, 1), toolkit->version))
         return refuse(automatic, toolkit, CU_REFUSED_BY_TORCH);
     g_auto(CuHostCompiler) host = cu_host_compiler_choose(context, toolkit);
-    if (!host.too_new || host.replacement)
+    if (host.problem == CU_HOST_ABSENT || !cu_host_compiler_is_lacking(&host))
         return true;
+    if (!host.too_new)
+        return refuse(automatic, toolkit, CU_REFUSED_BY_GLIBC);
     automatic->gcc = host.default_major;
     return refuse(automatic, toolkit, CU_REFUSED_BY_GCC);
 }
@@ -87,6 +89,8 @@ char *cu_automatic_describe_refusals(const CuAutomatic *automatic) {
         else if (refusal->cause == CU_REFUSED_BY_TORCH)
             g_string_append_printf(text, "torch was built for CUDA %s, and refuses another major",
                                    cu_version_text(automatic->torch).text);
+        else if (refusal->cause == CU_REFUSED_BY_GLIBC)
+            g_string_append(text, "its headers clash with those of this machine's glibc");
         else
             g_string_append_printf(text, "it needs gcc %u or older, and only gcc %u is installed",
                                    refusal->toolkit->gcc_max, automatic->gcc);

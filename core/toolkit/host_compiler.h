@@ -3,10 +3,21 @@
 
 #include "core/toolkit/toolkit.h"
 
+/* What keeps nvcc from using the gcc and g++ on PATH. */
+typedef enum {
+    CU_HOST_FITS,
+    CU_HOST_ABSENT,
+    CU_HOST_TOO_NEW,
+    CU_HOST_LIBC_CLASH,
+} CuHostProblem;
+
 typedef struct {
     guint default_major; /* of the gcc on PATH; 0 if there is none */
-    bool too_new;        /* the toolkit refuses that gcc */
-    char *replacement;   /* then the newest installed g++ that it accepts, or NULL */
+    CuHostProblem problem;
+    bool too_new; /* the problem is CU_HOST_TOO_NEW */
+    /* What nvcc is to use instead, or NULL: the host_compiler setting, else the toolkit's own, else, if there
+       is a problem, the newest on PATH that fits. */
+    char *replacement;
 } CuHostCompiler;
 
 void cu_host_compiler_clear(CuHostCompiler *host);
@@ -14,5 +25,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CuHostCompiler, cu_host_compiler_clear)
 
 /* The major version of the gcc on PATH, or 0. */
 guint cu_host_gcc_major(const CuContext *context);
+/* Whether cuenv installed a gcc with it. */
+bool cu_toolkit_has_own_compiler(const CuToolkit *toolkit);
 /* What an examined toolkit can compile with here. */
 CuHostCompiler cu_host_compiler_choose(const CuContext *context, const CuToolkit *toolkit);
+/* Whether nvcc is left with no compiler that it can use. */
+bool cu_host_compiler_is_lacking(const CuHostCompiler *host);
+/* The problem in words, such as "gcc 15 is too new for this toolkit", or NULL. */
+char *cu_host_problem_text(const CuHostCompiler *host);
+/* The problem and what is done or to be done about it, or NULL. */
+char *cu_host_compiler_note(const CuHostCompiler *host, const CuToolkit *toolkit);

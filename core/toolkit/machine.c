@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/facts/releases.h"
 #include "core/toolkit/comparison.h"
+#include "core/toolkit/host_compiler.h"
 
 CuMachine *cu_machine_load(const CuContext *context) {
     CuMachine *machine = g_new(CuMachine, 1);
@@ -10,13 +11,30 @@ CuMachine *cu_machine_load(const CuContext *context) {
     machine->driver = cu_driver_load(context);
     machine->active = cu_inventory_active(machine->inventory);
     machine->selected = cu_inventory_selected(machine->inventory);
+    machine->lacks_compiler = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return machine;
 }
 
 void cu_machine_free(CuMachine *machine) {
     cu_inventory_free(machine->inventory);
     cu_driver_free(machine->driver);
+    g_hash_table_unref(machine->lacks_compiler);
     g_free(machine);
+}
+
+bool cu_machine_lacks_compiler(const CuMachine *machine, const CuToolkit *toolkit) {
+    if (!toolkit->can_compile || cu_toolkit_has_own_compiler(toolkit))
+        return false;
+    g_autofree char *key =
+        g_strdup_printf("%s %u", cu_version_text(cu_version_series(toolkit->version)).text, toolkit->gcc_max);
+    void *known = NULL;
+    if (machine->lacks_compiler && g_hash_table_lookup_extended(machine->lacks_compiler, key, NULL, &known))
+        return known != NULL;
+    g_auto(CuHostCompiler) host = cu_host_compiler_choose(machine->inventory->context, toolkit);
+    const bool lacks = cu_host_compiler_is_lacking(&host);
+    if (machine->lacks_compiler)
+        g_hash_table_insert(machine->lacks_compiler, g_steal_pointer(&key), GINT_TO_POINTER(lacks));
+    return lacks;
 }
 
 static json_t *number_json(guint number) {
@@ -61,6 +79,7 @@ json_t *cu_toolkit_json(const CuMachine *machine, const CuToolkit *toolkit) {
     json_object_set_new(object, "active", json_boolean(toolkit == machine->active));
     json_object_set_new(object, "selected", json_boolean(toolkit == machine->selected));
     json_object_set_new(object, "can_compile", json_boolean(toolkit->can_compile));
+    json_object_set_new(object, "needs_gcc", json_boolean(cu_machine_lacks_compiler(machine, toolkit)));
     json_object_set_new(object, "local", json_boolean(toolkit->trust == CU_TRUST_LOCAL));
     json_object_set_new(object, "runs", cu_json_text(runs));
     json_object_set_new(object, "runs_reason", cu_json_text(fitness.reason));

@@ -238,7 +238,7 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
     [[ $(store_names) == '12.6.3-conda 12.6.3-conda-'???????? ]]
     run -2 cuenv remove 12.6
     contains "$output" 'matches several'
-    jq '.format = 2' small.lock >new.lock
+    jq '.format = 3' small.lock >new.lock
     run -2 cuenv install new.lock --yes
     contains "$output" 'update cuenv'
     jq 'del(.source)' small.lock >bare.lock
@@ -281,7 +281,7 @@ plan() { cuenv install --dry-run --json "$@" | jq -r '[.packages[] | .name + "="
 
 @test "a record of a newer format is refused, and a broken one is damage" {
     cuenv install 12.6 --profile minimal --yes
-    sed -i 's/"format": 1/"format": 2/' "$ROOT/.cuenv/install.json"
+    sed -i 's/"format": 1/"format": 3/' "$ROOT/.cuenv/install.json"
     for command in verify remove install; do
         run -2 cuenv "$command" 12.6
         contains "$output" 'update cuenv'

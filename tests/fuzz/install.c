@@ -21,7 +21,7 @@ static bool parse_spec(const GString *input, GError **error) {
 }
 
 static bool parse_repodata(const GString *input, GError **error) {
-    g_autoptr(CuRepodata) repodata = cu_repodata_new();
+    g_autoptr(CuRepodata) repodata = cu_repodata_new(cu_conda_is_cuda);
     const size_t half = input->len / 2;
     g_autoptr(json_t) records =
         cu_repodata_feed(input->str, half, repodata, error) &&
@@ -32,7 +32,7 @@ static bool parse_repodata(const GString *input, GError **error) {
 }
 
 static bool parse_shard(const GString *input, GError **error) {
-    g_autoptr(json_t) shard = cu_shards_decode(input->str, input->len, error);
+    g_autoptr(json_t) shard = cu_shards_decode(input->str, input->len, cu_conda_is_cuda, error);
     return shard != NULL;
 }
 

@@ -71,7 +71,7 @@ static json_t *random_index(GRand *random) {
 }
 
 static json_t *stream(const char *text, size_t length, GRand *random) {
-    g_autoptr(CuRepodata) repodata = cu_repodata_new();
+    g_autoptr(CuRepodata) repodata = cu_repodata_new(cu_conda_is_cuda);
     for (size_t at = 0, count = 0; at < length; at += count) {
         count = (size_t)g_rand_int_range(random, 1, 90);
         count = MIN(count, length - at);
@@ -105,7 +105,7 @@ TEST(the_solver_backs_out_of_a_build_that_conflicts) {
         " \"2\": {\"name\": \"libcua\", \"version\": \"1\", \"build\": \"0\", \"depends\": [\"libcub\"]},"
         " \"3\": {\"name\": \"libcub\", \"version\": \"1\", \"build\": \"0\", \"depends\": [\"libcua <2\"]}}",
         0, NULL);
-    g_autoptr(CuCondaIndex) index = cu_conda_index_new(records);
+    g_autoptr(CuCondaIndex) index = cu_conda_index_new(records, CU_CONDA_CUDA);
     g_autoptr(CuSolver) solver = cu_solver_new(index, cu_version_parse("12.6.3"), CU_CPU_X86_64, 0, "2.36");
     g_autoptr(GPtrArray) names = cu_strings_new();
     g_autoptr(GPtrArray) notes = cu_strings_new();
@@ -124,7 +124,7 @@ TEST(an_arm_plan_takes_the_build_for_its_own_kind_of_arm) {
         " \"3\": {\"name\": \"cuda-cccl_linux-aarch64\", \"version\": \"1\", \"build\": \"server\","
         "         \"depends\": [\"arm-variant * sbsa\"]}}",
         0, NULL);
-    g_autoptr(CuCondaIndex) index = cu_conda_index_new(records);
+    g_autoptr(CuCondaIndex) index = cu_conda_index_new(records, CU_CONDA_CUDA);
     g_autoptr(CuSolver) solver = cu_solver_new(index, cu_version_parse("12.6.3"), CU_CPU_SBSA, 0, "2.36");
     g_autoptr(GPtrArray) names = cu_strings_new();
     g_autoptr(GPtrArray) notes = cu_strings_new();

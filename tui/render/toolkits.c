@@ -5,6 +5,7 @@
 #include "core/facts/releases.h"
 #include "core/toolkit/comparison.h"
 #include "core/toolkit/examine.h"
+#include "core/toolkit/host_compiler.h"
 #include "tui/render/table.h"
 
 #include <string.h>
@@ -32,12 +33,14 @@ char *cu_status_text(CuStatus status) {
     return g_strconcat(cu_sign(status_sign(status)), " ", cu_status_name(status), NULL);
 }
 
-static void add_health(CuTable *table, const CuToolkit *toolkit) {
+static void add_health(CuTable *table, const CuMachine *machine, const CuToolkit *toolkit) {
     if (toolkit->problems->len)
         cu_table_cell(table, CU_ROLE_BAD, "%s %s", cu_sign(CU_SIGN_BAD),
                       cu_toolkit_is_broken(toolkit) ? "broken" : "damaged");
     else if (cu_toolkit_count(toolkit, CU_STATUS_MISMATCH))
         cu_table_cell(table, CU_ROLE_BAD, "%s mismatch", cu_sign(CU_SIGN_BAD));
+    else if (toolkit->can_compile && cu_machine_lacks_compiler(machine, toolkit))
+        cu_table_cell(table, CU_ROLE_WARN, "needs gcc");
     else if (toolkit->can_compile)
         cu_table_cell(table, CU_ROLE_GOOD, "compiles");
     else
@@ -66,7 +69,7 @@ void cu_render_toolkit_list(CuPage *page, const CuMachine *machine, const GPtrAr
                       sign_if(toolkit == machine->selected, CU_SIGN_SELECTED));
         cu_table_cell(table, CU_ROLE_STRONG, "%s", cu_version_text(toolkit->version).text);
         cu_table_cell(table, CU_ROLE_PLAIN, "%s", marked ? cu_origin_name(toolkit->origin) : toolkit->id);
-        add_health(table, toolkit);
+        add_health(table, machine, toolkit);
         cu_table_cell(table, runs_roles[runs], "%s", cu_runs_name(runs));
         cu_table_cell(table, CU_ROLE_PLAIN, "%s", root);
     }
@@ -76,7 +79,12 @@ void cu_render_toolkit_list(CuPage *page, const CuMachine *machine, const GPtrAr
 static void render_state(CuPage *page, const CuMachine *machine, const CuToolkit *toolkit) {
     const CuFitness fitness = cu_driver_fitness(machine->driver, toolkit->version);
     g_autoptr(GPtrArray) state = cu_strings_new();
-    cu_strings_add(state, toolkit->can_compile ? "can compile" : "runtime only");
+    g_auto(CuHostCompiler) host = cu_host_compiler_choose(machine->inventory->context, toolkit);
+    g_autofree char *note = cu_host_compiler_note(&host, toolkit);
+    if (!toolkit->can_compile)
+        cu_strings_add(state, "runtime only");
+    else
+        cu_strings_add(state, cu_host_compiler_is_lacking(&host) ? "needs gcc" : "can compile");
     if (toolkit == machine->active)
         cu_strings_add(state, "%s active in this shell", cu_sign(CU_SIGN_ACTIVE));
     if (toolkit == machine->selected)
@@ -86,6 +94,10 @@ static void render_state(CuPage *page, const CuMachine *machine, const CuToolkit
     g_autofree char *joined = cu_strings_join(state, ", ");
     cu_page_label(page, "state");
     cu_page_line(page, CU_ROLE_PLAIN, "%s", joined);
+    if (note) {
+        cu_page_label(page, "compiler");
+        cu_page_line(page, host.replacement ? CU_ROLE_PLAIN : CU_ROLE_WARN, "%s", note);
+    }
     cu_page_label(page, "runs here");
     cu_page_line(page, runs_roles[fitness.runs], "%s: %s", cu_runs_name(fitness.runs), fitness.reason);
 }

@@ -1,14 +1,20 @@
 /* conda channels as a source. */
+#include "core/install/conda/conda.h"
+
 #include "core/base/text.h"
+#include "core/facts/releases.h"
 #include "core/install/conda/channel.h"
-#include "core/install/conda/solve.h"
+#include "core/install/conda/host_tools.h"
 
 #include <gnu/libc-version.h>
 
 /* The one package of conda-forge's releases before 12: libraries, with no compiler or headers. */
 #define RUNTIME "cudatoolkit"
+#define DEBUGGER "cuda-gdb"
+/* conda-forge builds it both with Python and without. */
+#define DEBUGGER_WITH_PYTHON DEBUGGER " * py*"
 
-static CuSolver *new_solver(const CuQuery *query, CuVersion release) {
+CuSolver *cu_conda_solver_new(const CuQuery *query, CuVersion release) {
     const char *glibc = cu_context_get(query->context, "CONDA_OVERRIDE_GLIBC");
     return cu_solver_new(query->index, release, query->cpu, query->gpu,
                          glibc ? glibc : gnu_get_libc_version());
@@ -39,7 +45,7 @@ static void add_releases(const CuQuery *query, const char *name, guint parts, GH
         if (version.count < 2 || is_listed(releases, version) ||
             (!is_runtime && !g_hash_table_add(tried, g_strdup(cu_version_text(version).text))))
             continue;
-        g_autoptr(CuSolver) solver = new_solver(query, version);
+        g_autoptr(CuSolver) solver = cu_conda_solver_new(query, version);
         const CuRelease release = {version, !is_runtime};
         if (is_runtime ? cu_solver_has(RUNTIME, solver) : can_compile(solver))
             g_array_append_val(releases, release);
@@ -48,7 +54,7 @@ static void add_releases(const CuQuery *query, const char *name, guint parts, GH
 
 static bool load_index(CuQuery *query, GError **error) {
     if (!query->index)
-        query->index = cu_conda_index_load(query, error);
+        query->index = cu_conda_index_load(query, CU_CONDA_CUDA, error);
     return query->index != NULL;
 }
 
@@ -66,20 +72,21 @@ static bool list(CuQuery *query, CuVersion wanted G_GNUC_UNUSED, GArray *release
     return true;
 }
 
-static void add_package(CuInstallPlan *plan, const CuRecord *record) {
+CuPackage *cu_conda_add_package(CuInstallPlan *plan, const CuRecord *record) {
     CuPackage *package =
         cu_install_plan_add(plan, CU_SOURCE_CONDA, record->name, record->version, record->url);
     package->size = json_integer_value(json_object_get(record->fields, "size"));
     package->sha256 = g_strdup(cu_json_get_text(record->fields, "sha256"));
     package->checksum = g_strdup(cu_json_get_text(record->fields, "md5"));
     package->license = g_strdup(cu_json_get_text(record->fields, "license"));
+    return package;
 }
 
 static GPtrArray *choose_runtime(const CuQuery *query, CuInstallPlan *plan, CuSolver *solver,
                                  GError **error) {
     for (guint i = plan->components->len; i-- > 0;) {
         const char *name = plan->components->pdata[i];
-        if (cu_offer_find(name, NULL)->in_cudatoolkit || !cu_strings_contain(query->named, name))
+        if (cu_offer_find(name, NULL)->in_cudatoolkit || !cu_wanted_has(query->named, name))
             g_ptr_array_remove_index(plan->components, i);
     }
     GPtrArray *names = cu_source_choose(query, plan, cu_solver_has, solver, error);
@@ -96,18 +103,103 @@ static GPtrArray *choose_runtime(const CuQuery *query, CuInstallPlan *plan, CuSo
     return names;
 }
 
+/* The package of headers that OFFER may lack in a channel that never has it, but that this channel has only
+   for other releases. Or NULL. */
+static char *find_lacking_headers(const CuQuery *query, CuSolver *solver, const CuOffer *offer) {
+    g_auto(GStrv) words = g_strsplit(offer->conda, " ", -1);
+    for (char **word = words; *word; word++) {
+        const char *name = *word + 1;
+        if (**word == '?' && g_str_has_suffix(name, "-dev") && cu_conda_index_find(query->index, name)->len &&
+            !cu_solver_has(name, solver))
+            return g_strdup(name);
+    }
+    return NULL;
+}
+
+static bool add_solved(const CuQuery *query, CuInstallPlan *plan, CuSolver *solver, const GPtrArray *names, GError **error) {
+    g_autoptr(GPtrArray) records = cu_solver_solve(solver, names, plan->notes, error);
+    if (!records)
+        return false;
+    CU_EACH (const CuRecord *, record, records) {
+        if (cu_install_plan_find(plan, record->name))
+            continue;
+        cu_conda_add_package(plan, record);
+        if (g_str_equal(record->name, DEBUGGER) && !cu_debugger_add_python(query, record, plan, error))
+            return false;
+    }
+    return true;
+}
+
+/* Adds a component that fits any toolkit from SERIES, if that has all of it. */
+static bool add_from_series(const CuQuery *query, CuInstallPlan *plan, const CuOffer *offer, CuVersion series) {
+    if (!cu_series_find(series))
+        return false;
+    g_autoptr(CuSolver) solver = cu_conda_solver_new(query, series);
+    g_autoptr(GPtrArray) names = cu_strings_new();
+    g_autofree char *lacking = find_lacking_headers(query, solver, offer);
+    if (lacking || !cu_offer_expand(offer->conda, cu_solver_has, solver, names, NULL) ||
+        !add_solved(query, plan, solver, names, NULL))
+        return false;
+    cu_strings_add(plan->notes, "the channel lacks the headers of %s for this release, so %s comes from CUDA %s",
+                   offer->name, offer->name, cu_version_text(series).text);
+    return true;
+}
+
+static bool add_from_nearest_series(const CuQuery *query, CuInstallPlan *plan, const CuOffer *offer) {
+    enum { FARTHEST_MINOR = 9 };
+    const guint major = plan->release.part[0];
+    const guint minor = plan->release.part[1];
+    for (guint distance = 1; distance <= FARTHEST_MINOR; distance++) {
+        if (distance <= minor && add_from_series(query, plan, offer, (CuVersion){{major, minor - distance}, 2}))
+            return true;
+        if (add_from_series(query, plan, offer, (CuVersion){{major, minor + distance}, 2}))
+            return true;
+    }
+    return false;
+}
+
+/* A component is never installed without its headers. */
+static bool settle_headers(const CuQuery *query, CuInstallPlan *plan, CuSolver *solver, GError **error) {
+    for (guint i = 0; cu_offer_at(i); i++) {
+        const CuOffer *offer = cu_offer_at(i);
+        if (!cu_strings_contain(plan->components, offer->name))
+            continue;
+        g_autofree char *lacking = find_lacking_headers(query, solver, offer);
+        if (!lacking || (offer->fit == CU_FIT_ANY && add_from_nearest_series(query, plan, offer)))
+            continue;
+        if (!cu_source_leave_out(query, plan, offer, lacking, error))
+            return false;
+    }
+    return true;
+}
+
+static void note_culibos(CuInstallPlan *plan) {
+    enum { FIRST_SEPARATE_MAJOR = 13 };
+    if (plan->release.part[0] >= FIRST_SEPARATE_MAJOR && cu_strings_contain(plan->components, "cudart") &&
+        !cu_install_plan_find(plan, "cuda-culibos-static"))
+        cu_strings_add(plan->notes, "this channel has no libculibos.a for this release. --from nvidia has it");
+}
+
 static bool fill_plan(CuQuery *query, CuInstallPlan *plan, GError **error) {
     if (!load_index(query, error))
         return false;
-    g_autoptr(CuSolver) solver = new_solver(query, plan->release);
-    g_autoptr(GPtrArray) names = !can_compile(solver) && cu_solver_has(RUNTIME, solver)
-                                     ? choose_runtime(query, plan, solver, error)
-                                     : cu_source_choose(query, plan, cu_solver_has, solver, error);
-    g_autoptr(GPtrArray) records = names ? cu_solver_solve(solver, names, plan->notes, error) : NULL;
-    if (!records)
+    g_autoptr(CuSolver) solver = cu_conda_solver_new(query, plan->release);
+    CU_EACH (const CuWanted *, wanted, query->named) {
+        g_autofree char *name = cu_offer_main_package(wanted->offer, CU_SOURCE_CONDA, plan->cpu);
+        cu_solver_pin(solver, name, wanted->version);
+    }
+    g_autoptr(GPtrArray) names = NULL;
+    if (!can_compile(solver) && cu_solver_has(RUNTIME, solver))
+        names = choose_runtime(query, plan, solver, error);
+    else if (settle_headers(query, plan, solver, error))
+        names = cu_source_choose(query, plan, cu_solver_has, solver, error);
+    if (!names)
         return false;
-    CU_EACH (const CuRecord *, record, records)
-        add_package(plan, record);
+    if (cu_strings_contain(names, DEBUGGER) && cu_solver_can_satisfy(solver, DEBUGGER_WITH_PYTHON))
+        g_ptr_array_insert(names, 0, g_strdup(DEBUGGER_WITH_PYTHON));
+    if (!add_solved(query, plan, solver, names, error))
+        return false;
+    note_culibos(plan);
     return true;
 }
 

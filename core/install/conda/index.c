@@ -9,16 +9,22 @@
 
 #include <time.h>
 
-enum { CACHE_FORMAT = 1, CACHE_SECONDS = 3600, CACHE_BYTES = 32 * 1024 * 1024 };
+enum { CACHE_FORMAT = 2, CACHE_SECONDS = 3600, CACHE_BYTES = 32 * 1024 * 1024 };
 
 struct CuCondaIndex {
     json_t *records;
     GHashTable *by_name;
     GPtrArray *none;
+    CuNameTest covers;
 };
+
+static CuNameTest test_for(CuCondaGroup group) {
+    return group == CU_CONDA_HOST ? cu_conda_is_host : cu_conda_is_cuda;
+}
 
 typedef struct {
     char *url; /* ends with a slash */
+    CuNameTest keeps;
     json_t *records;
     GError *missing;
 } Subdir;
@@ -66,12 +72,12 @@ static void sort_records(void *name G_GNUC_UNUSED, void *records, void *data G_G
     g_ptr_array_sort(records, compare_records);
 }
 
-CuCondaIndex *cu_conda_index_new(json_t *records) {
+CuCondaIndex *cu_conda_index_new(json_t *records, CuCondaGroup group) {
     CuCondaIndex *index = g_new(CuCondaIndex, 1);
     *index = (CuCondaIndex){
         json_incref(records),
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
-        g_ptr_array_new()};
+        g_ptr_array_new(), test_for(group)};
     const char *url = NULL;
     json_t *fields = NULL;
     json_object_foreach(records, url, fields) add_record(index, url, fields);
@@ -86,6 +92,10 @@ void cu_conda_index_free(CuCondaIndex *index) {
     g_free(index);
 }
 
+bool cu_conda_index_covers(const CuCondaIndex *index, const char *name) {
+    return index->covers(name);
+}
+
 const GPtrArray *cu_conda_index_find(const CuCondaIndex *index, const char *name) {
     const GPtrArray *records = g_hash_table_lookup(index->by_name, name);
     return records ? records : index->none;
@@ -95,13 +105,13 @@ const GPtrArray *cu_conda_index_find(const CuCondaIndex *index, const char *name
 static bool load_subdir(void *item, void *net, GError **error) {
     static const char *const names[] = {"repodata.json.zst", "repodata.json"};
     Subdir *subdir = item;
-    subdir->records = cu_shards_fetch(net, subdir->url, &subdir->missing);
+    subdir->records = cu_shards_fetch(net, subdir->url, subdir->keeps, &subdir->missing);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (!cu_net_was_refused(subdir->missing))
             break;
         g_autofree char *url = g_strconcat(subdir->url, names[i], NULL);
         g_clear_error(&subdir->missing);
-        subdir->records = cu_repodata_fetch(net, url, &subdir->missing);
+        subdir->records = cu_repodata_fetch(net, url, subdir->keeps, &subdir->missing);
     }
     if (subdir->records || g_error_matches(subdir->missing, CU_NET_ERROR, CU_NET_MISSING))
         return true;
@@ -110,9 +120,9 @@ static bool load_subdir(void *item, void *net, GError **error) {
 }
 
 /* A channel need not have noarch. */
-static json_t *fetch_records(const CuQuery *query, GError **error) {
-    Subdir own = {g_strdup_printf("%s/%s/", query->origin, cu_cpus[query->cpu].subdir), NULL, NULL};
-    Subdir noarch = {g_strconcat(query->origin, "/noarch/", NULL), NULL, NULL};
+static json_t *fetch_records(const CuQuery *query, CuNameTest keeps, GError **error) {
+    Subdir own = {g_strdup_printf("%s/%s/", query->origin, cu_cpus[query->cpu].subdir), keeps, NULL, NULL};
+    Subdir noarch = {g_strconcat(query->origin, "/noarch/", NULL), keeps, NULL, NULL};
     g_autoptr(GPtrArray) subdirs = g_ptr_array_new();
     g_ptr_array_add(subdirs, &own);
     g_ptr_array_add(subdirs, &noarch);
@@ -130,10 +140,10 @@ static json_t *fetch_records(const CuQuery *query, GError **error) {
 }
 
 /* The format is in the name too, so that two versions of cuenv can share a home folder. */
-static char *cache_path(const CuQuery *query) {
+static char *cache_path(const CuQuery *query, CuCondaGroup group) {
     g_autofree char *folder = cu_path(query->context->cache_dir, CU_INDEXES_FOLDER);
     g_autofree char *digest = cu_text_digest(query->origin);
-    return g_strdup_printf("%s/%s-%s.v%d.json", folder, digest, cu_cpus[query->cpu].subdir, CACHE_FORMAT);
+    return g_strdup_printf("%s/%s-%s%s.v%d.json", folder, digest, cu_cpus[query->cpu].subdir, group == CU_CONDA_HOST ? "-host" : "", CACHE_FORMAT);
 }
 
 static json_t *read_cache(const CuQuery *query, const char *path) {
@@ -157,14 +167,14 @@ static void write_cache(const CuQuery *query, const char *path, json_t *records)
         g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL);
 }
 
-CuCondaIndex *cu_conda_index_load(CuQuery *query, GError **error) {
-    g_autofree char *path = cache_path(query);
+CuCondaIndex *cu_conda_index_load(CuQuery *query, CuCondaGroup group, GError **error) {
+    g_autofree char *path = cache_path(query, group);
     const bool is_remote = !g_str_has_prefix(query->origin, "file:");
     g_autoptr(json_t) records = is_remote ? read_cache(query, path) : NULL;
     query->used_cache = records != NULL;
     if (!records)
-        records = fetch_records(query, error);
+        records = fetch_records(query, test_for(group), error);
     if (records && is_remote && !query->used_cache)
         write_cache(query, path, records);
-    return records ? cu_conda_index_new(records) : NULL;
+    return records ? cu_conda_index_new(records, group) : NULL;
 }

@@ -4,6 +4,7 @@
 #include "core/facts/downloads.h"
 #include "core/facts/offers.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 enum { KEYS = 4096 };
@@ -27,7 +28,9 @@ static const char *const *collect_patterns(void) {
     for (const char *const *pattern = listed; *pattern; pattern++)
         cu_strings_add(all, "%s", *pattern);
     for (const CuOffer *offer = cu_offers; offer->name; offer++) {
-        g_auto(GStrv) names = g_strsplit_set(offer->conda ? offer->conda : "", " |?", -1);
+        if (!offer->conda || offer->fit == CU_FIT_HOST)
+            continue;
+        g_auto(GStrv) names = g_strsplit_set(offer->conda, " |?", -1);
         for (char **name = names; *name; name++) {
             if (!**name || cu_text_matches(*name, listed))
                 continue;
@@ -47,4 +50,11 @@ bool cu_conda_is_cuda(const char *text) {
     /* This runs for every record of a channel, and patterns are slow. */
     return is_key_used[key_of(text)] && cu_text_matches(text, patterns) &&
            !cu_text_matches(text, cu_conda_names(CU_CONDA_LOOKALIKE));
+}
+
+bool cu_conda_is_host(const char *text) {
+    for (const char *const *pattern = cu_conda_names(CU_CONDA_HOST); *pattern; pattern++)
+        if (strncmp(*pattern, text, 3) == 0 && fnmatch(*pattern, text, 0) == 0)
+            return true;
+    return false;
 }

@@ -1,7 +1,6 @@
 #include "core/install/conda/repodata.h"
 
 #include "core/base/url.h"
-#include "core/install/conda/names.h"
 #include "core/install/conda/zstream.h"
 
 #include <string.h>
@@ -10,6 +9,7 @@ enum { KEY_BYTES = 512, RECORD_BYTES = 1024 * 1024, MOST_RECORDS = 100000 };
 static const gint64 largest_index = G_GINT64_CONSTANT(16) << 30;
 
 struct CuRepodata {
+    CuNameTest keeps;
     GString *window; /* the text not yet searched, after enough of what was to hold a key */
     size_t searched;
     gint64 total;
@@ -20,8 +20,9 @@ struct CuRepodata {
     json_t *info;
 };
 
-CuRepodata *cu_repodata_new(void) {
+CuRepodata *cu_repodata_new(CuNameTest keeps) {
     CuRepodata *repodata = g_new0(CuRepodata, 1);
+    repodata->keeps = keeps;
     repodata->window = g_string_new(NULL);
     repodata->files = json_object();
     return repodata;
@@ -52,9 +53,9 @@ static bool read_key(const char *start, const char *brace, char key[KEY_BYTES]) 
     return true;
 }
 
-static bool is_wanted(const char *key) {
+static bool is_wanted(const CuRepodata *repodata, const char *key) {
     return g_str_equal(key, "info") ||
-           (cu_conda_is_cuda(key) && (g_str_has_suffix(key, ".conda") || g_str_has_suffix(key, ".tar.bz2")));
+           (repodata->keeps(key) && (g_str_has_suffix(key, ".conda") || g_str_has_suffix(key, ".tar.bz2")));
 }
 
 /* False if the object is not whole yet. */
@@ -74,7 +75,7 @@ static const char *search(CuRepodata *repodata) {
     const char *end = start + repodata->window->len;
     char key[KEY_BYTES];
     for (const char *at = start + repodata->searched; (at = memchr(at, '{', (size_t)(end - at))); at++) {
-        if (read_key(start, at, key) && is_wanted(key) && !take_object(repodata, key, at, end))
+        if (read_key(start, at, key) && is_wanted(repodata, key) && !take_object(repodata, key, at, end))
             return at;
         repodata->opened++;
     }
@@ -137,8 +138,8 @@ json_t *cu_repodata_finish(CuRepodata *repodata, const char *url, GError **error
     return records;
 }
 
-json_t *cu_repodata_fetch(CuNet *net, const char *url, GError **error) {
-    g_autoptr(CuRepodata) repodata = cu_repodata_new();
+json_t *cu_repodata_fetch(CuNet *net, const char *url, CuNameTest keeps, GError **error) {
+    g_autoptr(CuRepodata) repodata = cu_repodata_new(keeps);
     g_autoptr(CuZstream) stream = cu_zstream_new(cu_repodata_feed, repodata);
     const bool fetched =
         g_str_has_suffix(url, ".zst")

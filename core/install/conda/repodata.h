@@ -3,11 +3,12 @@
 #pragma once
 
 #include "core/base/json.h"
+#include "core/install/conda/names.h"
 #include "core/install/net/net.h"
 
 typedef struct CuRepodata CuRepodata;
 
-CuRepodata *cu_repodata_new(void);
+CuRepodata *cu_repodata_new(CuNameTest keeps);
 void cu_repodata_free(CuRepodata *repodata);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuRepodata, cu_repodata_free)
 
@@ -17,7 +18,7 @@ bool cu_repodata_feed(const char *bytes, size_t count, void *repodata, GError **
 json_t *cu_repodata_finish(CuRepodata *repodata, const char *url, GError **error);
 
 /* The same from a server. URL may end in .zst. */
-json_t *cu_repodata_fetch(CuNet *net, const char *url, GError **error);
+json_t *cu_repodata_fetch(CuNet *net, const char *url, CuNameTest keeps, GError **error);
 
 /* Adds FILES, from file names to records, to RECORDS, under their URLs in the folder BASE, which may be NULL
    or relative to the index's URL. */

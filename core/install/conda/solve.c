@@ -2,7 +2,6 @@
 
 #include "core/base/text.h"
 #include "core/facts/releases.h"
-#include "core/install/conda/names.h"
 #include "core/install/conda/spec.h"
 
 #include <string.h>
@@ -38,7 +37,7 @@ static char *family_of(const char *name) {
     return g_strdup("cuda-cudart");
 }
 
-static void pin(CuSolver *solver, const char *name, CuVersion version) {
+void cu_solver_pin(CuSolver *solver, const char *name, CuVersion version) {
     if (version.count)
         g_hash_table_insert(solver->pins, family_of(name), g_memdup2(&version, sizeof version));
 }
@@ -51,7 +50,7 @@ static void pin_dependencies(CuSolver *solver, const CuRecord *record) {
         const char *spec = json_string_value(json_array_get(depends, i));
         g_autofree char *name = cu_conda_spec_name(spec ? spec : "");
         const char *bound = spec ? spec + strlen(name) : "";
-        pin(solver, name, cu_version_scan(bound + strspn(bound, " >="), NULL));
+        cu_solver_pin(solver, name, cu_version_scan(bound + strspn(bound, " >="), NULL));
     }
 }
 
@@ -59,8 +58,8 @@ static void pin_release(CuSolver *solver) {
     const CuVersionText release = cu_version_text(solver->release);
     /* A mirror may lack the metapackage that pins the compiler. */
     if (solver->release.count > 2)
-        pin(solver, "cuda-nvcc", cu_release_component(solver->release, CU_NVCC));
-    pin(solver, "cudatoolkit", solver->release);
+        cu_solver_pin(solver, "cuda-nvcc", cu_release_component(solver->release, CU_NVCC));
+    cu_solver_pin(solver, "cudatoolkit", solver->release);
     for (const char *const *name = cu_conda_names(CU_CONDA_METAPACKAGES); *name; name++) {
         CU_EACH (const CuRecord *, record, cu_conda_index_find(solver->index, *name)) {
             if (g_str_equal(record->version, release.text)) {
@@ -111,7 +110,7 @@ static const char *fixed_version(const CuSolver *solver, const char *name) {
 
 static const GPtrArray *find_candidates(CuSolver *solver, const char *name);
 
-static bool can_satisfy(CuSolver *solver, const char *spec) {
+bool cu_solver_can_satisfy(CuSolver *solver, const char *spec) {
     g_autofree char *name = cu_conda_spec_name(spec);
     if (fixed_version(solver, name))
         return cu_conda_spec_matches(spec, fixed_version(solver, name), "");
@@ -119,7 +118,7 @@ static bool can_satisfy(CuSolver *solver, const char *spec) {
     if (g_str_equal(name, "arm-variant"))
         return !solver->cpu->variant || strstr(spec, solver->cpu->variant);
     /* A cycle of dependencies is left for the search to judge. */
-    if (!cu_conda_is_cuda(name) || solver->pending->len > DEEPEST ||
+    if (!cu_conda_index_covers(solver->index, name) || solver->pending->len > DEEPEST ||
         cu_strings_contain(solver->pending, name))
         return true;
     const GPtrArray *candidates = find_candidates(solver, name);
@@ -138,7 +137,7 @@ static bool is_installable(CuSolver *solver, const CuRecord *record) {
         cu_package_oldest_gpu(record->name, cu_version_scan(record->version, NULL)) > solver->gpu)
         return false;
     for (size_t i = 0; dependency(record, i); i++)
-        if (!can_satisfy(solver, dependency(record, i)))
+        if (!cu_solver_can_satisfy(solver, dependency(record, i)))
             return false;
     return true;
 }
@@ -191,11 +190,24 @@ bool cu_solver_has(const char *name, void *data) {
 
 static bool search(CuSolver *solver, guint next);
 
+/* Found here, and not when its turn comes on the agenda, a conflict costs no search of all that lies between. */
+static bool conflicts_with_chosen(const CuSolver *solver, const CuRecord *record) {
+    for (size_t i = 0; dependency(record, i); i++) {
+        g_autofree char *name = cu_conda_spec_name(dependency(record, i));
+        const CuRecord *chosen = g_hash_table_lookup(solver->chosen, name);
+        if (chosen && !cu_conda_spec_matches(dependency(record, i), chosen->version, chosen->build))
+            return true;
+    }
+    return false;
+}
+
 static bool try_record(CuSolver *solver, const CuRecord *record, guint next) {
+    if (conflicts_with_chosen(solver, record))
+        return false;
     const guint length = solver->agenda->len;
     for (size_t i = 0; dependency(record, i); i++) {
         g_autofree char *name = cu_conda_spec_name(dependency(record, i));
-        if (!fixed_version(solver, name) && cu_conda_is_cuda(name))
+        if (!fixed_version(solver, name) && cu_conda_index_covers(solver->index, name))
             g_ptr_array_add(solver->agenda, (char *)dependency(record, i));
     }
     g_hash_table_insert(solver->chosen, (char *)record->name, (void *)record);
@@ -224,13 +236,16 @@ static bool search(CuSolver *solver, guint next) {
     return false;
 }
 
-static void note_host_needs(const GPtrArray *records, GPtrArray *notes) {
+static void note_host_needs(const CuSolver *solver, const GPtrArray *records, GPtrArray *notes) {
     const char *const *basics = cu_conda_names(CU_CONDA_BASIC);
     g_autoptr(GPtrArray) needs = cu_strings_new();
     CU_EACH (const CuRecord *, record, records) {
+        /* What such a build needs comes with it: see host_tools.h. */
+        if (g_str_has_prefix(record->build, "py"))
+            continue;
         for (size_t i = 0; dependency(record, i); i++) {
             g_autofree char *name = cu_conda_spec_name(dependency(record, i));
-            if (!cu_conda_is_cuda(name) && !cu_text_matches(name, basics) && !cu_strings_contain(needs, name))
+            if (!cu_conda_index_covers(solver->index, name) && !cu_text_matches(name, basics) && !cu_strings_contain(needs, name))
                 g_ptr_array_add(needs, g_steal_pointer(&name));
         }
     }
@@ -248,6 +263,9 @@ static void collect(void *name G_GNUC_UNUSED, void *record, void *records) {
 }
 
 GPtrArray *cu_solver_solve(CuSolver *solver, const GPtrArray *names, GPtrArray *notes, GError **error) {
+    g_hash_table_remove_all(solver->chosen);
+    g_ptr_array_set_size(solver->agenda, 0);
+    solver->steps = 0;
     g_ptr_array_extend(solver->agenda, (GPtrArray *)names, NULL, NULL);
     if (!search(solver, 0)) {
         cu_error_set(error, "the channel's packages for CUDA %s need versions that exclude each other",
@@ -257,12 +275,14 @@ GPtrArray *cu_solver_solve(CuSolver *solver, const GPtrArray *names, GPtrArray *
     GPtrArray *records = g_ptr_array_new();
     g_hash_table_foreach(solver->chosen, collect, records);
     g_ptr_array_sort(records, compare_names);
+    if (!notes)
+        return records;
     CU_EACH (const CuRecord *, record, records) {
         const CuVersion *version = pin_of(solver, record->name);
         if (version && !has_version(record, *version))
             cu_strings_add(notes, "the channel lacks %s %s, so %s stands in", record->name,
                            cu_version_text(*version).text, record->version);
     }
-    note_host_needs(records, notes);
+    note_host_needs(solver, records, notes);
     return records;
 }

@@ -210,6 +210,33 @@ static bool plan_again(Install *install, GError **error) {
     return true;
 }
 
+static bool has_file(const CuInstalled *installed, const char *file) {
+    g_autofree char *pattern = g_strconcat("*/", file, g_str_has_prefix(file, "lib") ? "*" : "", NULL);
+    g_autoptr(GList) paths = g_hash_table_get_keys(installed->entries);
+    for (const GList *path = paths; path; path = path->next)
+        if (g_pattern_match_simple(pattern, path->data))
+            return true;
+    return false;
+}
+
+/* Only the packages themselves tell which files a component has in one release. */
+static bool check_named_files(const Install *install, GError **error) {
+    g_autoptr(GPtrArray) named = cu_wanted_parse(install->request->with, error);
+    g_autoptr(CuInstalled) installed = NULL;
+    if (!named)
+        return false;
+    CU_EACH (const CuWanted *, wanted, named) {
+        if (wanted->file && !installed && !(installed = cu_installed_load(install->plan->root, error)))
+            return false;
+        if (wanted->file && !has_file(installed, wanted->file))
+            return cu_fail(error, "%s is installed in %s, but this source's %s for CUDA %s has no %s%s",
+                           wanted->offer->name, install->plan->root, wanted->offer->name,
+                           cu_version_text(install->plan->release).text, wanted->file,
+                           g_str_has_suffix(wanted->file, ".") ? "*" : "");
+    }
+    return true;
+}
+
 json_t *cu_operation_install(const CuContext *context, const CuRequest *request, GError **error) {
     g_auto(Install) install = make_plan(context, request, error);
     if (!install.plan || !survey(&install, error))
@@ -227,6 +254,8 @@ json_t *cu_operation_install(const CuContext *context, const CuRequest *request,
             cu_planner_suggest_other(install.plan->source, error);
         return NULL;
     }
+    if (!check_named_files(&install, error))
+        return NULL;
     g_autoptr(GPtrArray) modified =
         install.installed ? cu_installed_changed(install.installed) : cu_strings_new();
     return json_pack("{so sb so so}", "plan", cu_install_plan_json(install.plan), "changed", !install.is_done,

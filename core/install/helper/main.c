@@ -1,9 +1,9 @@
 /* cuenv-install: the only program that links libcurl, libarchive and libcrypto. It reads one request and
    reports on it as core/install/task.h describes. */
+#include "core/base/host_data.h"
 #include "core/install/helper/operations.h"
 #include "core/install/task.h"
 
-#include <locale.h>
 #include <signal.h>
 
 static const CuOperationRunner runners[CU_OPERATION_COUNT] = {
@@ -13,12 +13,12 @@ static const CuOperationRunner runners[CU_OPERATION_COUNT] = {
 };
 
 int main(void) {
-    /* So that libarchive spells names in UTF-8, whatever the user's locale. */
-    setlocale(LC_CTYPE, "C.UTF-8");
     /* A dropped connection and a limit on file sizes are errors to report. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     g_autoptr(CuContext) context = cu_context_of_process();
+    /* So that libarchive spells names in UTF-8, whatever the user's locale. */
+    cu_host_use_utf8(context);
     g_autoptr(json_t) message = cu_job_receive();
     g_autoptr(GError) error = NULL;
     const CuRequest request = cu_request_parse(message);

@@ -4,11 +4,13 @@
 #include "core/base/text.h"
 #include "core/base/url.h"
 #include "core/facts/releases.h"
+#include "core/install/conda/host_tools.h"
 #include "core/install/conda/index.h"
 #include "core/install/helper/release_choice.h"
 #include "core/install/lock.h"
 #include "core/install/store/installed.h"
 #include "core/toolkit/driver.h"
+#include "core/toolkit/host_compiler.h"
 
 #include <malloc.h>
 #include <string.h>
@@ -33,7 +35,7 @@ static CuQuery new_query(const CuContext *context, const CuRequest *request, CuN
                      .request = request,
                      .net = net,
                      .refresh = request->refresh,
-                     .named = cu_strings_new()};
+                     .named = g_ptr_array_new()};
 }
 
 void cu_error_advise(GError **error, const char *advice) {
@@ -111,7 +113,7 @@ static void add_component(CuInstallPlan *plan, const char *name) {
 }
 
 /* An install that is being added to has its profile already. */
-static bool choose_components(const CuQuery *query, bool is_new, CuInstallPlan *plan, GError **error) {
+static bool choose_components(CuQuery *query, bool is_new, CuInstallPlan *plan, GError **error) {
     const CuRequest *request = query->request;
     int profile = CU_PROFILE_DEFAULT;
     if (request->profile &&
@@ -120,16 +122,13 @@ static bool choose_components(const CuQuery *query, bool is_new, CuInstallPlan *
     for (guint i = 0; (is_new || request->profile) && cu_offer_at(i); i++)
         if ((int)cu_offer_at(i)->profile <= profile)
             add_component(plan, cu_offer_at(i)->name);
-    g_auto(GStrv) names = g_strsplit_set(request->with ? request->with : "", ", ", -1);
-    for (char **name = names; *name; name++) {
-        if (!**name)
-            continue;
-        const CuOffer *offer = cu_offer_find(*name, error);
-        if (!offer)
-            return false;
-        add_component(plan, offer->name);
-        g_ptr_array_add(query->named, g_strdup(offer->name));
-    }
+    GPtrArray *named = cu_wanted_parse(request->with, error);
+    if (!named)
+        return false;
+    g_ptr_array_unref(query->named);
+    query->named = named;
+    CU_EACH (const CuWanted *, wanted, named)
+        add_component(plan, wanted->offer->name);
     return true;
 }
 
@@ -218,13 +217,10 @@ static void note_gpu_limits(const CuQuery *query, CuInstallPlan *plan) {
     }
 }
 
-static void note_fitness(const CuContext *context, const CuDriver *driver, CuInstallPlan *plan) {
+static void note_fitness(const CuDriver *driver, CuInstallPlan *plan) {
     const CuFitness fitness = cu_driver_fitness(driver, plan->release);
     if (fitness.runs == CU_RUNS_NO)
         cu_strings_add(plan->notes, "what it builds will not run on this machine: %s", fitness.reason);
-    g_autofree char *compiler = cu_context_find_program(context, "g++");
-    if (!compiler && cu_strings_contain(plan->components, "nvcc"))
-        cu_strings_add(plan->notes, "nvcc needs the host's C++ compiler, and there is no g++ on PATH");
 }
 
 /* SPEC is NULL when the plan adds to an install, and so has its release. */
@@ -240,7 +236,7 @@ static bool ask_once(CuQuery *query, const char *spec, CuInstallPlan *plan, GErr
     plan->is_from_cache = query->used_cache;
     note_gpu_limits(query, plan);
     if (spec)
-        note_fitness(query->context, driver, plan);
+        note_fitness(driver, plan);
     return true;
 }
 
@@ -290,7 +286,7 @@ static void follow_origin(CuInstallPlan *plan, const char *old) {
 
 static bool adds_anything(const CuInstallPlan *plan, const CuInstallPlan *record) {
     CU_EACH (const char *, name, plan->components)
-        if (!cu_strings_contain(record->components, name))
+        if (!cu_strings_contain(record->components, name) && !g_str_equal(name, "gcc"))
             return true;
     return false;
 }
@@ -302,13 +298,65 @@ static bool has_package(const char *name, void *record) {
 /* An earlier cuenv may have known fewer of a component's packages. */
 static bool may_lack_packages(const CuQuery *query, const CuInstallPlan *record) {
     g_autoptr(GPtrArray) found = cu_strings_new();
-    CU_EACH (const char *, name, query->named) {
-        g_auto(GStrv) pieces = g_strsplit(cu_offer_find(name, NULL)->conda, "?", -1);
+    CU_EACH (const CuWanted *, wanted, query->named) {
+        if (wanted->offer->fit == CU_FIT_HOST)
+            continue;
+        g_auto(GStrv) pieces = g_strsplit(wanted->offer->conda, "?", -1);
         g_autofree char *all_required = g_strjoinv("", pieces);
         if (!cu_offer_expand(all_required, has_package, (void *)record, found, NULL))
             return true;
     }
     return false;
+}
+
+/* Programs that were built against the installed version may still need it. */
+static bool check_versions(const CuQuery *query, const CuInstallPlan *record, GError **error) {
+    CU_EACH (const CuWanted *, wanted, query->named) {
+        g_autofree char *name = cu_offer_main_package(wanted->offer, record->source, record->cpu);
+        const CuPackage *package = cu_install_plan_find(record, name);
+        if (package && cu_version_conflicts(cu_version_scan(package->version, NULL), wanted->version))
+            return cu_fail(error, "%s has %s %s already. For %s, remove that install first, or add --store DIR",
+                           record->root, wanted->offer->name, package->version,
+                           cu_version_text(wanted->version).text);
+    }
+    return true;
+}
+
+/* Why this machine has no compiler for the plan's nvcc, or NULL. */
+static char *why_gcc_is_needed(const CuQuery *query, const CuInstallPlan *plan) {
+    const CuRequest *request = query->request;
+    const CuSeries *series = cu_series_limits(plan->release);
+    const bool is_for_here = request->operation == CU_OPERATION_INSTALL && !request->arch && !request->repair;
+    if (!is_for_here || !series || request->host_compiler || !cu_strings_contain(plan->components, "nvcc"))
+        return NULL;
+    g_autoptr(CuToolkit) toolkit = cu_toolkit_new(CU_ORIGIN_CUSTOM, plan->root);
+    toolkit->version = plan->release;
+    toolkit->gcc_max = series->gcc_max;
+    g_auto(CuHostCompiler) host = cu_host_compiler_choose(query->context, toolkit);
+    return cu_host_compiler_is_lacking(&host) ? cu_host_problem_text(&host) : NULL;
+}
+
+/* A toolkit is still of use without a gcc that nobody asked for. */
+static bool add_gcc(const CuQuery *query, CuInstallPlan *plan, GError **error) {
+    g_autofree char *name = cu_offer_main_package(cu_offer_find("gcc", NULL), plan->source, plan->cpu);
+    if (cu_install_plan_find(plan, name))
+        return true;
+    if (cu_wanted_has(query->named, "gcc"))
+        return cu_gcc_add(query, plan, error) && cu_install_plan_check(plan, error);
+    g_autofree char *reason = why_gcc_is_needed(query, plan);
+    g_autoptr(GError) failure = NULL;
+    if (!reason)
+        return true;
+    if (!cu_gcc_add(query, plan, &failure)) {
+        cu_strings_add(plan->notes, "nvcc will not compile here: %s, and no other gcc can be had\n%s", reason,
+                       failure->message);
+        return true;
+    }
+    add_component(plan, "gcc");
+    cu_strings_sort(plan->components);
+    cu_strings_add(plan->notes, "%s, so the plan has gcc %s, which only nvcc will use", reason,
+                   cu_install_plan_find(plan, name)->version);
+    return cu_install_plan_check(plan, error);
 }
 
 static bool plan_addition(CuQuery *query, const CuInstallPlan *record, CuInstallPlan *plan, GError **error) {
@@ -317,7 +365,7 @@ static bool plan_addition(CuQuery *query, const CuInstallPlan *record, CuInstall
     plan->release = record->release;
     plan->root = g_strdup(record->root);
     if (!check_options(query->request, plan->source, error) ||
-        !choose_components(query, false, plan, error) || !locate(query, plan, record->origin, error))
+        !choose_components(query, false, plan, error) || !check_versions(query, record, error) || !locate(query, plan, record->origin, error))
         return false;
     if (adds_anything(plan, record)) {
         if (!ask_source(query, NULL, plan, error))
@@ -393,7 +441,7 @@ CuInstallPlan *cu_planner_plan(const CuContext *context, const CuRequest *reques
         return NULL;
     const bool planned =
         record ? plan_addition(&query, record, plan, error) : plan_new(&query, spec, plan, error);
-    return planned ? g_steal_pointer(&plan) : NULL;
+    return planned && add_gcc(&query, plan, error) ? g_steal_pointer(&plan) : NULL;
 }
 
 json_t *cu_planner_list(const CuContext *context, const CuRequest *request, CuNet *net, GError **error) {

@@ -1,7 +1,6 @@
 #include "core/install/helper/release_choice.h"
 
 #include "core/base/text.h"
-#include "core/facts/releases.h"
 #include "core/toolkit/automatic.h"
 
 static int compare_releases(const void *left, const void *right) {
@@ -20,14 +19,13 @@ GArray *cu_releases_list(const CuSource *source, CuQuery *query, CuVersion wante
     return g_steal_pointer(&releases);
 }
 
+/* It sets no limit on gcc, since an install can bring its own. */
 static CuToolkit *imagine_toolkit(const CuInstallPlan *plan, const CuRelease *release) {
-    const CuSeries *series = cu_series_limits(release->version);
     CuToolkit *toolkit = cu_toolkit_new(CU_ORIGIN_CUENV, cu_version_text(release->version).text);
     g_free(toolkit->id);
     toolkit->id = g_strdup(cu_source_names[plan->source]);
     toolkit->version = release->version;
     toolkit->can_compile = release->can_compile;
-    toolkit->gcc_max = series && release->can_compile ? series->gcc_max : 0;
     return toolkit;
 }
 

@@ -1,6 +1,7 @@
 #include "core/install/net/net.h"
 
 #include "core/base/files.h"
+#include "core/base/host_data.h"
 #include "core/base/text.h"
 #include "core/base/url.h"
 
@@ -32,6 +33,7 @@ struct CuNet {
     GHashTable *proxies; /* a destination to its proxy */
     GAsyncQueue *idle;   /* handles, which keep their connections */
     char *ca_file;
+    char *system_ca; /* for when no file was chosen; may be NULL */
     char *netrc;
     long stall_seconds;
     gint stopped;
@@ -64,6 +66,7 @@ CuNet *cu_net_new(const CuContext *context, const char *ca_file) {
     net->ca_file = ca_file ? cu_context_expand(context, ca_file) : NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(ca_variables); i++)
         cu_net_suggest_ca(net, cu_context_get(context, ca_variables[i]));
+    net->system_ca = cu_host_certificates(context);
     const char *netrc = cu_context_get(context, "NETRC");
     net->netrc = netrc ? g_strdup(netrc) : cu_path(context->home, ".netrc");
     net->stall_seconds = stall_seconds > 0 ? stall_seconds : STALL_SECONDS;
@@ -75,6 +78,7 @@ void cu_net_free(CuNet *net) {
     g_hash_table_unref(net->proxies);
     g_async_queue_unref(net->idle);
     g_free(net->ca_file);
+    g_free(net->system_ca);
     g_free(net->netrc);
     g_free(net);
     curl_global_cleanup();
@@ -200,8 +204,11 @@ static void configure(Transfer *transfer) {
     curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)REDIRECTS);
     curl_easy_setopt(curl, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
     curl_easy_setopt(curl, CURLOPT_NETRC_FILE, net->netrc);
-    if (net->ca_file)
-        curl_easy_setopt(curl, CURLOPT_CAINFO, net->ca_file);
+    const char *certificates = net->ca_file ? net->ca_file : net->system_ca;
+    if (certificates) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, certificates);
+        curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, certificates);
+    }
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, net->stall_seconds);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, net->stall_seconds);

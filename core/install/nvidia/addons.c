@@ -12,18 +12,26 @@ enum { HIGHEST_MINOR = 99 };
 
 typedef enum { SEARCH_FAILED, SEARCH_EMPTY, SEARCH_FOUND } Search;
 
+static bool is_wanted(const CuQuery *query, const char *component, CuVersion version) {
+    return !cu_version_conflicts(cu_wanted_version(query->named, component), version);
+}
+
 /* A product that has a folder of manifests of its own, as cuDNN has. */
-static Search add_product(const CuQuery *query, const char *name, CuInstallPlan *plan, GError **error) {
-    g_autoptr(GArray) labels = cu_manifest_list(query, name, error);
+static Search add_product(const CuQuery *query, const char *product, const char *name, CuInstallPlan *plan,
+                          GError **error) {
+    g_autoptr(GArray) labels = cu_manifest_list(query, product, error);
     for (guint i = 0; labels && i < labels->len; i++) {
         const CuVersion label = g_array_index(labels, CuVersion, i);
-        if (query->gpu && cu_package_oldest_gpu(name, label) > query->gpu)
+        if (!is_wanted(query, product, label) || (query->gpu && cu_package_oldest_gpu(name, label) > query->gpu))
             continue;
         g_autofree char *url = NULL;
-        g_autoptr(json_t) manifest = cu_manifest_load(query, name, cu_version_text(label).text, &url, error);
+        g_autoptr(json_t) manifest = cu_manifest_load(query, product, cu_version_text(label).text, &url, error);
         if (!manifest)
             return SEARCH_FAILED;
-        if (cu_manifest_archive(manifest, name, plan))
+        /* Of the others, an archive that is not made for one CUDA hides its libraries in lib/11 or lib/12. */
+        const bool is_usable = g_str_equal(product, "cudnn") ||
+                               json_object_get(json_object_get(manifest, name), "cuda_variant");
+        if (is_usable && cu_manifest_archive(manifest, name, plan))
             return cu_manifest_add(manifest, url, name, plan, error) ? SEARCH_FOUND : SEARCH_FAILED;
     }
     return labels ? SEARCH_EMPTY : SEARCH_FAILED;
@@ -62,6 +70,8 @@ static Search add_hashed_nccl(const CuQuery *query, CuInstallPlan *plan, GError 
         return forgive_missing(error);
     g_autoptr(GArray) versions = cu_site_versions(listing->str, "redistrib_", "-cuda");
     for (guint i = 0; i < versions->len; i++) {
+        if (!is_wanted(query, "nccl", g_array_index(versions, CuVersion, i)))
+            continue;
         const CuVersionText version = cu_version_text(g_array_index(versions, CuVersion, i));
         for (int minor = (int)MIN(plan->release.part[1], HIGHEST_MINOR); minor >= 0; minor--) {
             g_autofree char *label =
@@ -96,6 +106,8 @@ static char *find_nccl_file(const char *listing, const CuInstallPlan *plan) {
 static Search add_unhashed_nccl(const CuQuery *query, CuInstallPlan *plan, GError **error) {
     g_autoptr(GArray) versions = cu_site_list_versions(query, NCCL_FOLDER, "v", "/", error);
     for (guint i = 0; versions && i < versions->len; i++) {
+        if (!is_wanted(query, "nccl", g_array_index(versions, CuVersion, i)))
+            continue;
         const CuVersionText version = cu_version_text(g_array_index(versions, CuVersion, i));
         g_autofree char *path = g_strdup_printf(NCCL_FOLDER "v%s/", version.text);
         g_autofree char *folder = NULL;
@@ -116,21 +128,26 @@ static Search add_unhashed_nccl(const CuQuery *query, CuInstallPlan *plan, GErro
     return versions ? SEARCH_EMPTY : SEARCH_FAILED;
 }
 
-bool cu_addon_is_known(const char *name) {
-    const CuOffer *offer = cu_offer_find(name, NULL);
-    return offer && offer->fit == CU_FIT_MAJOR;
+const CuOffer *cu_addon_of_package(const char *name) {
+    for (const CuOffer *offer = cu_offers; offer->name; offer++) {
+        g_autofree char *package = offer->fit == CU_FIT_MAJOR ? cu_offer_main_package(offer, CU_SOURCE_NVIDIA, 0) : NULL;
+        if (g_strcmp0(package, name) == 0)
+            return offer;
+    }
+    return NULL;
 }
 
-static Search search(const CuQuery *query, const char *name, CuInstallPlan *plan, GError **error) {
+static Search search(const CuQuery *query, const CuOffer *offer, const char *name, CuInstallPlan *plan, GError **error) {
     if (!g_str_equal(name, "nccl"))
-        return add_product(query, name, plan, error);
+        return add_product(query, offer->name, name, plan, error);
     const Search hashed = add_hashed_nccl(query, plan, error);
     return hashed == SEARCH_EMPTY ? add_unhashed_nccl(query, plan, error) : hashed;
 }
 
-bool cu_addon_add(const CuQuery *query, const char *name, CuInstallPlan *plan, GError **error) {
-    const Search result = search(query, name, plan, error);
+bool cu_addon_add(const CuQuery *query, const CuOffer *offer, CuInstallPlan *plan, GError **error) {
+    g_autofree char *name = cu_offer_main_package(offer, CU_SOURCE_NVIDIA, plan->cpu);
+    const Search result = search(query, offer, name, plan, error);
     if (result == SEARCH_EMPTY)
-        cu_source_refuse(query, plan, name, name, error);
+        cu_source_refuse(query, plan, offer->name, name, error);
     return result == SEARCH_FOUND;
 }

@@ -1,8 +1,9 @@
-/* cuDNN and NCCL, which NVIDIA releases apart from the toolkit. */
+/* Libraries that NVIDIA releases apart from the toolkit, such as cuDNN and NCCL. */
 #pragma once
 
 #include "core/install/source.h"
 
-bool cu_addon_is_known(const char *name);
-/* Adds the newest release of such a package that suits the plan and the query's GPU. */
-bool cu_addon_add(const CuQuery *query, const char *name, CuInstallPlan *plan, GError **error);
+/* The library whose package has this name in NVIDIA's manifests, or NULL. */
+const CuOffer *cu_addon_of_package(const char *name);
+/* Adds its newest build that suits the plan's release and the query. */
+bool cu_addon_add(const CuQuery *query, const CuOffer *offer, CuInstallPlan *plan, GError **error);

@@ -29,7 +29,7 @@ static bool list(CuQuery *query, CuVersion wanted, GArray *releases, GError **er
 
 static bool is_offered(const char *name, void *data) {
     const Offered *offered = data;
-    return cu_manifest_archive(offered->manifest, name, offered->plan) || cu_addon_is_known(name);
+    return cu_manifest_archive(offered->manifest, name, offered->plan) || cu_addon_of_package(name);
 }
 
 static bool fill_plan(CuQuery *query, CuInstallPlan *plan, GError **error) {
@@ -47,7 +47,7 @@ static bool fill_plan(CuQuery *query, CuInstallPlan *plan, GError **error) {
     CU_EACH (const char *, name, names) {
         const bool added = cu_manifest_archive(manifest, name, plan)
                                ? cu_manifest_add(manifest, url, name, plan, error)
-                               : cu_addon_add(query, name, plan, error);
+                               : cu_addon_add(query, cu_addon_of_package(name), plan, error);
         if (!added)
             return false;
     }

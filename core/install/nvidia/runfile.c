@@ -118,7 +118,7 @@ static char *list_members(const CuInstallPlan *plan) {
     cu_offer_expand("cuda-toolkit cublas", any_name, NULL, members, NULL); /* the only two in 10.x */
     CU_EACH (const char *, component, plan->components) {
         const CuOffer *offer = cu_offer_find(component, NULL);
-        if (!offer || !offer->nvidia)
+        if (!offer || offer->fit == CU_FIT_HOST)
             continue;
         g_autofree char *words = g_strdelimit(g_strdup(offer->nvidia), "|", ' ');
         cu_offer_expand(words, any_name, NULL, members, NULL);
@@ -135,9 +135,11 @@ static bool fill_plan(CuQuery *query, CuInstallPlan *plan, GError **error) {
     if (!package)
         return false;
     package->members = list_members(plan);
-    CU_EACH (const char *, name, plan->components)
-        if (cu_addon_is_known(name) && !cu_addon_add(query, name, plan, error))
+    CU_EACH (const char *, name, plan->components) {
+        const CuOffer *offer = cu_offer_find(name, NULL);
+        if (offer->fit == CU_FIT_MAJOR && !cu_addon_add(query, offer, plan, error))
             return false;
+    }
     return true;
 }
 

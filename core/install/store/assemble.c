@@ -32,15 +32,62 @@ static void add_links(CuContents *own, const CuInstallPlan *plan, const GPtrArra
     }
 }
 
-static bool add_version_file(CuContents *own, const char *folder, const CuInstallPlan *plan, GError **error) {
-    g_autofree char *text = g_strdup_printf("{\"cuda\": {\"name\": \"CUDA SDK\", \"version\": \"%s\"}}\n",
-                                            cu_version_text(plan->release).text);
-    CuEntry *entry = cu_contents_add(own, "version.json", NULL);
-    entry->location = cu_path(folder, entry->path);
+/* NVIDIA's installer has CUPTI there, and build scripts look for it there. */
+static void add_cupti_links(CuContents *own, const CuInstallPlan *plan, const GPtrArray *lists) {
+    if (!cu_strings_contain(plan->components, "cupti") || has_path(lists, "extras/CUPTI"))
+        return;
+    g_autofree char *include = cu_path("../..", cu_cpus[plan->cpu].target, "include");
+    g_autofree char *lib = cu_path("../..", cu_cpus[plan->cpu].target, "lib");
+    cu_contents_add(own, "extras/CUPTI/include", include);
+    cu_contents_add(own, "extras/CUPTI/lib64", lib);
+}
+
+/* A cuda-gdb that lies beside its Python gets its server and headers linked to their usual places. */
+static void add_debugger_links(CuContents *own, const CuInstallPlan *plan, const GPtrArray *lists) {
+    g_autofree char *headers = cu_path(CU_HOST_FOLDER, cu_cpus[plan->cpu].target, "include/cuda*");
+    const char *const patterns[] = {CU_HOST_FOLDER "/bin/cuda-gdbserver", headers, NULL};
+    if (!cu_strings_contain(plan->components, "gdb"))
+        return;
+    CU_EACH (const CuContents *, contents, lists) {
+        for (guint i = 0; contents != own && i < contents->entries->len; i++) {
+            const CuEntry *entry = contents->entries->pdata[i];
+            if (!cu_text_matches(entry->path, patterns))
+                continue;
+            const char *path = entry->path + strlen(CU_HOST_FOLDER "/");
+            g_autoptr(GString) target = g_string_new(entry->path);
+            for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
+                g_string_prepend(target, "../");
+            cu_contents_add(own, path, target->str);
+        }
+    }
+}
+
+static bool add_own_file(CuContents *own, const char *scratch, const char *path, const char *text, GError **error) {
+    CuEntry *entry = cu_contents_add(own, path, NULL);
+    entry->location = cu_path(scratch, cu_path_name(path));
     entry->size = (gint64)strlen(text);
     entry->sha256 = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    entry->executable = g_str_has_prefix(text, "#!");
     return cu_folder_remove(entry->location, error) &&
-           cu_file_create(entry->location, text, strlen(text), false, error);
+           cu_file_create(entry->location, text, strlen(text), entry->executable, error);
+}
+
+static bool add_own_files(CuContents *own, const char *scratch, const CuInstallPlan *plan, GError **error) {
+    static const char host_compiler[] =
+#include "core/install/store/nvcc-g++.sh.inc"
+        ;
+    static const char debugger[] =
+#include "core/install/store/cuda-gdb.sh.inc"
+        ;
+    const CuPackage *gdb = cu_install_plan_find(plan, "cuda-gdb");
+    if (gdb && gdb->is_host && !add_own_file(own, scratch, "bin/cuda-gdb", debugger, error))
+        return false;
+    g_autofree char *version = g_strdup_printf("{\"cuda\": {\"name\": \"CUDA SDK\", \"version\": \"%s\"}}\n",
+                                               cu_version_text(plan->release).text);
+    if (!add_own_file(own, scratch, "version.json", version, error))
+        return false;
+    return !cu_strings_contain(plan->components, "gcc") ||
+           add_own_file(own, scratch, CU_HOST_COMPILER, host_compiler, error);
 }
 
 /* CLAIMS maps each path that is taken to whether it is a folder. */
@@ -142,7 +189,9 @@ static bool add_files(const CuAssembly *assembly, CuTree *tree, const char *root
     if (cu_strings_contain(plan->components, "nvcc") && !has_path(all, "bin/nvcc"))
         return cu_fail(error, "what was fetched has no bin/nvcc, so it is not laid out as a CUDA toolkit is");
     add_links(own, plan, all);
-    if (!add_version_file(own, scratch, plan, error))
+    add_cupti_links(own, plan, all);
+    add_debugger_links(own, plan, all);
+    if (!add_own_files(own, scratch, plan, error))
         return false;
     settle_conflicts(kept, fresh);
     return place_all(assembly, tree, root, fresh_keys, fresh, error);

@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/toolkit/toolkit.h"
 
 #include <string.h>
 
@@ -56,11 +57,19 @@ static char *place_from_runfile(const CuPackage *package, CuCpuId cpu, const cha
     return has_word(package->members, component) ? place_in_component(component, cpu, slash + 1) : NULL;
 }
 
+/* A sysroot's locales are most of its size, and no compiler reads them. */
+static char *place_in_host(const char *name) {
+    const bool is_locale = strstr(name, "/sysroot/") && (strstr(name, "/locale/") || strstr(name, "/i18n/"));
+    return is_locale ? NULL : cu_path(CU_HOST_FOLDER, name);
+}
+
 static char *place(const CuPackage *package, CuCpuId cpu, const char *name) {
     if (package->layout == CU_SOURCE_RUNFILE)
         return place_from_runfile(package, cpu, name);
+    if (package->layout == CU_SOURCE_CONDA && (!*name || cu_path_is_inside(name, "info")))
+        return NULL;
     if (package->layout == CU_SOURCE_CONDA)
-        return !*name || cu_path_is_inside(name, "info") ? NULL : g_strdup(name);
+        return package->is_host ? place_in_host(name) : g_strdup(name);
     const char *slash = strchr(name, '/');
     return slash ? place_in_component(package->name, cpu, slash + 1) : NULL;
 }

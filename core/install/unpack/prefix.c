@@ -118,14 +118,17 @@ static bool complete_hashes(const CuContents *contents, GError **error) {
     return true;
 }
 
-bool cu_prefix_apply_conda(CuContents *contents, const CuCondaInfo *info, const char *root, GError **error) {
+bool cu_prefix_apply_conda(CuContents *contents, const CuCondaInfo *info, const char *root, const char *folder, GError **error) {
     g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree char *prefix = cu_path(root, folder);
+    const size_t skipped = *folder ? strlen(folder) + strlen("/") : 0;
     CU_EACH (CuEntry *, entry, contents->entries)
-        if (!entry->target && !g_hash_table_contains(files, entry->path))
-            g_hash_table_insert(files, entry->path, entry);
-    return (info->paths ? apply_paths(files, info->paths, root, error)
-                        : apply_has_prefix(files, info->has_prefix ? info->has_prefix : "", root, error)) &&
-           complete_hashes(contents, error);
+        if (!entry->target && !g_hash_table_contains(files, entry->path + skipped))
+            g_hash_table_insert(files, entry->path + skipped, entry);
+    const char *has_prefix = info->has_prefix ? info->has_prefix : "";
+    const bool applied = info->paths ? apply_paths(files, info->paths, prefix, error)
+                                     : apply_has_prefix(files, has_prefix, prefix, error);
+    return applied && complete_hashes(contents, error);
 }
 
 bool cu_prefix_apply_nvidia(CuContents *contents, const char *root, GError **error) {
