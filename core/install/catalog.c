@@ -77,7 +77,8 @@ static bool is_misspelt(const char *name, const CuOffer *owner, const char *file
     g_autoptr(GPtrArray) choices = g_ptr_array_new();
     g_autofree char *listed = g_strconcat(file, "*", NULL);
     g_ptr_array_add(choices, (char *)owner->name);
-    return g_str_has_suffix(file, ".") && !g_strv_contains(owner->libraries, listed) && cu_text_nearest(name, choices);
+    return g_str_has_suffix(file, ".") && !g_strv_contains(owner->libraries, listed) &&
+           cu_text_nearest(name, choices);
 }
 
 static bool read_offer(CuWanted *wanted, const char *name, GError **error) {

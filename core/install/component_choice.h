@@ -5,8 +5,8 @@
 
 typedef struct {
     CuProfile profile;
-    GPtrArray *added;     /* names */
-    GPtrArray *installed; /* names that the install has already */
+    GPtrArray *added;            /* names */
+    GPtrArray *installed;        /* names that the install has already */
     CuProfile installed_profile; /* the largest of which it has most; none for a new install */
 } CuChoice;
 

@@ -43,10 +43,10 @@ static json_t *lock_json(const CuInstallPlan *plan) {
         if (package->is_host)
             format = LOCK_FORMAT;
     }
-    return json_pack("{si so ss ss so so so}", "format", format, "release",
-                     cu_json_version(plan->release), "source", cu_source_names[plan->source], "arch",
-                     cu_cpus[plan->cpu].name, "origin", cu_json_text(plan->origin), "components",
-                     cu_json_strings(plan->components), "packages", packages);
+    return json_pack("{si so ss ss so so so}", "format", format, "release", cu_json_version(plan->release),
+                     "source", cu_source_names[plan->source], "arch", cu_cpus[plan->cpu].name, "origin",
+                     cu_json_text(plan->origin), "components", cu_json_strings(plan->components), "packages",
+                     packages);
 }
 
 char *cu_lock_text(const CuInstallPlan *plan) {

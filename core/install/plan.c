@@ -181,7 +181,8 @@ bool cu_install_plan_is_installed(const CuInstallPlan *plan) {
 static int growth_of(const CuPackage *package) {
     enum { COMPILER_GROWTH = 42 };
     static const int growth[] = {[CU_SOURCE_CONDA] = 28, [CU_SOURCE_NVIDIA] = 35, [CU_SOURCE_RUNFILE] = 20};
-    const bool is_compiler = package->layout == CU_SOURCE_CONDA && (package->is_host || g_str_has_prefix(package->name, "cuda-"));
+    const bool is_compiler =
+        package->layout == CU_SOURCE_CONDA && (package->is_host || g_str_has_prefix(package->name, "cuda-"));
     return is_compiler ? COMPILER_GROWTH : growth[package->layout];
 }
 

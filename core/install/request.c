@@ -16,7 +16,7 @@ static const struct {
 } fields[] = {
     TEXT(spec),   PATH(root),  TEXT(from),        TEXT(channel),    TEXT(mirror),   TEXT(profile),
     TEXT(with),   TEXT(arch),  PATH(lock),        PATH(file),       TEXT(checksum), PATH(archives),
-    PATH(output), PATH(store), TEXT(set_channel), TEXT(set_mirror), TEXT(ca_file), TEXT(host_compiler),
+    PATH(output), PATH(store), TEXT(set_channel), TEXT(set_mirror), TEXT(ca_file),  TEXT(host_compiler),
 };
 
 json_t *cu_request_json(const CuContext *context, CuRequest request) {

@@ -7,7 +7,7 @@ typedef enum {
     CU_REFUSED_BY_MACHINE, /* the driver or a GPU cannot run it */
     CU_REFUSED_BY_TORCH,   /* torch was built for another major */
     CU_REFUSED_BY_GCC,     /* every installed gcc is too new for it */
-    CU_REFUSED_BY_GLIBC, /* its headers clash with the toolkit's */
+    CU_REFUSED_BY_GLIBC,   /* its headers clash with the toolkit's */
 } CuRefusalCause;
 
 typedef struct {

@@ -98,8 +98,8 @@ static GPtrArray *list_compilers(const CuContext *context) {
         if (is_trusted_folder(*folder))
             g_ptr_array_extend_and_steal(
                 compilers, cu_folder_search(context, *folder, "{g++-[0-9]*,g++," CU_ARCH "-*linux*-g++}"));
-    g_ptr_array_extend_and_steal(compilers,
-                                 cu_folder_search(context, context->sysroot, "opt/rh/*toolset-*/root/usr/bin/g++"));
+    g_ptr_array_extend_and_steal(
+        compilers, cu_folder_search(context, context->sysroot, "opt/rh/*toolset-*/root/usr/bin/g++"));
     return compilers;
 }
 
@@ -109,8 +109,10 @@ static char *find_fitting(const CuContext *context, const CuToolkit *toolkit) {
     guint best_major = OLDEST_GCC - 1;
     CU_EACH (const char *, compiler, compilers) {
         const guint major = cu_is_program(compiler) ? major_of(context, compiler) : 0;
-        const bool is_plainer = major == best_major && best && !major_in_name(best) && major_in_name(compiler);
-        if ((major > best_major || is_plainer) && major <= toolkit->gcc_max && !libc_clashes(context, toolkit, compiler)) {
+        const bool is_plainer =
+            major == best_major && best && !major_in_name(best) && major_in_name(compiler);
+        if ((major > best_major || is_plainer) && major <= toolkit->gcc_max &&
+            !libc_clashes(context, toolkit, compiler)) {
             best = compiler;
             best_major = major;
         }
@@ -167,7 +169,8 @@ char *cu_host_problem_text(const CuHostCompiler *host) {
 
 char *cu_host_compiler_note(const CuHostCompiler *host, const CuToolkit *toolkit) {
     if (host->replacement && !cu_is_program(host->replacement))
-        return g_strdup_printf("the host_compiler setting names %s, which is not a program", host->replacement);
+        return g_strdup_printf("the host_compiler setting names %s, which is not a program",
+                               host->replacement);
     g_autofree char *problem = cu_host_problem_text(host);
     if (!problem)
         return NULL;
@@ -175,7 +178,8 @@ char *cu_host_compiler_note(const CuHostCompiler *host, const CuToolkit *toolkit
         return g_strdup_printf("%s, so nvcc will use %s", problem, host->replacement);
     const CuVersionText series = cu_version_text(cu_version_series(toolkit->version));
     if (toolkit->origin == CU_ORIGIN_CUENV || host->problem == CU_HOST_LIBC_CLASH)
-        return g_strdup_printf("%s: run `cuenv install %s --with gcc`, then select again", problem, series.text);
-    return g_strdup_printf("%s: install g++-%u, or run `cuenv install %s --with gcc`, then select again", problem,
-                           toolkit->gcc_max, series.text);
+        return g_strdup_printf("%s: run `cuenv install %s --with gcc`, then select again", problem,
+                               series.text);
+    return g_strdup_printf("%s: install g++-%u, or run `cuenv install %s --with gcc`, then select again",
+                           problem, toolkit->gcc_max, series.text);
 }

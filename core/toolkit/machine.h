@@ -10,7 +10,8 @@ typedef struct {
     CuDriver *driver;
     const CuToolkit *active;
     const CuToolkit *selected;
-    GHashTable *lacks_compiler; /* remembers cu_machine_lacks_compiler for each series and limit on gcc; may be NULL */
+    GHashTable *lacks_compiler; /* remembers cu_machine_lacks_compiler for each series and limit on gcc; may
+                                   be NULL */
 } CuMachine;
 
 CuMachine *cu_machine_load(const CuContext *context);

@@ -7,7 +7,8 @@
 
 /* A toolkit that cuenv installed has this file below its root. */
 #define CU_INSTALL_RECORD ".cuenv/install.json"
-/* Such a toolkit keeps its own host compiler, if it has one, in this folder, and nvcc runs it by this name. */
+/* Such a toolkit keeps its own host compiler, if it has one, in this folder, and nvcc runs it by this name.
+ */
 #define CU_HOST_FOLDER "host"
 #define CU_HOST_COMPILER CU_HOST_FOLDER "/nvcc-g++"
 /* A standard root has this link to the install that it presents. */

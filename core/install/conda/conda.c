@@ -116,7 +116,8 @@ static char *find_lacking_headers(const CuQuery *query, CuSolver *solver, const 
     return NULL;
 }
 
-static bool add_solved(const CuQuery *query, CuInstallPlan *plan, CuSolver *solver, const GPtrArray *names, GError **error) {
+static bool add_solved(const CuQuery *query, CuInstallPlan *plan, CuSolver *solver, const GPtrArray *names,
+                       GError **error) {
     g_autoptr(GPtrArray) records = cu_solver_solve(solver, names, plan->notes, error);
     if (!records)
         return false;
@@ -131,7 +132,8 @@ static bool add_solved(const CuQuery *query, CuInstallPlan *plan, CuSolver *solv
 }
 
 /* Adds a component that fits any toolkit from SERIES, if that has all of it. */
-static bool add_from_series(const CuQuery *query, CuInstallPlan *plan, const CuOffer *offer, CuVersion series) {
+static bool add_from_series(const CuQuery *query, CuInstallPlan *plan, const CuOffer *offer,
+                            CuVersion series) {
     if (!cu_series_find(series))
         return false;
     g_autoptr(CuSolver) solver = cu_conda_solver_new(query, series);
@@ -140,7 +142,8 @@ static bool add_from_series(const CuQuery *query, CuInstallPlan *plan, const CuO
     if (lacking || !cu_offer_expand(offer->conda, cu_solver_has, solver, names, NULL) ||
         !add_solved(query, plan, solver, names, NULL))
         return false;
-    cu_strings_add(plan->notes, "the channel lacks the headers of %s for this release, so %s comes from CUDA %s",
+    cu_strings_add(plan->notes,
+                   "the channel lacks the headers of %s for this release, so %s comes from CUDA %s",
                    offer->name, offer->name, cu_version_text(series).text);
     return true;
 }
@@ -150,7 +153,8 @@ static bool add_from_nearest_series(const CuQuery *query, CuInstallPlan *plan, c
     const guint major = plan->release.part[0];
     const guint minor = plan->release.part[1];
     for (guint distance = 1; distance <= FARTHEST_MINOR; distance++) {
-        if (distance <= minor && add_from_series(query, plan, offer, (CuVersion){{major, minor - distance}, 2}))
+        if (distance <= minor &&
+            add_from_series(query, plan, offer, (CuVersion){{major, minor - distance}, 2}))
             return true;
         if (add_from_series(query, plan, offer, (CuVersion){{major, minor + distance}, 2}))
             return true;
@@ -177,7 +181,8 @@ static void note_culibos(CuInstallPlan *plan) {
     enum { FIRST_SEPARATE_MAJOR = 13 };
     if (plan->release.part[0] >= FIRST_SEPARATE_MAJOR && cu_strings_contain(plan->components, "cudart") &&
         !cu_install_plan_find(plan, "cuda-culibos-static"))
-        cu_strings_add(plan->notes, "this channel has no libculibos.a for this release. --from nvidia has it");
+        cu_strings_add(plan->notes,
+                       "this channel has no libculibos.a for this release. --from nvidia has it");
 }
 
 static bool fill_plan(CuQuery *query, CuInstallPlan *plan, GError **error) {

@@ -12,7 +12,8 @@
 /* The first is the oldest that PyTorch's extensions accept, and the second the oldest with all of C++20. */
 enum { OLDEST_USEFUL_GCC = 9, GCC_FOR_BARE_MACHINE = 11, OLDEST_GCC = 7 };
 
-/* What a gcc compiles needs its own C++ library or a later one, so it should be no newer than the machine's. */
+/* What a gcc compiles needs its own C++ library or a later one, so it should be no newer than the machine's.
+ */
 static guint best_major(const CuContext *context, guint accepted) {
     const guint machine = cu_host_gcc_major(context);
     const guint major = machine ? MAX(machine, OLDEST_USEFUL_GCC) : GCC_FOR_BARE_MACHINE;
@@ -41,13 +42,16 @@ static bool add_packages(const CuQuery *query, CuInstallPlan *plan, GError **err
     const guint accepted = series ? series->gcc_max : G_MAXUINT;
     const CuVersion named = cu_wanted_version(query->named, "gcc");
     if (named.part[0] > accepted)
-        return cu_fail(error, "CUDA %s accepts gcc only up to %u", cu_version_text(plan->release).text, accepted);
+        return cu_fail(error, "CUDA %s accepts gcc only up to %u", cu_version_text(plan->release).text,
+                       accepted);
     g_autoptr(CuSolver) solver = cu_conda_solver_new(query, plan->release);
     g_autoptr(GPtrArray) records = named.count ? solve(query, series, solver, named) : NULL;
-    for (guint major = best_major(query->context, accepted); !named.count && !records && major >= OLDEST_GCC; major--)
+    for (guint major = best_major(query->context, accepted); !named.count && !records && major >= OLDEST_GCC;
+         major--)
         records = solve(query, series, solver, (CuVersion){{major}, 1});
     if (!records) {
-        g_autofree char *name = cu_offer_main_package(cu_offer_find("gcc", NULL), CU_SOURCE_CONDA, query->cpu);
+        g_autofree char *name =
+            cu_offer_main_package(cu_offer_find("gcc", NULL), CU_SOURCE_CONDA, query->cpu);
         cu_source_refuse(query, plan, "gcc", name, error);
         return false;
     }
@@ -86,7 +90,8 @@ bool cu_gcc_add(const CuQuery *query, CuInstallPlan *plan, GError **error) {
     return add_from_channel(&same, plan, error);
 }
 
-bool cu_debugger_add_python(const CuQuery *query, const CuRecord *debugger, CuInstallPlan *plan, GError **error) {
+bool cu_debugger_add_python(const CuQuery *query, const CuRecord *debugger, CuInstallPlan *plan,
+                            GError **error) {
     g_autoptr(GPtrArray) depends = cu_strings_new();
     g_autoptr(GPtrArray) specs = g_ptr_array_new();
     bool has_python = false;
@@ -107,7 +112,8 @@ bool cu_debugger_add_python(const CuQuery *query, const CuRecord *debugger, CuIn
     g_autoptr(CuSolver) solver = cu_conda_solver_new(&same, plan->release);
     g_autoptr(GPtrArray) records = cu_solver_solve(solver, specs, NULL, NULL);
     if (!records) {
-        cu_strings_add(plan->notes, "the channel lacks the Python of this cuda-gdb, which may not start without it");
+        cu_strings_add(plan->notes,
+                       "the channel lacks the Python of this cuda-gdb, which may not start without it");
         return true;
     }
     cu_install_plan_find(plan, debugger->name)->is_host = true;

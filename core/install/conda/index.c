@@ -143,7 +143,8 @@ static json_t *fetch_records(const CuQuery *query, CuNameTest keeps, GError **er
 static char *cache_path(const CuQuery *query, CuCondaGroup group) {
     g_autofree char *folder = cu_path(query->context->cache_dir, CU_INDEXES_FOLDER);
     g_autofree char *digest = cu_text_digest(query->origin);
-    return g_strdup_printf("%s/%s-%s%s.v%d.json", folder, digest, cu_cpus[query->cpu].subdir, group == CU_CONDA_HOST ? "-host" : "", CACHE_FORMAT);
+    return g_strdup_printf("%s/%s-%s%s.v%d.json", folder, digest, cu_cpus[query->cpu].subdir,
+                           group == CU_CONDA_HOST ? "-host" : "", CACHE_FORMAT);
 }
 
 static json_t *read_cache(const CuQuery *query, const char *path) {

@@ -108,7 +108,8 @@ static bool load_shard(void *item, void *data, GError **error) {
     return true;
 }
 
-static json_t *load_shards(CuNet *net, const char *url, const json_t *index, CuNameTest keeps, GError **error) {
+static json_t *load_shards(CuNet *net, const char *url, const json_t *index, CuNameTest keeps,
+                           GError **error) {
     const json_t *info = json_object_get(index, "info");
     g_autofree char *folder = cu_repodata_folder(url, cu_json_get_text(info, "shards_base_url"));
     g_autoptr(json_t) records = json_object();

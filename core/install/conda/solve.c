@@ -190,7 +190,8 @@ bool cu_solver_has(const char *name, void *data) {
 
 static bool search(CuSolver *solver, guint next);
 
-/* Found here, and not when its turn comes on the agenda, a conflict costs no search of all that lies between. */
+/* Found here, and not when its turn comes on the agenda, a conflict costs no search of all that lies between.
+ */
 static bool conflicts_with_chosen(const CuSolver *solver, const CuRecord *record) {
     for (size_t i = 0; dependency(record, i); i++) {
         g_autofree char *name = cu_conda_spec_name(dependency(record, i));
@@ -245,7 +246,8 @@ static void note_host_needs(const CuSolver *solver, const GPtrArray *records, GP
             continue;
         for (size_t i = 0; dependency(record, i); i++) {
             g_autofree char *name = cu_conda_spec_name(dependency(record, i));
-            if (!cu_conda_index_covers(solver->index, name) && !cu_text_matches(name, basics) && !cu_strings_contain(needs, name))
+            if (!cu_conda_index_covers(solver->index, name) && !cu_text_matches(name, basics) &&
+                !cu_strings_contain(needs, name))
                 g_ptr_array_add(needs, g_steal_pointer(&name));
         }
     }

@@ -315,9 +315,9 @@ static bool check_versions(const CuQuery *query, const CuInstallPlan *record, GE
         g_autofree char *name = cu_offer_main_package(wanted->offer, record->source, record->cpu);
         const CuPackage *package = cu_install_plan_find(record, name);
         if (package && cu_version_conflicts(cu_version_scan(package->version, NULL), wanted->version))
-            return cu_fail(error, "%s has %s %s already. For %s, remove that install first, or add --store DIR",
-                           record->root, wanted->offer->name, package->version,
-                           cu_version_text(wanted->version).text);
+            return cu_fail(
+                error, "%s has %s %s already. For %s, remove that install first, or add --store DIR",
+                record->root, wanted->offer->name, package->version, cu_version_text(wanted->version).text);
     }
     return true;
 }
@@ -365,7 +365,8 @@ static bool plan_addition(CuQuery *query, const CuInstallPlan *record, CuInstall
     plan->release = record->release;
     plan->root = g_strdup(record->root);
     if (!check_options(query->request, plan->source, error) ||
-        !choose_components(query, false, plan, error) || !check_versions(query, record, error) || !locate(query, plan, record->origin, error))
+        !choose_components(query, false, plan, error) || !check_versions(query, record, error) ||
+        !locate(query, plan, record->origin, error))
         return false;
     if (adds_anything(plan, record)) {
         if (!ask_source(query, NULL, plan, error))

@@ -22,15 +22,17 @@ static Search add_product(const CuQuery *query, const char *product, const char 
     g_autoptr(GArray) labels = cu_manifest_list(query, product, error);
     for (guint i = 0; labels && i < labels->len; i++) {
         const CuVersion label = g_array_index(labels, CuVersion, i);
-        if (!is_wanted(query, product, label) || (query->gpu && cu_package_oldest_gpu(name, label) > query->gpu))
+        if (!is_wanted(query, product, label) ||
+            (query->gpu && cu_package_oldest_gpu(name, label) > query->gpu))
             continue;
         g_autofree char *url = NULL;
-        g_autoptr(json_t) manifest = cu_manifest_load(query, product, cu_version_text(label).text, &url, error);
+        g_autoptr(json_t) manifest =
+            cu_manifest_load(query, product, cu_version_text(label).text, &url, error);
         if (!manifest)
             return SEARCH_FAILED;
         /* Of the others, an archive that is not made for one CUDA hides its libraries in lib/11 or lib/12. */
-        const bool is_usable = g_str_equal(product, "cudnn") ||
-                               json_object_get(json_object_get(manifest, name), "cuda_variant");
+        const bool is_usable =
+            g_str_equal(product, "cudnn") || json_object_get(json_object_get(manifest, name), "cuda_variant");
         if (is_usable && cu_manifest_archive(manifest, name, plan))
             return cu_manifest_add(manifest, url, name, plan, error) ? SEARCH_FOUND : SEARCH_FAILED;
     }
@@ -130,14 +132,16 @@ static Search add_unhashed_nccl(const CuQuery *query, CuInstallPlan *plan, GErro
 
 const CuOffer *cu_addon_of_package(const char *name) {
     for (const CuOffer *offer = cu_offers; offer->name; offer++) {
-        g_autofree char *package = offer->fit == CU_FIT_MAJOR ? cu_offer_main_package(offer, CU_SOURCE_NVIDIA, 0) : NULL;
+        g_autofree char *package =
+            offer->fit == CU_FIT_MAJOR ? cu_offer_main_package(offer, CU_SOURCE_NVIDIA, 0) : NULL;
         if (g_strcmp0(package, name) == 0)
             return offer;
     }
     return NULL;
 }
 
-static Search search(const CuQuery *query, const CuOffer *offer, const char *name, CuInstallPlan *plan, GError **error) {
+static Search search(const CuQuery *query, const CuOffer *offer, const char *name, CuInstallPlan *plan,
+                     GError **error) {
     if (!g_str_equal(name, "nccl"))
         return add_product(query, offer->name, name, plan, error);
     const Search hashed = add_hashed_nccl(query, plan, error);

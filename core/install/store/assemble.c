@@ -62,7 +62,8 @@ static void add_debugger_links(CuContents *own, const CuInstallPlan *plan, const
     }
 }
 
-static bool add_own_file(CuContents *own, const char *scratch, const char *path, const char *text, GError **error) {
+static bool add_own_file(CuContents *own, const char *scratch, const char *path, const char *text,
+                         GError **error) {
     CuEntry *entry = cu_contents_add(own, path, NULL);
     entry->location = cu_path(scratch, cu_path_name(path));
     entry->size = (gint64)strlen(text);

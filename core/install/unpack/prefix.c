@@ -118,7 +118,8 @@ static bool complete_hashes(const CuContents *contents, GError **error) {
     return true;
 }
 
-bool cu_prefix_apply_conda(CuContents *contents, const CuCondaInfo *info, const char *root, const char *folder, GError **error) {
+bool cu_prefix_apply_conda(CuContents *contents, const CuCondaInfo *info, const char *root,
+                           const char *folder, GError **error) {
     g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree char *prefix = cu_path(root, folder);
     const size_t skipped = *folder ? strlen(folder) + strlen("/") : 0;

@@ -10,7 +10,8 @@ typedef struct {
 } CuCondaInfo;
 
 /* FOLDER is where the package lies below ROOT, or "". */
-bool cu_prefix_apply_conda(CuContents *contents, const CuCondaInfo *info, const char *root, const char *folder, GError **error);
+bool cu_prefix_apply_conda(CuContents *contents, const CuCondaInfo *info, const char *root,
+                           const char *folder, GError **error);
 /* For the cudaroot line of NVIDIA's .pc files. */
 bool cu_prefix_apply_nvidia(CuContents *contents, const char *root, GError **error);
 

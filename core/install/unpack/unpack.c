@@ -97,7 +97,8 @@ static bool extract(const CuUnpacking *unpacking, CuExtraction *extraction, GErr
 
 static bool apply_prefix(const CuExtraction *extraction, const char *root, GError **error) {
     if (extraction->package->layout == CU_SOURCE_CONDA)
-        return cu_prefix_apply_conda(extraction->contents, &extraction->info, root, cu_package_folder(extraction->package), error);
+        return cu_prefix_apply_conda(extraction->contents, &extraction->info, root,
+                                     cu_package_folder(extraction->package), error);
     return cu_prefix_apply_nvidia(extraction->contents, root, error);
 }
 
