@@ -1,6 +1,7 @@
 #include "core/env/apply_command.h"
 
 #include "core/base/error.h"
+#include "core/base/kept_program.h"
 #include "core/env/root.h"
 
 static const char *const verbs[CU_ENV_STEP_KINDS] = {
@@ -18,7 +19,7 @@ static void write_words(const CuShell *shell, GString *script, const char *verb,
 
 void cu_apply_command_write(const CuShell *shell, GString *script, const CuContext *context,
                             const CuEnvPlan *plan) {
-    g_autofree char *path = cu_context_program(context);
+    g_autofree char *path = cu_kept_program(context);
     g_autofree char *program = shell->quote(path);
     g_string_append_printf(script, "%s apply -- %s", program, shell->names[0]);
     if (plan->root)

@@ -1,6 +1,7 @@
 #include "core/env/root_wrappers.h"
 
 #include "core/base/files.h"
+#include "core/base/kept_program.h"
 #include "core/base/text.h"
 #include "core/env/placeholders.h"
 #include "core/env/root_files.h"
@@ -36,7 +37,7 @@ static char *release_mark(const CuToolkit *toolkit) {
 static void append_check(GString *script, const CuContext *context, const CuToolkit *toolkit,
                          const char *root) {
     g_autofree char *is_unchanged = cu_root_witness_test(root);
-    g_autofree char *program = cu_context_program(context);
+    g_autofree char *program = cu_kept_program(context);
     g_autofree char *mark = release_mark(toolkit);
     g_string_append_printf(script, "%s || {\n", is_unchanged);
     /* Others who use a shared root may be unable to run its maker's cuenv. */

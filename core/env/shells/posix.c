@@ -1,6 +1,7 @@
 /* sh, bash and zsh. The script carries its own logic, so that sourcing it starts no process. A shell spends
    its time on each command that it reads and runs, so all the variables share one test and one export, and
    only those that the user had set get a turn of their own. The backslashes keep aliases out. */
+#include "core/base/kept_program.h"
 #include "core/base/text.h"
 #include "core/env/root.h"
 #include "core/env/shell.h"
@@ -52,7 +53,7 @@ static void write_value(GString *script, const CuEnvPlan *plan, const char *valu
 }
 
 static void write_locals(GString *script, const CuContext *context, const CuEnvPlan *plan) {
-    g_autofree char *program_path = cu_context_program(context);
+    g_autofree char *program_path = cu_kept_program(context);
     g_autofree char *program = cu_text_quote(program_path);
     g_autofree char *root = cu_text_quote(plan->root);
     g_autofree char *names = cu_env_plan_names(plan);
