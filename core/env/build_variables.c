@@ -45,12 +45,10 @@ static void add_compilers(CuEnvPlan *plan, const CuContext *context, const CuToo
     if (host.replacement) {
         cu_env_plan_add(plan, CU_ENV_STEP_SET, "CUDAHOSTCXX", host.replacement);
         cu_env_plan_add(plan, CU_ENV_STEP_SET, "NVCC_CCBIN", host.replacement);
-        cu_strings_add(plan->notes, "gcc %u is too new for this toolkit, so nvcc will use %s",
-                       host.default_major, host.replacement);
-    } else if (host.too_new) {
-        cu_strings_add(plan->notes, "gcc %u is too new for this toolkit: install g++-%u, then select again",
-                       host.default_major, toolkit->gcc_max);
     }
+    char *note = cu_host_compiler_note(&host, toolkit);
+    if (note)
+        g_ptr_array_add(plan->notes, note);
 }
 
 void cu_build_variables_add(CuEnvPlan *plan, const CuContext *context, const CuToolkit *toolkit) {

@@ -4,7 +4,7 @@
 #include "core/env/plan.h"
 #include "core/toolkit/inventory.h"
 
-#define CU_EXPORT_FORMATS "lmod|modulefile|cmake|github|envrc|dockerfile"
+#define CU_EXPORT_FORMATS "lmod|modulefile|cmake|github|envrc|dockerfile|clangd"
 
 typedef struct CuExportFormat CuExportFormat;
 

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/env/apply.h"
+#include "core/env/clangd.h"
 #include "core/env/placeholders.h"
 #include "core/env/shell.h"
 
@@ -160,11 +161,8 @@ static void write_dockerfile(GString *text, const CuContext *context G_GNUC_UNUS
 }
 
 const struct CuExportFormat cu_export_formats[] = {
-    {"lmod", ".lua", write_lmod},
-    {"modulefile", "", write_modulefile},
-    {"cmake", NULL, write_cmake},
-    {"github", NULL, write_github},
-    {"envrc", NULL, write_envrc},
-    {"dockerfile", NULL, write_dockerfile},
-    {0},
+    {"lmod", ".lua", write_lmod},      {"modulefile", "", write_modulefile},
+    {"cmake", NULL, write_cmake},      {"github", NULL, write_github},
+    {"envrc", NULL, write_envrc},      {"dockerfile", NULL, write_dockerfile},
+    {"clangd", NULL, cu_clangd_write}, {0},
 };

@@ -5,8 +5,20 @@ libcore_a_SOURCES += \
     core/env/apply_command.h \
     core/env/build_variables.c \
     core/env/build_variables.h \
-    core/env/exec.c \
-    core/env/exec.h \
+    core/env/architectures.c \
+    core/env/architectures.h \
+    core/env/clangd.c \
+    core/env/clangd.h \
+    core/env/keeper.c \
+    core/env/keeper.h \
+    core/env/launch.c \
+    core/env/launch.h \
+    core/env/makefile_variables.c \
+    core/env/makefile_variables.h \
+    core/env/seal.c \
+    core/env/seal.h \
+    core/env/sealer.c \
+    core/env/sealer.h \
     core/env/export.c \
     core/env/export.h \
     core/env/export_formats.c \
@@ -51,3 +63,8 @@ BUILT_SOURCES += $(SHRUNK:=.shrunk) $(SHRUNK:=.shrunk.inc)
 
 librender_a_SOURCES += tui/render/switch.c tui/render/switch.h
 bin_cuenv_SOURCES += tui/cli/upgrade.c tui/cli/upgrade.h
+bin_cuenv_SOURCES += \
+    tui/cli/commands/switch/exec.c \
+    tui/cli/commands/switch/exec.h
+
+include core/workflow/run.mk

@@ -107,9 +107,8 @@ static bool clashes(const Update *update, const SystemFile *file) {
     return cu_foreign_copy_judge(update->inventory, update->toolkit, file->offer, telling).clashes;
 }
 
-/* Patterns such as cuda* also match other people's headers, which must stay usable. */
-static bool is_nvidias(const SystemFile *file) {
-    g_autofree char *notice = cu_file_read_head(file->path, NOTICE_BYTES);
+bool cu_header_is_nvidias(const char *path) {
+    g_autofree char *notice = cu_file_read_head(path, NOTICE_BYTES);
     return notice && (strstr(notice, "NVIDIA") || strstr(notice, "CUDART_VERSION"));
 }
 
@@ -135,7 +134,7 @@ static void add_header(Update *update, const SystemFile *file) {
     if (is_folder && (has_offer(update->toolkit, file) || g_str_equal(file->name, "cccl")))
         return;
     const bool is_doubtful = !own && !is_folder && g_str_equal(file->offer->name, "cudart");
-    if ((is_doubtful && !is_nvidias(file)) || !clashes(update, file)) {
+    if ((is_doubtful && !cu_header_is_nvidias(file->path)) || !clashes(update, file)) {
         add_link(update, CU_ROOT_ABSENT_HEADERS, file->name, NULL);
         return;
     }

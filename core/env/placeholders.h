@@ -24,3 +24,7 @@ void cu_placeholders_retire(const CuContext *context, const CuToolkit *toolkit, 
 
 /* The sentence for a toolkit that lacks WHAT, which OFFER holds. */
 char *cu_placeholder_message(const CuToolkit *toolkit, const char *what, const CuOffer *offer);
+
+/* Whether a header says that it is. Patterns such as cuda* also match other people's, which must stay usable.
+ */
+bool cu_header_is_nvidias(const char *path);

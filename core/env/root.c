@@ -1,16 +1,17 @@
 #include "core/env/root.h"
 
 #include "core/base/files.h"
+#include "core/base/kept_program.h"
+#include "core/base/kernel.h"
 #include "core/base/text.h"
 #include "core/env/placeholders.h"
 #include "core/env/root_tree.h"
 #include "core/env/root_witnesses.h"
+#include "core/env/seal.h"
 #include "core/toolkit/examine.h"
 #include "core/toolkit/layout.h"
 
-#include <fcntl.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <string.h>
 
 #define STATE_FILE ".cuenv/state"
@@ -34,7 +35,8 @@ static void append_stamp(GString *state, const char *path) {
 
 /* Differs whenever the root would be built differently. */
 static char *read_state(const CuContext *context, const CuToolkit *toolkit, const char *root) {
-    g_autoptr(GString) state = g_string_new(context->prefix);
+    g_autofree char *program = cu_kept_program(context);
+    g_autoptr(GString) state = g_string_new(program);
     g_autoptr(GPtrArray) witnesses = cu_root_witnesses(toolkit);
     g_string_append(state, root);
     CU_EACH (const char *, witness, witnesses)
@@ -54,14 +56,6 @@ static bool is_current(const char *root, const char *state) {
     return g_strcmp0(recorded, state) == 0;
 }
 
-/* A build may be using the old root, so swap the two where the file system can. STAGE is left to remove. */
-static bool put_in_place(const char *stage, const char *root, GError **error) {
-    if (renameat2(AT_FDCWD, stage, AT_FDCWD, root, RENAME_EXCHANGE) == 0)
-        return true;
-    return cu_folder_remove(root, error) &&
-           (rename(stage, root) == 0 || cu_fail_errno(error, "cannot write %s", root));
-}
-
 static bool rebuild(const CuContext *context, const CuToolkit *toolkit, const char *root, const char *state,
                     GError **error) {
     g_autofree char *roots = g_path_get_dirname(root);
@@ -78,7 +72,7 @@ static bool rebuild(const CuContext *context, const CuToolkit *toolkit, const ch
         cu_folder_remove(stage, error) && cu_folder_make(stage, error) &&
         cu_root_tree_build(context, toolkit, stage, root, error) &&
         g_file_set_contents_full(state_path, state, -1, G_FILE_SET_CONTENTS_NONE, 0666, error) &&
-        put_in_place(stage, root, error);
+        cu_kernel_swap_folder(stage, root, error);
     cu_folder_remove(stage, NULL);
     return done;
 }
@@ -107,7 +101,9 @@ char *cu_root_prepare(const CuContext *context, const CuToolkit *toolkit, const 
         return NULL;
     /* A root that cannot be written, as on a read-only home, serves with the placeholders that it has. */
     const bool is_writable = access(root, W_OK) == 0;
-    if (is_writable && !cu_placeholders_update(context, toolkit, root, error))
+    /* Under a seal the system's copies are hidden, and their placeholders would be taken away. */
+    const bool is_sealed = cu_context_get(context, CU_SEALED_VARIABLE) != NULL;
+    if (is_writable && !is_sealed && !cu_placeholders_update(context, toolkit, root, error))
         return NULL;
     return g_steal_pointer(&root);
 }
@@ -136,7 +132,7 @@ bool cu_root_check(const CuContext *context, const char *root, const char *sourc
 
 char *cu_root_guard(const CuContext *context, const char *root, const char *source) {
     g_autofree char *is_unchanged = cu_root_witness_test(root);
-    g_autofree char *program_path = cu_context_program(context);
+    g_autofree char *program_path = cu_kept_program(context);
     g_autofree char *program = cu_text_quote(program_path);
     g_autofree char *quoted_root = cu_text_quote(root);
     g_autofree char *quoted_source = cu_text_quote(source);

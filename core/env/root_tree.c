@@ -152,6 +152,17 @@ static void add_version_files(Tree *tree) {
     add_file(tree, ".", "version.txt", text, 0666);
 }
 
+/* What a clangd that is older than the toolkit needs, beside its flags. */
+static void add_clangd_files(Tree *tree) {
+    check(tree, mkdirat(tree->stage, CU_ROOT_CLANGD, 0777) == 0);
+    add_file(tree, CU_ROOT_CLANGD, "texture_fetch_functions.h",
+             "/* CUDA 12 dropped this header, which clang 15 and older still include. */\n", 0666);
+    add_file(tree, CU_ROOT_CLANGD, "prelude.h",
+             "/* CUDA's macro of this name breaks the attribute that libstdc++ 12 uses. */\n"
+             "#undef __noinline__\n#define __noinline__\n",
+             0666);
+}
+
 static void add_witnesses(Tree *tree) {
     g_autoptr(GPtrArray) witnesses = cu_root_witnesses(tree->toolkit);
     for (guint i = 0; i < witnesses->len; i++) {
@@ -178,6 +189,7 @@ bool cu_root_tree_build(const CuContext *context, const CuToolkit *toolkit, cons
     add_libraries(&tree);
     add_nvvm(&tree);
     add_version_files(&tree);
+    add_clangd_files(&tree);
     errno = tree.failure;
     return !tree.failure || cu_fail_errno(error, "cannot write %s", root);
 }

@@ -26,15 +26,21 @@ void cu_env_plan_free(CuEnvPlan *plan) {
     g_free(plan);
 }
 
+CuEnvStep *cu_env_plan_find(const CuEnvPlan *plan, const char *name) {
+    CU_EACH (CuEnvStep *, step, plan->steps)
+        if (g_str_equal(step->name, name))
+            return step;
+    return NULL;
+}
+
 void cu_env_plan_add(CuEnvPlan *plan, CuEnvStepKind kind, const char *name, const char *value) {
-    CU_EACH (CuEnvStep *, earlier, plan->steps) {
-        if (g_str_equal(earlier->name, name)) {
-            char *replaced = earlier->value;
-            earlier->kind = kind;
-            earlier->value = g_strdup(value);
-            g_free(replaced);
-            return;
-        }
+    CuEnvStep *earlier = cu_env_plan_find(plan, name);
+    if (earlier) {
+        char *replaced = earlier->value;
+        earlier->kind = kind;
+        earlier->value = g_strdup(value);
+        g_free(replaced);
+        return;
     }
     CuEnvStep *step = g_new(CuEnvStep, 1);
     *step = (CuEnvStep){kind, g_strdup(name), g_strdup(value)};

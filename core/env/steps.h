@@ -32,6 +32,8 @@ CuEnvPlan *cu_env_plan_new(void);
 void cu_env_plan_free(CuEnvPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuEnvPlan, cu_env_plan_free)
 
+/* The step for the variable NAME, or NULL. */
+CuEnvStep *cu_env_plan_find(const CuEnvPlan *plan, const char *name);
 /* Adds a step, in place of an earlier one for the same name. */
 void cu_env_plan_add(CuEnvPlan *plan, CuEnvStepKind kind, const char *name, const char *value);
 /* The same, where each @ in PATTERN stands for the plan's root. */

@@ -1,6 +1,14 @@
 # shellcheck shell=sh disable=SC2154
 _cuenv_words=" $* ${NVCC_PREPEND_FLAGS-} ${NVCC_APPEND_FLAGS-} "
 
+# A matrix must know whether this release compiled anything, or the build was up to date.
+if [ -n "${_CUENV_NVCC_MARK-}" ] && [ "$_cuenv_root" = "${_CUENV_EXEC-}" ]; then
+    case $_cuenv_words in
+    *' --version '* | *' -V '* | *' --list-gpu-'*) ;;
+    *) true 2>/dev/null >"$_CUENV_NVCC_MARK" ;;
+    esac
+fi
+
 # Older releases do not read NVCC_CCBIN, and a second -ccbin draws a warning.
 case $_cuenv_words in
 *' -ccbin'* | *' --compiler-bindir'*) ;;

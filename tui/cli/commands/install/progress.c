@@ -50,6 +50,10 @@ bool cu_confirm_plan(const CuCall *call, const CuInstallPlan *plan, GError **err
     g_autoptr(CuPage) page = cu_page_new(isatty(STDERR_FILENO) ? terminal_columns() : 0);
     cu_render_install_plan(page, call->context, plan, true);
     cu_page_print(page, stderr, false);
+    return cu_confirm_download(call, error);
+}
+
+bool cu_confirm_download(const CuCall *call, GError **error) {
     if (cu_call_has(call, "yes"))
         return true;
     if (!isatty(STDIN_FILENO))

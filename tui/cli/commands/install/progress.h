@@ -10,3 +10,5 @@ void cu_progress_show(CuProgress progress);
 void cu_progress_end(void);
 /* Shows the plan, and unless --yes was given asks whether to go on. */
 bool cu_confirm_plan(const CuCall *call, const CuInstallPlan *plan, GError **error);
+/* Only asks, about plans that were shown. */
+bool cu_confirm_download(const CuCall *call, GError **error);

@@ -1,15 +1,8 @@
-/* select, env and exec: one plan, saved, printed or carried out. */
+/* select and env: one plan, saved or printed. */
 #include "config/settings.h"
-#include "core/base/mounts.h"
-#include "core/env/exec.h"
 #include "core/env/selection.h"
 #include "tui/cli/output.h"
 #include "tui/render/switch.h"
-
-#include <errno.h>
-#include <unistd.h>
-
-enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 static CuEnvPlan *load_plan(CuCall *call, GError **error) {
     const char *spec = cu_call_argument(call, 0);
@@ -51,28 +44,6 @@ static CuExit print_script(CuCall *call, GError **error) {
     return CU_EXIT_DONE;
 }
 
-static CuExit run_command(CuCall *call, GError **error) {
-    if (!call->trailing || !*call->trailing) {
-        cu_error_set(error, "the command is missing. Usage: cuenv exec %s", call->command->arguments);
-        return CU_EXIT_FAILED;
-    }
-    g_autoptr(CuEnvPlan) plan = load_plan(call, error);
-    if (!plan)
-        return CU_EXIT_FAILED;
-    GStrv env = cu_env_for_command(call->context, plan, *call->trailing);
-    g_autoptr(GPtrArray) notes = cu_render_all_taken_off(call->context->env, env);
-    cu_say_all(notes);
-    /* execvpe searches this process's own PATH, and would hang on a dead mount. */
-    const char *path = g_environ_getenv(env, "PATH");
-    g_autofree char *searched = path ? cu_path_list_answering(path) : NULL;
-    if (searched)
-        g_setenv("PATH", searched, TRUE);
-    execvpe(*call->trailing, call->trailing, env);
-    const int cause = errno;
-    cu_say("cannot run %s: %s", *call->trailing, g_strerror(cause));
-    _exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
-}
-
 const CuCommand cu_command_select = {
     .name = "select",
     .arguments = "SPEC|none",
@@ -100,15 +71,4 @@ const CuCommand cu_command_env = {
                            {0}},
     .run = print_script,
     .without_settings = true,
-};
-
-const CuCommand cu_command_exec = {
-    .name = "exec",
-    .arguments = "[SPEC] -- COMMAND...",
-    .summary = "Run one command under a toolkit or the nearest pin",
-    .example = "cuenv exec 12.6 -- nvcc --version",
-    .most = 1,
-    .run = run_command,
-    .without_settings = true,
-    .runs_command = true,
 };

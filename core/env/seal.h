@@ -1,0 +1,26 @@
+/* A seal: the mounts under which a command finds one toolkit at /usr/local/cuda, and no other toolkit. */
+#pragma once
+
+#include "core/env/steps.h"
+#include "core/toolkit/inventory.h"
+
+/* Set for a sealed command. */
+#define CU_SEALED_VARIABLE "CUENV_SEALED"
+
+typedef enum {
+    CU_MOUNT_EMPTY,     /* an empty folder covers the path */
+    CU_MOUNT_KEEP,      /* what the path was before an empty folder covered its parent */
+    CU_MOUNT_LINK,      /* in such an empty folder, a link to the source */
+    CU_MOUNT_READ_ONLY, /* closes such a folder, where anything written would be lost */
+    CU_MOUNT_REPLACE,   /* the source stands in for the path */
+    CU_MOUNT_BLOCK,     /* the file cannot be opened */
+} CuMountKind;
+
+typedef struct {
+    CuMountKind kind;
+    char *path;
+    char *source; /* NULL for the kinds that have none */
+} CuMount;
+
+/* The CuMount, in order, that seal a command to TOOLKIT. PLAN, the toolkit's, gains what that needs. */
+GPtrArray *cu_seal_plan(CuInventory *inventory, const CuToolkit *toolkit, CuEnvPlan *plan);

@@ -1,0 +1,10 @@
+/* Why a command failed under a toolkit. */
+#pragma once
+
+#include "core/base/context.h"
+#include "core/base/finding.h"
+
+/* CuFinding for the output in FD, judged by the variables that the command had. */
+GPtrArray *cu_run_explain(const CuContext *context, GStrv env, int fd, GError **error);
+/* The same for output that is in memory. */
+GPtrArray *cu_run_explain_text(const CuContext *context, GStrv env, const GString *output, GError **error);

@@ -1,0 +1,83 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2030,SC2031
+load ../support/common
+load ../support/miniature
+
+setup() {
+    isolate
+    LOCAL=$CUENV_SYSROOT/usr/local
+    make_toolkit "$WORK/kits/mine" 12.4 && make_toolkit "$WORK/kits/other" 12.1 && make_toolkit "$LOCAL/cuda-13.0" 13.0
+    ln -s cuda-13.0 "$LOCAL/cuda"
+    export LOCAL CUENV_SEARCH_PATH=$WORK/kits
+}
+
+needs_namespaces() { unshare -Urm true || skip 'this machine permits no mount namespace'; }
+
+# As a distribution does that permits a namespace to bubblewrap alone, which makes its own with clone().
+refuse_namespaces() {
+    cc -shared -fPIC -o "$WORK/refuse.so" -x c - <<<'#include <errno.h>
+        int unshare(int flags) { errno = EPERM; return -1; }'
+    export LD_PRELOAD=$WORK/refuse.so ASAN_OPTIONS=verify_asan_link_order=0:${ASAN_OPTIONS-}
+}
+
+sealed() { cuenv exec --sealed 12.4 -- sh -ec "$1"; }
+
+finds_one_toolkit() {
+    usr=$CUENV_SYSROOT/usr
+    make_parts "$usr/bin" "$usr/include" "$usr/lib" 11.8
+    make_library "$usr/lib/libcuda.so.1" libcuda.so.1
+    mkdir "$LOCAL/share" && echo mine | tee "$LOCAL/notes" >"$usr/include/cudafoo.h"
+    contains "$(sealed '$LOCAL/cuda/bin/nvcc')" 'release 12.4'
+    contains "$(sealed "$usr/bin/nvcc")" 'release 12.4'
+    is "$(sealed 'grep -rhs CUDART_VERSION $LOCAL/*/include/ $WORK/kits/*/include/ $CUENV_SYSROOT/usr/include | sort -u')" '#define CUDART_VERSION  12040'
+    run ! sealed "cat $usr/lib/libcudart.so.11"
+    run ! sealed '$WORK/kits/other/bin/nvcc'
+    is "$(sealed "cat \$LOCAL/notes $usr/include/cudafoo.h; test -s $usr/lib/libcuda.so.1; id -u" | xargs)" "mine mine $(id -u)"
+    sealed "touch here \$LOCAL/share/made $usr/bin/made; echo >/dev/null"
+    ls here "$LOCAL/share/made" "$usr/bin/made"
+    run ! sealed 'touch $LOCAL/would-be-lost'
+    run -7 sealed 'exit 7'
+    contains "$("$LOCAL/cuda/bin/nvcc")" 'release 13.0'
+}
+
+@test "a sealed command finds the chosen toolkit, no other, and all else as it is" {
+    needs_namespaces
+    finds_one_toolkit
+}
+
+@test "so it does through bubblewrap" {
+    needs_namespaces
+    command -v bwrap || skip 'bubblewrap is not installed'
+    refuse_namespaces
+    finds_one_toolkit
+}
+
+@test "/usr/local/cuda may be absent, another toolkit's own folder, or the chosen one's" {
+    needs_namespaces
+    rm "$LOCAL/cuda"
+    contains "$(sealed '$LOCAL/cuda/bin/nvcc')" 'release 12.4'
+    mv "$LOCAL/cuda-13.0" "$LOCAL/cuda"
+    contains "$(sealed '$LOCAL/cuda/bin/nvcc')" 'release 12.4'
+    contains "$(cuenv exec --sealed 13.0 -- "$LOCAL/cuda/bin/nvcc")" 'release 13.0'
+}
+
+@test "a driver in a hidden toolkit's compat folder stays in reach" {
+    needs_namespaces
+    make_library "$LOCAL/cuda-13.0/compat/libcuda.so.580.65.06" libcuda.so.1
+    ln -s libcuda.so.580.65.06 "$LOCAL/cuda-13.0/compat/libcuda.so.1"
+    export LD_LIBRARY_PATH=$LOCAL/cuda/compat
+    sealed 'test -s "${LD_LIBRARY_PATH%%:*}/libcuda.so.1"; test ! -e $LOCAL/cuda-13.0/bin/nvcc'
+    rm "$LOCAL/cuda" && mv "$LOCAL/cuda-13.0" "$LOCAL/cuda"
+    contains "$(sealed 'test -s $LOCAL/cuda/compat/libcuda.so.1; $LOCAL/cuda/bin/nvcc')" 'release 12.4'
+}
+
+@test "where nothing may make a namespace, exec refuses and matrix says so" {
+    mkdir tools && printf '#!/bin/sh\necho not permitted >&2; exit 1\n' >tools/bwrap && chmod +x tools/bwrap
+    PATH=$PWD/tools:$PATH
+    refuse_namespaces
+    run -2 sealed 'touch ran'
+    contains "$output" 'cannot seal the command: this machine permits no mount namespace'
+    [[ ! -e ran ]]
+    run -0 cuenv matrix 12.4 -- true
+    contains "$output" 'not sealed'
+}

@@ -1,0 +1,190 @@
+/* Chooses a toolkit, installs what is lacking, runs a command, and explains and mends its failure. */
+#include "core/workflow/run_failure.h"
+#include "core/workflow/run_isolation.h"
+#include "core/workflow/run_toolkit.h"
+#include "tui/cli/commands/diagnose/fix.h"
+#include "tui/cli/commands/install/progress.h"
+#include "tui/cli/commands/switch/exec.h"
+#include "tui/cli/output.h"
+#include "tui/cli/relay.h"
+#include "tui/cli/signals.h"
+#include "tui/render/findings.h"
+#include "tui/render/install.h"
+#include "tui/render/switch.h"
+
+#include <errno.h>
+#include <sys/wait.h>
+
+typedef struct {
+    CuCall *call;
+    const char *const *command;
+    CuRequest install;
+    CuLaunchOptions options;
+    const CuToolkit *toolkit; /* one of the call's inventory */
+    GHashTable *tried;        /* the steps of fixes */
+    GPtrArray *said;          /* the notes that need no repeating */
+} Run;
+
+static bool take_toolkit(Run *run, const char *spec, GError **error) {
+    g_autofree char *kept = g_strdup(spec);
+    g_clear_pointer(&run->call->inventory, cu_inventory_free);
+    run->toolkit = cu_call_resolve(run->call, kept, error);
+    return run->toolkit != NULL;
+}
+
+static bool install(Run *run, CuTask *task, GError **error) {
+    const CuContext *context = run->call->context;
+    if (!cu_confirm_plan(run->call, task->plan, error))
+        return false;
+    cu_task_confirm(task);
+    g_autoptr(CuInstallResult) result = cu_install_finish(context, task, cu_progress_show, error);
+    cu_progress_end();
+    if (!result)
+        return false;
+    g_autofree char *summary = cu_install_summary(context, result);
+    if (result->changed)
+        cu_say("%s", summary);
+    return take_toolkit(run, result->plan->root, error);
+}
+
+static void print_plan(const Run *run, const CuTask *task) {
+    g_autoptr(CuPage) page = cu_output_page();
+    g_autofree char *title = task ? NULL : cu_toolkit_describe(run->toolkit);
+    if (task)
+        cu_render_install_plan(page, run->call->context, task->plan, true);
+    else
+        cu_page_line(page, CU_ROLE_PLAIN, "The command would run under %s, with nothing to install.", title);
+    cu_output_print(run->call, page);
+}
+
+/* Sets the run's toolkit. With --dry-run it only prints what that would take. */
+static bool provide(Run *run, GError **error) {
+    CuCall *call = run->call;
+    g_autoptr(CuPythonEnv) python = cu_run_python(call->context, run->command);
+    g_autoptr(GPtrArray) notes = cu_strings_new();
+    CuProvision provision = {0};
+    if (!cu_run_provide(cu_call_inventory(call), cu_call_argument(call, 0), python, run->install, &provision,
+                        notes, error))
+        return false;
+    g_autoptr(CuTask) task = provision.task;
+    g_autofree char *warning = cu_run_isolation_warning(call->context, python, run->command);
+    run->toolkit = provision.toolkit;
+    cu_say_all(notes);
+    if (warning)
+        cu_say("%s", warning);
+    if (task && !cu_task_wait(task, NULL, error))
+        return false;
+    if (cu_call_has(call, "dry-run"))
+        print_plan(run, task);
+    else if (task)
+        return install(run, task, error);
+    return true;
+}
+
+static void say_once(Run *run, const GPtrArray *notes) {
+    CU_EACH (const char *, note, notes) {
+        if (!cu_strings_contain(run->said, note))
+            cu_say("%s", note);
+        g_ptr_array_add(run->said, g_strdup(note));
+    }
+}
+
+static void show_findings(const CuContext *context, const GPtrArray *findings) {
+    g_autoptr(CuPage) page = cu_page_new(0);
+    cu_page_end(page);
+    cu_render_findings(page, context, findings);
+    cu_page_print(page, stderr, false);
+}
+
+/* The toolkit for the next try: the one that a step selected, else the one that a step installed. */
+static const char *spec_after(const CuFixPlan *plan, const CuToolkit *toolkit) {
+    if (plan->selected)
+        return plan->selected;
+    CU_EACH (const CuFixItem *, item, plan->items)
+        if (item->installed)
+            return item->installed->plan->root;
+    return toolkit->id;
+}
+
+/* Explains a failure, and offers what mends it. True if the command is to run again. */
+static bool mend(Run *run, const CuLaunch *launch, const GString *output, GError **error) {
+    const CuContext *context = run->call->context;
+    g_autoptr(GPtrArray) findings = cu_run_explain_text(context, launch->env, output, error);
+    if (!findings || findings->len == 0)
+        return false;
+    show_findings(context, findings);
+    const CuFixOptions options = {.install = run->install, .keeps_selection = true, .tried = run->tried};
+    g_autoptr(CuFixPlan) plan = cu_fix_plan_new(context, findings, options);
+    if (cu_fix_plan_count(plan, CU_ITEM_PLANNED) == 0 && cu_fix_plan_count(plan, CU_ITEM_FAILED) == 0)
+        return false;
+    fputc('\n', stderr);
+    cu_say("after these steps, the command can run again");
+    if (!cu_fix_on_terminal(run->call, plan, stderr, error) ||
+        !take_toolkit(run, spec_after(plan, run->toolkit), error))
+        return false;
+    cu_say("running the command again, under CUDA %s", cu_version_text(run->toolkit->version).text);
+    return true;
+}
+
+/* Runs the command until it is over for good, and gives its last wait status. */
+static bool run_command(Run *run, int *wait_status, GError **error) {
+    for (;;) {
+        g_autoptr(CuLaunch) launch =
+            cu_launch_new(cu_call_inventory(run->call), run->toolkit, run->command, run->options, error);
+        if (!launch)
+            return false;
+        g_autoptr(GPtrArray) taken_off = cu_render_all_taken_off(run->call->context->env, launch->env);
+        say_once(run, taken_off);
+        say_once(run, launch->notes);
+        g_autoptr(CuRelayed) relayed = cu_relay(launch, error);
+        if (!relayed)
+            return false;
+        *wait_status = relayed->wait_status;
+        errno = relayed->lost_output;
+        if (relayed->lost_output && relayed->lost_output != EPIPE)
+            return cu_fail_errno(error, "cannot write the command's output");
+        if (*wait_status == 0 || relayed->was_interrupted || cu_status_is_interruption(*wait_status))
+            return true;
+        /* The command's own failure is the result, whatever becomes of the mending. */
+        g_autoptr(GError) obstacle = NULL;
+        if (!mend(run, launch, relayed->output, &obstacle)) {
+            if (obstacle)
+                cu_say("%s", obstacle->message);
+            return true;
+        }
+    }
+}
+
+static CuExit run(CuCall *call, GError **error) {
+    g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) said = cu_strings_new();
+    Run run = {call,
+               cu_call_command(call, error),
+               cu_request_of_call(call),
+               .options = {.sets_architectures = true},
+               .tried = tried,
+               .said = said};
+    if (!run.command || !cu_call_sealer(call, &run.options.sealer, error) || !provide(&run, error))
+        return CU_EXIT_FAILED;
+    if (cu_call_has(call, "dry-run"))
+        return CU_EXIT_DONE;
+    int wait_status = 0;
+    if (!run_command(&run, &wait_status, error))
+        return CU_EXIT_FAILED;
+    cu_exit_like(wait_status);
+}
+
+const CuCommand cu_command_run = {
+    .name = "run",
+    .arguments = "[SPEC] -- COMMAND...",
+    .summary = "Install what a command needs, run it, and mend what fails",
+    .example = "cuenv run -- make",
+    .most = 1,
+    .options = (const CuOption[]){CU_OPTION_SEALED,
+                                  CU_OPTIONS_PROVISION,
+                                  {"yes", NULL,
+                                   "install, mend and run again without asking, and accept NVIDIA's licence"},
+                                  {0}},
+    .run = run,
+    .runs_command = true,
+};
