@@ -35,6 +35,10 @@ PKG_CHECK_EXISTS([msgpack-c], [msgpack=msgpack-c], [msgpack=msgpack])
 CU_NEED([MSGPACK], [$msgpack], [libmsgpack-dev], [msgpack-devel], [msgpack-c])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([these libraries are missing; ./bootstrap installs them:$missing])])
 
+dnl The headers of glibc 2.17 and Linux 3.10 lack these constants.
+AC_CHECK_DECL([DF_1_PIE], [], [AC_DEFINE([DF_1_PIE], [0x08000000])], [#include <elf.h>])
+AC_CHECK_DECL([XFS_SUPER_MAGIC], [], [AC_DEFINE([XFS_SUPER_MAGIC], [0x58465342])], [#include <linux/magic.h>])
+
 dnl Loading these as shared libraries takes a quarter of the time of a switch. Packages should still share them.
 AC_ARG_ENABLE([static-libraries], [AS_HELP_STRING([--disable-static-libraries],
   [link bin/cuenv to shared libraries even where static ones are installed])])

@@ -1,6 +1,7 @@
 #include "config/integration.h"
 
 #include "core/base/files.h"
+#include "core/base/kept_program.h"
 #include "core/env/selection.h"
 
 static const char common[] =
@@ -51,7 +52,7 @@ char *cu_integration_script(const CuContext *context, const char *shell_name, GE
         return NULL;
     }
     const CuShell *shell = cu_shell_find(shell_name, NULL);
-    g_autofree char *program = cu_context_program(context);
+    g_autofree char *program = cu_kept_program(context);
     g_autofree char *notices = cu_path(context->cache_dir, "shells");
     g_autofree char *selection = cu_selection_path(context, shell);
     const char *const variables[][2] = {

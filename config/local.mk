@@ -21,7 +21,7 @@ bashcompletion_DATA = config/completions/cuenv
 zshcompletion_DATA = config/completions/_cuenv
 fishcompletion_DATA = config/completions/cuenv.fish
 
-EXTRA_DIST += config/make-deb
+EXTRA_DIST += config/conda config/make-deb config/portable
 deb: dist
 	$(srcdir)/config/make-deb $(distdir).tar.gz $(VERSION)
 .PHONY: deb

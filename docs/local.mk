@@ -5,5 +5,6 @@ manual_DATA = $(wildcard $(srcdir)/docs/*.md $(srcdir)/docs/*.svg)
 EXTRA_DIST += $(manual_DATA) docs/cuenv.1.in docs/cuenv.conf.5 docs/make-man
 CLEANFILES += docs/cuenv.1
 
+# A build for another processor sets EMULATOR to the command that runs its programs.
 docs/cuenv.1: docs/cuenv.1.in docs/make-man bin/cuenv$(EXEEXT)
-	$(AM_V_GEN)$(MKDIR_P) docs && $(srcdir)/docs/make-man bin/cuenv <$(srcdir)/docs/cuenv.1.in >$@.new && mv $@.new $@
+	$(AM_V_GEN)$(MKDIR_P) docs && $(srcdir)/docs/make-man $(EMULATOR) bin/cuenv <$(srcdir)/docs/cuenv.1.in >$@.new && mv $@.new $@
