@@ -38,7 +38,7 @@ jobs:
           name: packages
           if-no-files-found: error
           path: |
-            build/cuenv-*.tar.gz
+            build/cuenv-*.tar.*
             build/cuenv-*.whl
             build/cuenv_*.deb
 

@@ -3,9 +3,8 @@
 
 #include "core/base/error.h"
 
-#include <unistd.h>
-
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define cu_path(...) g_build_filename(__VA_ARGS__, NULL)
 

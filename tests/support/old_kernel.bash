@@ -1,0 +1,8 @@
+# shellcheck shell=bash
+
+# Prints the path of the program that tests/support/old_kernel.c describes.
+old_kernel_program() {
+    local program=$BATS_RUN_TMPDIR/old_kernel
+    [[ -e $program ]] || cc -o "$program" "$TESTS/support/old_kernel.c"
+    echo "$program"
+}
