@@ -19,7 +19,7 @@ scripts_work() {
     local shell
     for shell in 'dash -c .' 'bash -c .' 'zsh -fc .' 'fish -Nc source fish' 'tcsh -fc source csh'; do
         read -r shell option verb suffix <<<"$shell"
-        run -0 env LD_LIBRARY_PATH="$B/lib64:/mine" "$shell" "$option" "$verb ${SCRIPT%.sh}.${suffix:-sh}
+        run -0 --separate-stderr env LD_LIBRARY_PATH="$B/lib64:/mine" "$shell" "$option" "$verb ${SCRIPT%.sh}.${suffix:-sh}
             nvcc && printenv LD_LIBRARY_PATH"
         is "$shell $output" "$shell Cuda compilation tools, release 12.6, V12.6.1"$'\n/mine'
     done

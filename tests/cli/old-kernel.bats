@@ -42,15 +42,13 @@ teardown() { stop_servers; }
     serve_miniatures
     cuenv install 12.6 --channel "$CHANNEL" --yes
     expected=$(fingerprint "$STORE/12.6.3-conda" | grep -v .cuenv/)
-    for answer in ENOSYS EPERM; do
-        "$OLD_KERNEL" $answer cuenv remove "$STORE/12.6.3-conda" --force
-        "$OLD_KERNEL" $answer cuenv install 12.6 --channel "$CHANNEL" --yes
-        is "$(fingerprint "$STORE/12.6.3-conda" | grep -v .cuenv/)" "$expected"
-    done
+    "$OLD_KERNEL" ENOSYS cuenv remove "$STORE/12.6.3-conda" --force
+    "$OLD_KERNEL" ENOSYS cuenv install 12.6 --channel "$CHANNEL" --yes
+    is "$(fingerprint "$STORE/12.6.3-conda" | grep -v .cuenv/)" "$expected"
 }
 
 @test "no archive writes outside its tree" {
-    for member in absolute-link chained-link link-below-link; do
+    for member in absolute-link chained-link hard-link; do
         "$TESTS/support/publish" "$WORK/$member" --member $member
         run -2 "$OLD_KERNEL" ENOSYS cuenv install 12.6 --with curand --channel "file://$WORK/$member/conda-forge" --yes
         contains "$output" libcurand

@@ -23,7 +23,8 @@ setup() {
 
 teardown() { close_terminal && stop_servers; }
 
-# A system of glibc 2.17, BusyBox and the archive, with no locale, terminal description or certificate.
+# [ANSWER]: a system of glibc 2.17, BusyBox and the archive, with no locale, terminal description or certificate.
+# Newer system calls get ANSWER.
 make_bare_root() {
     ROOT=$WORK/root
     mkdir -p "$ROOT"/{bin,etc,home,lib64,opt,tmp}
@@ -31,7 +32,7 @@ make_bare_root() {
     cp /bin/busybox "$ROOT/bin"
     for name in sh env tar grep; do ln -s busybox "$ROOT/bin/$name"; done
     echo '127.0.0.1 channel.test' >"$ROOT/etc/hosts" && echo 'hosts: files' >"$ROOT/etc/nsswitch.conf"
-    BARE=("$(old_kernel_program)" ENOSYS bwrap --unshare-user --uid 1000 --bind "$ROOT" / --proc /proc --dev /dev
+    BARE=("$(old_kernel_program)" "${1-ENOSYS}" bwrap --unshare-user --uid 1000 --bind "$ROOT" / --proc /proc --dev /dev
         --clearenv --setenv HOME /home --setenv PATH /opt/bin:/bin)
     bare tar -xJ -C /opt --strip-components=1 <"$ARCHIVE"
 }
@@ -67,8 +68,8 @@ bare() { "${BARE[@]}" "$@"; }
     done
 }
 
-@test "on a system with no locale, a package's names stay UTF-8" {
-    make_bare_root
+@test "on a system with no locale, a package's names stay UTF-8, also under an old container's filter" {
+    make_bare_root EPERM
     mkdir "$ROOT/site" && sed 's|"setuid": \[|"accents": [("bin/caf\\u00e9", b"x", {})], &|' "$TESTS/support/publish" >publish
     python3 publish "$ROOT/site" --member accents
     bare cuenv install 12.6 --with curand --channel file:///site/conda-forge --yes

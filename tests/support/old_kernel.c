@@ -15,8 +15,8 @@ enum { FIRST_NEWER_CALL = 314 };
 #else
 enum { FIRST_NEWER_CALL = 274 };
 #endif
-/* glibc starts threads with clone3, and tries the older call only after ENOSYS. */
-enum { CALL_CLONE3 = 435 };
+/* A glibc that knows these two takes the older calls only after ENOSYS, so no filter can refuse them. */
+enum { CALL_CLONE3 = 435, CALL_FACCESSAT2 = 439 };
 
 int main(int count, char **words) {
     if (count < 3)
@@ -24,7 +24,8 @@ int main(int count, char **words) {
     const unsigned answer = strcmp(words[1], "EPERM") == 0 ? EPERM : ENOSYS;
     struct sock_filter steps[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, CALL_CLONE3, 0, 1),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, CALL_CLONE3, 1, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, CALL_FACCESSAT2, 0, 1),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
         BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, FIRST_NEWER_CALL, 0, 1),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | answer),
