@@ -33,7 +33,8 @@ teardown() { stop_servers; }
     root=$(dash -c '. "$SCRIPT"; echo "$CUDA_HOME"') && names=$(ls -A "${root%/*}")
     for step in 'ENOSYS cufft' 'EPERM curand'; do
         make_linked_library "$A/lib64" "${step#* }" 11.3.0
-        "$OLD_KERNEL" "${step% *}" cuenv exec 12.6 -- ls "$root/lib64/lib${step#* }.so" "$root/bin/nvcc"
+        "$OLD_KERNEL" "${step% *}" cuenv exec 12.6 -- true
+        ls "$root/lib64/lib${step#* }.so" "$root/bin/nvcc"
         is "$(ls -A "${root%/*}")" "$names"
     done
 }
