@@ -13,6 +13,7 @@ setup() {
     PATH=${PATH#*:}
     FIRST=$WORK/first/bin/cuenv KEPT=$HOME/.local/share/cuenv/program/$(uname -m)/bin/cuenv
 }
+teardown() { rm -rf "${ELSEWHERE-}"; }
 
 # Each script has to take another toolkit off the library path, which it asks cuenv about.
 scripts_work() {
@@ -70,10 +71,12 @@ scripts_work() {
 }
 
 @test "a cuenv on another file system is copied, once" {
-    other=$(mktemp -d /dev/shm/cuenv.XXXXXX) && mv "$WORK/first/bin" "$other"
-    "$other/bin/cuenv" --select 12.6 && before=$(stat -c %i "$KEPT") && "$other/bin/cuenv" --select 12.6 || true
-    rm -r "$other"
+    ELSEWHERE=$(mktemp -d /dev/shm/cuenv.XXXXXX) && mv "$WORK/first/bin" "$ELSEWHERE"
+    "$ELSEWHERE/bin/cuenv" --select 12.6
+    before=$(stat -c %i "$KEPT")
+    "$ELSEWHERE/bin/cuenv" --select 12.6
     is "$(stat -c %i "$KEPT")" "$before"
+    rm -r "$ELSEWHERE"
     scripts_work
 }
 
