@@ -10,7 +10,7 @@ load ../support/terminal
 setup_file() {
     local top=$TESTS/.. files
     mapfile -t files < <(env -u CFLAGS "$top/bootstrap" package x86_64)
-    export ARCHIVE=${files[0]} WHEEL=${files[1]} PORTABLE=$top/build-portable USERS_PATH=$PATH
+    export ARCHIVE=${files[0]} WHEEL=${files[1]} PORTABLE=$top/build-portable PROGRAM_FOLDERS=$PATH
     export TOOLS=$REAL_HOME/.cache/cuenv-tests/.tools/packaging
     [[ -x $TOOLS/bin/uv ]] ||
         micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$TOOLS" actionlint pipx rattler-build uv
@@ -29,11 +29,11 @@ make_bare_root() {
     ROOT=$WORK/root
     mkdir -p "$ROOT"/{bin,etc,home,lib64,opt,tmp}
     cp -L "$PORTABLE"/x86_64/tools/*/sysroot/lib64/{ld-linux*,lib{c,m,dl,pthread,rt,resolv,nss_dns,nss_files}.so.?} "$ROOT/lib64"
-    cp /bin/busybox "$ROOT/bin"
+    cp /bin/busybox "$(old_kernel_program)" "$ROOT/bin"
     for name in sh env tar grep; do ln -s busybox "$ROOT/bin/$name"; done
     echo '127.0.0.1 channel.test' >"$ROOT/etc/hosts" && echo 'hosts: files' >"$ROOT/etc/nsswitch.conf"
-    BARE=("$(old_kernel_program)" "${1-ENOSYS}" bwrap --unshare-user --uid 1000 --bind "$ROOT" / --proc /proc --dev /dev
-        --clearenv --setenv HOME /home --setenv PATH /opt/bin:/bin)
+    BARE=(bwrap --unshare-user --uid 1000 --bind "$ROOT" / --proc /proc --dev /dev
+        --clearenv --setenv HOME /home --setenv PATH /opt/bin:/bin old_kernel "${1-ENOSYS}")
     bare tar -xJ -C /opt --strip-components=1 <"$ARCHIVE"
 }
 bare() { "${BARE[@]}" "$@"; }
@@ -111,7 +111,8 @@ script_works() { contains "$(fish -Nc "source ${SCRIPT%.sh}.fish && nvcc")" 12.6
 }
 
 @test "pipx installs it" {
-    "$TOOLS/bin/pipx" install --quiet "$WHEEL"
+    # pipx fetches a pip of its own.
+    env -u http_proxy -u https_proxy "$TOOLS/bin/pipx" install --quiet "$WHEEL"
     works_as "$HOME/.local/bin/cuenv"
 }
 
@@ -123,7 +124,7 @@ script_works() { contains "$(fish -Nc "source ${SCRIPT%.sh}.fish && nvcc")" 12.6
 }
 
 @test "the build for aarch64 runs its quick commands" {
-    mapfile -t files < <(HOME=$REAL_HOME PATH=$USERS_PATH CFLAGS=-O0 env -u http_proxy -u https_proxy "$TESTS/../bootstrap" package aarch64)
+    mapfile -t files < <(HOME=$REAL_HOME PATH=$PROGRAM_FOLDERS CFLAGS=-O0 env -u http_proxy -u https_proxy "$TESTS/../bootstrap" package aarch64)
     tar -xf "${files[0]}" --strip-components=1
     contains "${files[1]}" manylinux_2_17_aarch64
     arm() { qemu-aarch64-static -L "$PORTABLE"/aarch64/tools/aarch64-conda-linux-gnu/sysroot bin/cuenv "$@"; }
