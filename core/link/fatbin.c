@@ -102,15 +102,20 @@ static void note_entry(Reader *reader, const Entry *entry, guint64 payload) {
     if (entry->kind == ENTRY_CUBIN && !entry->compressed_size && !code->release.count &&
         reader->cubins_tried++ < CUBINS_TRIED)
         code->release = read_cubin_release(reader->fd, (CuExtent){payload, entry->size});
+    CuImage image = {CU_IMAGE_MACHINE, entry->arch, suffix};
     if (entry->kind == ENTRY_PTX)
-        add_image(code->images, (CuImage){CU_IMAGE_PTX, entry->arch, suffix});
+        image.kind = CU_IMAGE_PTX;
     else if (entry->kind == ENTRY_LTO)
-        add_image(code->images, (CuImage){CU_IMAGE_LTO, entry->arch, suffix});
-    else if (entry->kind == ENTRY_CUBIN)
-        add_image(code->images, (CuImage){CU_IMAGE_MACHINE, entry->arch, suffix});
+        image.kind = CU_IMAGE_LTO;
+    else if (entry->kind != ENTRY_CUBIN)
+        return;
+    add_image(code->images, image);
+    add_image(code->by_source->pdata[code->by_source->len - 1], image);
 }
 
 static bool read_entries(Reader *reader, guint64 at, guint64 end) {
+    if (at < end)
+        g_ptr_array_add(reader->code->by_source, g_array_new(FALSE, FALSE, sizeof(CuImage)));
     for (Entry entry; at < end; at += entry.header_size + entry.size) {
         if (!read_at(reader, at, &entry, sizeof entry) || entry.header_size < sizeof entry ||
             entry.header_size > end - at || entry.size > end - at - entry.header_size ||
@@ -145,6 +150,7 @@ static bool read_section(Reader *reader, CuExtent section) {
 CuGpuCode *cu_gpu_code_read(const CuBinary *binary, GError **error) {
     g_autoptr(CuGpuCode) code = g_new0(CuGpuCode, 1);
     code->images = g_array_new(FALSE, FALSE, sizeof(CuImage));
+    code->by_source = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     Reader reader = {.fd = binary->file.fd, .code = code};
     guint64 total = 0;
     for (guint i = 0; i < binary->fat_binaries->len; i++) {
@@ -161,6 +167,7 @@ CuGpuCode *cu_gpu_code_read(const CuBinary *binary, GError **error) {
 
 void cu_gpu_code_free(CuGpuCode *code) {
     g_array_unref(code->images);
+    g_ptr_array_unref(code->by_source);
     g_free(code);
 }
 
@@ -174,13 +181,39 @@ GPtrArray *cu_gpu_code_names(const CuGpuCode *code) {
     return names;
 }
 
-bool cu_gpu_code_serves(const CuGpuCode *code, CuImageKind kind, guint arch) {
-    for (guint i = 0; i < code->images->len; i++) {
-        const CuImage *image = &g_array_index(code->images, CuImage, i);
+static bool images_serve(const GArray *images, CuImageKind kind, guint arch) {
+    for (guint i = 0; i < images->len; i++) {
+        const CuImage *image = &g_array_index(images, CuImage, i);
         const bool crosses_generations = kind != CU_IMAGE_MACHINE && !image->suffix;
         if (image->kind == kind && image->arch <= arch && (image->suffix != 'a' || image->arch == arch) &&
             (crosses_generations || image->arch / 10 == arch / 10))
             return true;
     }
     return false;
+}
+
+bool cu_gpu_code_serves(const CuGpuCode *code, CuImageKind kind, guint arch) {
+    return images_serve(code->images, kind, arch);
+}
+
+static bool is_general(const GArray *images) {
+    for (guint i = 0; i < images->len; i++) {
+        const CuImage *image = &g_array_index(images, CuImage, i);
+        if (!image->suffix && image->kind != CU_IMAGE_LTO)
+            return true;
+    }
+    return false;
+}
+
+CuCoverage cu_gpu_code_coverage(const CuGpuCode *code, guint arch, bool driver_reads_ptx) {
+    const bool has_general = is_general(code->images);
+    CuCoverage coverage = {0};
+    CU_EACH (const GArray *, images, code->by_source) {
+        if (has_general && !is_general(images))
+            continue;
+        coverage.general++;
+        coverage.unserved += !images_serve(images, CU_IMAGE_MACHINE, arch) &&
+                             !(driver_reads_ptx && images_serve(images, CU_IMAGE_PTX, arch));
+    }
+    return coverage;
 }

@@ -17,9 +17,10 @@ typedef struct {
 } CuImage;
 
 typedef struct {
-    GArray *images;    /* each distinct CuImage, in order */
-    CuVersion ptx;     /* the newest PTX language version, or unknown */
-    CuVersion release; /* the CUDA release that its machine code names, or unknown */
+    GArray *images;       /* each distinct CuImage, in order */
+    GPtrArray *by_source; /* the same for each fat binary, of which every source file has its own */
+    CuVersion ptx;        /* the newest PTX language version, or unknown */
+    CuVersion release;    /* the CUDA release that its machine code names, or unknown */
 } CuGpuCode;
 
 CuGpuCode *cu_gpu_code_read(const CuBinary *binary, GError **error);
@@ -30,3 +31,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuGpuCode, cu_gpu_code_free)
 GPtrArray *cu_gpu_code_names(const CuGpuCode *code);
 /* Whether an image of this kind runs on a GPU of sm_ARCH. */
 bool cu_gpu_code_serves(const CuGpuCode *code, CuImageKind kind, guint arch);
+
+/* How many fat binaries are meant for any GPU, and how many of those cannot run on one. */
+typedef struct {
+    guint general;
+    guint unserved;
+} CuCoverage;
+
+/* For a GPU of sm_ARCH. Fat binaries that only have code such as sm_90a are extras, and are not counted. */
+CuCoverage cu_gpu_code_coverage(const CuGpuCode *code, guint arch, bool driver_reads_ptx);

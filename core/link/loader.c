@@ -13,22 +13,28 @@ typedef struct {
     const CuContext *context;
     GPtrArray *trace;
     GPtrArray *library_path;
+    const CuPreloader *preloader; /* may be NULL */
 } Loader;
 
-static void free_loaded(void *data) {
+static void clear_loaded(void *data) {
     CuLoaded *loaded = data;
     g_free(loaded->name);
     g_free(loaded->path);
     g_free(loaded->problem);
     g_clear_pointer(&loaded->binary, cu_binary_free);
-    g_free(loaded);
+}
+
+/* Forked traces share their first entries. */
+static void release_loaded(void *loaded) {
+    g_rc_box_release_full(loaded, clear_loaded);
 }
 
 /* The kernel hands the loader a program's real path. A library's origin is where it was found. */
 static char *expand(const CuContext *context, const CuLoaded *owner, const char *entry) {
     GString *text = g_string_new(entry);
     if (strchr(entry, '$')) {
-        g_autofree char *real = owner->binary->kind == CU_BINARY_PROGRAM ? cu_path_real(owner->path) : NULL;
+        const bool is_program = owner->binary && owner->binary->kind == CU_BINARY_PROGRAM;
+        g_autofree char *real = is_program ? cu_path_real(owner->path) : NULL;
         g_autofree char *origin = g_path_get_dirname(real ? real : owner->path);
         g_autofree char *multiarch = cu_context_system_path(context, "/usr/lib/" CU_TRIPLET);
         const char *lib = cu_is_folder(multiarch) ? "lib/" CU_TRIPLET : "lib64";
@@ -90,6 +96,11 @@ static bool try_run_path(const Loader *loader, CuLoaded *loaded, const CuLoaded 
     return try_folders(loaded, folders, (CuSearchRule){kind, NULL});
 }
 
+static bool try_preloader(const Loader *loader, CuLoaded *loaded, CuHit (*find)(const char *, void *)) {
+    g_auto(CuHit) hit = find(loaded->name, loader->preloader->data);
+    return try_file(loaded, hit.path, hit.found_by);
+}
+
 /* An RPATH also serves the libraries below its owner, and a RUNPATH only its owner, whose RPATH it voids. */
 static void search(const Loader *loader, CuLoaded *loaded) {
     const CuBinary *asker = loaded->requester->binary;
@@ -98,17 +109,21 @@ static void search(const Loader *loader, CuLoaded *loaded) {
         try_file(loaded, path, (CuSearchRule){CU_BY_FULL_PATH, NULL});
         return;
     }
-    for (const CuLoaded *owner = loaded->requester; owner && !asker->runpath; owner = owner->requester)
-        if (!owner->binary->runpath && try_run_path(loader, loaded, owner))
+    if (loader->preloader && try_preloader(loader, loaded, loader->preloader->before_loader))
+        return;
+    const bool has_runpath = asker && asker->runpath;
+    for (const CuLoaded *owner = loaded->requester; owner && !has_runpath; owner = owner->requester)
+        if (owner->binary && !owner->binary->runpath && try_run_path(loader, loaded, owner))
             return;
     if (try_folders(loaded, loader->library_path, (CuSearchRule){CU_BY_VARIABLE, "LD_LIBRARY_PATH"}))
         return;
-    if (asker->runpath && try_run_path(loader, loaded, loaded->requester))
+    if (has_runpath && try_run_path(loader, loaded, loaded->requester))
         return;
-    if (asker->skips_system_folders)
+    if (asker && asker->skips_system_folders)
         return;
     g_auto(CuHit) hit = cu_search_loader_system(loader->context, loaded->name);
-    try_file(loaded, hit.path, hit.found_by);
+    if (!try_file(loaded, hit.path, hit.found_by) && loader->preloader)
+        try_preloader(loader, loaded, loader->preloader->after_loader);
 }
 
 const CuLoaded *cu_loader_find(const GPtrArray *trace, const char *soname) {
@@ -122,7 +137,7 @@ const CuLoaded *cu_loader_find(const GPtrArray *trace, const char *soname) {
 static CuLoaded *request(const Loader *loader, const CuLoaded *requester, const char *name) {
     if (cu_loader_find(loader->trace, name))
         return NULL;
-    CuLoaded *loaded = g_new0(CuLoaded, 1);
+    CuLoaded *loaded = g_rc_box_new0(CuLoaded);
     loaded->name = g_strdup(name);
     loaded->requester = requester;
     search(loader, loaded);
@@ -142,12 +157,9 @@ static void preload(const Loader *loader, const char *list, const char *source) 
     }
 }
 
-static bool load_dependencies(const Loader *loader) {
-    g_autofree char *file = cu_context_system_path(loader->context, "/etc/ld.so.preload");
-    g_autofree char *listed = cu_file_read_head(file, PRELOAD_FILE_BYTES);
-    preload(loader, cu_context_get(loader->context, "LD_PRELOAD"), "LD_PRELOAD");
-    preload(loader, listed, "ld.so.preload");
-    for (guint i = 0; i < loader->trace->len; i++) {
+/* Loads what the entries from FIRST on need. False if that passes the limit. */
+static bool load_needed(const Loader *loader, guint first) {
+    for (guint i = first; i < loader->trace->len; i++) {
         const CuLoaded *loaded = loader->trace->pdata[i];
         for (guint j = 0; loaded->binary && j < loaded->binary->needed->len; j++)
             if (request(loader, loaded, loaded->binary->needed->pdata[j]) &&
@@ -157,21 +169,61 @@ static bool load_dependencies(const Loader *loader) {
     return true;
 }
 
+static GPtrArray *library_path_of(const CuContext *context, const GPtrArray *trace) {
+    return split_folders(context, trace->pdata[0], cu_context_get(context, "LD_LIBRARY_PATH"), ":;");
+}
+
+static bool load_at_start(const CuContext *context, GPtrArray *trace) {
+    g_autoptr(GPtrArray) library_path = library_path_of(context, trace);
+    const Loader loader = {context, trace, library_path, NULL};
+    g_autofree char *file = cu_context_system_path(context, "/etc/ld.so.preload");
+    g_autofree char *listed = cu_file_read_head(file, PRELOAD_FILE_BYTES);
+    preload(&loader, cu_context_get(context, "LD_PRELOAD"), "LD_PRELOAD");
+    preload(&loader, listed, "ld.so.preload");
+    return load_needed(&loader, 0);
+}
+
+/* Takes BINARY, which may be NULL. */
+static GPtrArray *new_trace(const char *path, CuBinary *binary) {
+    GPtrArray *trace = g_ptr_array_new_with_free_func(release_loaded);
+    CuLoaded *file = g_rc_box_new(CuLoaded);
+    *file = (CuLoaded){.name = g_strdup(path), .path = g_strdup(path), .binary = binary};
+    g_ptr_array_add(trace, file);
+    return trace;
+}
+
 GPtrArray *cu_loader_trace(const CuContext *context, const char *path, GError **error) {
     CuBinary *binary = cu_binary_open(path, error);
     if (!binary)
         return NULL;
-    g_autoptr(GPtrArray) trace = g_ptr_array_new_with_free_func(free_loaded);
-    CuLoaded *file = g_new(CuLoaded, 1);
-    *file = (CuLoaded){.name = g_strdup(path), .path = g_strdup(path), .binary = binary};
-    g_ptr_array_add(trace, file);
-    g_autoptr(GPtrArray) library_path =
-        split_folders(context, file, cu_context_get(context, "LD_LIBRARY_PATH"), ":;");
-    const Loader loader = {context, trace, library_path};
-    if (!binary->native || !binary->needed->len || load_dependencies(&loader))
+    g_autoptr(GPtrArray) trace = new_trace(path, binary);
+    if (!binary->native || !binary->needed->len || load_at_start(context, trace))
         return g_steal_pointer(&trace);
     cu_error_set(error, "%s needs more than %d libraries, which is cuenv's limit", path, MOST_LIBRARIES);
     return NULL;
+}
+
+GPtrArray *cu_loader_start(const CuContext *context, const char *path) {
+    GPtrArray *trace = new_trace(path, cu_binary_open(path, NULL));
+    load_at_start(context, trace);
+    return trace;
+}
+
+GPtrArray *cu_loader_fork(const GPtrArray *trace) {
+    GPtrArray *fork = g_ptr_array_new_full(trace->len, release_loaded);
+    CU_EACH (CuLoaded *, loaded, trace)
+        g_ptr_array_add(fork, g_rc_box_acquire(loaded));
+    return fork;
+}
+
+const CuLoaded *cu_loader_open(const CuContext *context, GPtrArray *trace, const CuLoaded *caller,
+                               const char *name, const CuPreloader *preloader) {
+    g_autoptr(GPtrArray) library_path = library_path_of(context, trace);
+    const Loader loader = {context, trace, library_path, preloader};
+    const guint first = trace->len;
+    const CuLoaded *loaded = request(&loader, caller, name);
+    load_needed(&loader, first);
+    return loaded ? loaded : cu_loader_find(trace, name);
 }
 
 const CuLoaded *cu_loader_resolve(const GPtrArray *trace, const char *name, const char *version) {

@@ -3,7 +3,7 @@
 
 #include "core/base/context.h"
 #include "core/link/binary.h"
-#include "core/link/search_rule.h"
+#include "core/link/search.h"
 
 typedef struct CuLoaded CuLoaded;
 struct CuLoaded {
@@ -17,6 +17,23 @@ struct CuLoaded {
 
 /* A CuLoaded for the file at PATH, then for each library in the loader's order. */
 GPtrArray *cu_loader_trace(const CuContext *context, const char *path, GError **error);
+/* A trace of the program at PATH, to which cu_loader_open adds. PATH need not be a readable program. */
+GPtrArray *cu_loader_start(const CuContext *context, const char *path);
+/* A trace that starts with the libraries of TRACE, and grows apart from it. */
+GPtrArray *cu_loader_fork(const GPtrArray *trace);
+
+/* What a program's own code does to find libraries. Both functions give an empty hit to leave it to others.
+ */
+typedef struct {
+    CuHit (*before_loader)(const char *soname, void *data);
+    CuHit (*after_loader)(const char *soname, void *data);
+    void *data;
+} CuPreloader;
+
+/* Adds what CALLER's dlopen of NAME, a soname or a path, would load, and gives the entry for NAME itself. */
+const CuLoaded *cu_loader_open(const CuContext *context, GPtrArray *trace, const CuLoaded *caller,
+                               const char *name, const CuPreloader *preloader);
+
 /* The one that answers to SONAME, or NULL. */
 const CuLoaded *cu_loader_find(const GPtrArray *trace, const char *soname);
 /* The first that defines a symbol, or NULL. */

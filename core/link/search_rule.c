@@ -20,6 +20,8 @@ CuSearchRuleText cu_search_rule_text(CuSearchRule rule) {
         [CU_BY_BESIDE_COMPILER] = "the nvcc beside the C++ compiler",
         [CU_BY_CMAKE_CACHE] = "%s in CMakeCache.txt",
         [CU_BY_WHEELS] = "NVIDIA's wheels in the Python environment",
+        [CU_BY_PACKAGE] = "the Python package that has it",
+        [CU_BY_BINDING] = "cuenv bind",
     };
     CuSearchRuleText words;
     g_snprintf(words.text, sizeof words.text, wordings[rule.by], rule.name);

@@ -21,6 +21,8 @@ typedef enum {
     CU_BY_BESIDE_COMPILER, /* CMake looks beside the C++ compiler */
     CU_BY_CMAKE_CACHE,     /* this entry of CMakeCache.txt */
     CU_BY_WHEELS,          /* NVIDIA's wheels in the Python environment */
+    CU_BY_PACKAGE,         /* a Python package loads its own copy first */
+    CU_BY_BINDING,         /* `cuenv bind` loads it when the package is imported */
 } CuFoundBy;
 
 typedef struct {

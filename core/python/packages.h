@@ -12,7 +12,7 @@ typedef enum {
     CU_VERDICT_CPU_ONLY,
     CU_VERDICT_BROKEN,
     CU_VERDICT_UNKNOWN,
-} CuVerdict;
+} CuPackageVerdict;
 
 typedef enum {
     CU_ABI_UNKNOWN,
@@ -46,7 +46,7 @@ typedef struct {
     GPtrArray *needs;            /* CuNeed, each before the libraries that it needs itself */
     bool after_torch;            /* it imports torch before it loads its own libraries */
     bool compiles;               /* it builds code with the toolkit's nvcc when it runs */
-    CuVerdict verdict;
+    CuPackageVerdict verdict;
     GPtrArray *findings; /* those of the report that concern it */
 } CuGpuPackage;
 
@@ -66,6 +66,17 @@ CuPackageReport *cu_packages_examine(const CuContext *context, const CuPythonEnv
 void cu_package_report_free(CuPackageReport *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuPackageReport, cu_package_report_free)
 
+/* One library of a package, as it loads when the package is imported. The caller owns the three lists. */
+typedef struct {
+    GPtrArray *process; /* CuLoaded: all that the Python process has by then */
+    GPtrArray *needs;   /* borrowed from PROCESS: the library, then all that it needs */
+    GPtrArray *findings;
+} CuFileInPackage;
+
+/* False, with FILE untouched, if no GPU package of ENV owns PATH. */
+bool cu_package_trace_file(const CuContext *context, const CuPythonEnv *env, const CuDriver *driver,
+                           const char *path, CuFileInPackage *file);
+
 /* The package with this distribution's or module's name, or NULL. */
 const CuGpuPackage *cu_package_report_find(const CuPackageReport *report, const char *name);
-const char *cu_verdict_name(CuVerdict verdict);
+const char *cu_package_verdict_name(CuPackageVerdict verdict);

@@ -9,11 +9,11 @@
 
 static const CuOption help_option = {"help", NULL, "show this help"};
 
-extern const CuCommandGroup cu_group_look, cu_group_switch, cu_group_install, cu_group_diagnose,
-    cu_group_measure, cu_group_cluster, cu_group_other;
-const CuCommandGroup *const cu_command_groups[] = {
-    &cu_group_look,    &cu_group_switch,  &cu_group_install, &cu_group_diagnose,
-    &cu_group_measure, &cu_group_cluster, &cu_group_other,   NULL};
+extern const CuCommandGroup cu_group_look, cu_group_python, cu_group_switch, cu_group_install,
+    cu_group_diagnose, cu_group_measure, cu_group_cluster, cu_group_other;
+const CuCommandGroup *const cu_command_groups[] = {&cu_group_look,     &cu_group_switch, &cu_group_install,
+                                                   &cu_group_diagnose, &cu_group_python, &cu_group_measure,
+                                                   &cu_group_cluster,  &cu_group_other,  NULL};
 
 GPtrArray *cu_command_names(void) {
     GPtrArray *names = g_ptr_array_new();
@@ -129,7 +129,7 @@ bool cu_call_parse(CuCall *call, char **words, GError **error) {
         const bool is_option = !after_divider && **words == '-' && !g_str_equal(*words, "-");
         if (command->runs_command && is_divider)
             call->trailing = words + 1;
-        else if (command->runs_command && call->arguments->len == command->most)
+        else if (command->runs_command && call->arguments->len == command->most && !is_option)
             call->trailing = words;
         else if (is_divider)
             after_divider = true;

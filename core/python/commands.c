@@ -1,0 +1,123 @@
+#include "core/python/commands.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+
+#include <string.h>
+
+#define ADD(words, ...) add_words(words, (const char *const[]){__VA_ARGS__, NULL})
+
+static void add_words(GPtrArray *words, const char *const *more) {
+    for (; *more; more++)
+        g_ptr_array_add(words, g_strdup(*more));
+}
+
+static bool is_on_path(const CuContext *context, const char *program) {
+    g_autofree char *path = cu_context_find_program(context, program);
+    return path != NULL;
+}
+
+static void start_conda(GPtrArray *words, const CuContext *context, const CuPythonEnv *env, bool restores) {
+    if (env->installer == CU_INSTALLER_PIXI) {
+        ADD(words, "pixi", restores ? "reinstall" : "add", "--manifest-path", env->project);
+        return;
+    }
+    const char *client = "conda";
+    if (!is_on_path(context, client) && is_on_path(context, "mamba"))
+        client = "mamba";
+    else if (!is_on_path(context, client) && is_on_path(context, "micromamba"))
+        client = "micromamba";
+    ADD(words, client, "install", "-y", "-p", env->prefix, "-c", "conda-forge");
+    if (restores)
+        ADD(words, "--force-reinstall");
+}
+
+/* A project's tool has to know of a package, or its next sync takes it away again. */
+static bool start_project_tool(GPtrArray *words, const CuPythonEnv *env) {
+    if (env->installer == CU_INSTALLER_UV_PROJECT)
+        ADD(words, "uv", "add", "--project", env->project);
+    else if (env->installer == CU_INSTALLER_POETRY)
+        ADD(words, "poetry", "-C", env->project, "add");
+    else if (env->installer == CU_INSTALLER_PIXI)
+        ADD(words, "pixi", "add", "--manifest-path", env->project, "--pypi");
+    return words->len > 0;
+}
+
+static void start_uv(GPtrArray *words, const CuPythonEnv *env, CuPackageAction action,
+                     const GPtrArray *packages) {
+    ADD(words, "uv", "pip", action == CU_PACKAGES_REMOVE ? "uninstall" : "install", "--python",
+        env->interpreter);
+    if (action == CU_PACKAGES_ADD || action == CU_PACKAGES_REMOVE)
+        return;
+    if (action == CU_PACKAGES_REPLACE) {
+        CU_EACH (const char *, package, packages)
+            cu_strings_add(words, "--reinstall-package=%.*s", (int)strcspn(package, "[<>=!~"), package);
+        return;
+    }
+    ADD(words, "--reinstall", "--no-deps");
+    if (action == CU_PACKAGES_REBUILD)
+        ADD(words, "--no-build-isolation", "--no-cache");
+}
+
+static void start_pip(GPtrArray *words, const CuPythonEnv *env, CuPackageAction action) {
+    if (env->installer == CU_INSTALLER_PIPX)
+        ADD(words, "pipx", "runpip", cu_path_name(env->prefix));
+    else
+        ADD(words, env->interpreter, "-m", "pip");
+    if (action == CU_PACKAGES_REMOVE) {
+        ADD(words, "uninstall", "-y");
+        return;
+    }
+    ADD(words, "install");
+    if (env->is_system)
+        ADD(words, "--user");
+    if (action != CU_PACKAGES_ADD)
+        ADD(words, "--force-reinstall");
+    if (action == CU_PACKAGES_RESTORE || action == CU_PACKAGES_REBUILD)
+        ADD(words, "--no-deps");
+    if (action == CU_PACKAGES_REBUILD)
+        ADD(words, "--no-build-isolation", "--no-cache-dir");
+}
+
+static bool uses_uv(const CuContext *context, const CuPythonEnv *env) {
+    if (env->installer == CU_INSTALLER_UV || env->installer == CU_INSTALLER_UV_PROJECT)
+        return true;
+    g_autofree char *pip = cu_python_env_locate(env, "pip");
+    return !pip && env->installer != CU_INSTALLER_PIPX && !env->is_system && is_on_path(context, "uv");
+}
+
+static void start_command(GPtrArray *words, const CuContext *context, const CuPythonEnv *env,
+                          CuPackageAction action, const GPtrArray *packages) {
+    const bool changes_choice = action == CU_PACKAGES_ADD || action == CU_PACKAGES_REPLACE;
+    if (action == CU_PACKAGES_ADD_CONDA || action == CU_PACKAGES_RESTORE_CONDA)
+        start_conda(words, context, env, action == CU_PACKAGES_RESTORE_CONDA);
+    else if (changes_choice && start_project_tool(words, env))
+        return;
+    else if (uses_uv(context, env))
+        start_uv(words, env, action, packages);
+    else
+        start_pip(words, env, action);
+}
+
+/* Requirements come from the environment's files, so one must not pass for an option, a path or an address.
+ */
+static bool is_requirement(const char *text) {
+    return g_ascii_isalnum(*text) &&
+           !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.,[]<>=!~*+")];
+}
+
+CuFixStep *cu_fix_packages(CuFinding *finding, const CuContext *context, const CuPythonEnv *env,
+                           CuPackageAction action, const GPtrArray *packages, const char *text) {
+    CU_EACH (const char *, package, packages)
+        if (!is_requirement(package))
+            return cu_finding_advise(finding, "%s by hand: '%s' is not a plain requirement.", text, package);
+    g_autoptr(GPtrArray) words = cu_strings_new();
+    start_command(words, context, env, action, packages);
+    CU_EACH (const char *, package, packages)
+        ADD(words, package);
+    g_ptr_array_add(words, NULL);
+    return cu_finding_add_step(finding, (CuFixStep){.kind = CU_FIX_PACKAGE,
+                                                    .text = text,
+                                                    .value = env->prefix,
+                                                    .words = (const char *const *)words->pdata});
+}

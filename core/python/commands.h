@@ -1,0 +1,19 @@
+/* Fix steps that add and remove packages, each a command of the installer that owns the environment. */
+#pragma once
+
+#include "core/base/finding.h"
+#include "core/python/environment.h"
+
+typedef enum {
+    CU_PACKAGES_ADD,
+    CU_PACKAGES_REPLACE, /* even if that version is installed, with what it requires */
+    CU_PACKAGES_RESTORE, /* the same, and nothing else is touched */
+    CU_PACKAGES_REMOVE,
+    CU_PACKAGES_REBUILD, /* for the torch that is installed */
+    CU_PACKAGES_ADD_CONDA,
+    CU_PACKAGES_RESTORE_CONDA,
+} CuPackageAction;
+
+/* PACKAGES are requirements, or conda's specs for the last two actions. TEXT leads up to the command. */
+CuFixStep *cu_fix_packages(CuFinding *finding, const CuContext *context, const CuPythonEnv *env,
+                           CuPackageAction action, const GPtrArray *packages, const char *text);

@@ -1,0 +1,124 @@
+/* What the files of this folder share while they examine an environment's packages. */
+#pragma once
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/facts/packages.h"
+#include "core/link/fatbin.h"
+#include "core/link/loader.h"
+#include "core/python/binding.h"
+#include "core/python/distribution.h"
+#include "core/python/packages.h"
+
+typedef enum {
+    CU_FAULT_NONE,
+    CU_FAULT_MISSING,
+    CU_FAULT_DAMAGED,
+    CU_FAULT_NO_SYMBOL,       /* the library lacks a symbol or a symbol version */
+    CU_FAULT_NO_TORCH_SYMBOL, /* the library uses a symbol that this torch lacks */
+    CU_FAULT_OLD_CUDNN,
+    CU_FAULT_OTHER_CUDA, /* it is a cuDNN for another major of CUDA */
+} CuFault;
+
+/* A library that importing a package reaches. */
+typedef struct {
+    const CuLoaded *loaded;
+    bool optional;
+    bool is_inherited; /* it was loaded before the package was imported */
+    CuFault fault;
+    const CuLoaded *user; /* the library that needs it */
+    const char *symbol;   /* what is lacking, for the two faults of symbols */
+    CuVersion version;    /* of a cuDNN at fault, or of its CUDA */
+} CuReached;
+
+typedef struct CuExamination CuExamination;
+
+/* A package under examination. */
+typedef struct {
+    CuExamination *examination;
+    CuGpuPackage *package;
+    CuDistribution *distribution;
+    const CuKnownPackage *known; /* NULL if the table lacks it */
+    GPtrArray *parts;            /* CuDistribution: itself, then those that are judged with it */
+    GPtrArray *files;            /* the libraries that it needs for any work on a GPU */
+    CuFinds finds;
+    bool is_bound;
+    const char *only_file; /* the one library of it to load, in place of FILES; or NULL */
+
+    /* Set by cu_import_trace. */
+    GPtrArray *trace;    /* CuLoaded */
+    GPtrArray *imported; /* the start of TRACE that is loaded once the import is over */
+    GPtrArray *reached;  /* CuReached */
+    GPtrArray *code;     /* CuGpuCode of its own libraries that have any */
+    char *damaged_file;
+} CuSubject;
+
+struct CuExamination {
+    const CuContext *context;
+    const CuPythonEnv *env;
+    const CuDriver *driver;
+    CuBinding *binding; /* may be NULL */
+    GPtrArray *distributions;
+    GHashTable *owners;       /* a library's path to the distribution whose copy is there */
+    GHashTable *by_name;      /* a library's file name to its path, in any distribution */
+    GPtrArray *wheel_folders; /* where NVIDIA's wheels keep their libraries */
+    GPtrArray *start;         /* CuLoaded: the interpreter and its libraries */
+    GPtrArray *subjects;      /* CuSubject */
+    const CuSubject *torch;   /* NULL if there is none */
+    GPtrArray *findings;
+};
+
+/* subjects.c: fills examination->subjects, torch first. */
+void cu_subjects_find(CuExamination *examination);
+void cu_subject_free(CuSubject *subject);
+/* The requirement of NAME in any of its parts, or NULL. */
+const CuRequirement *cu_subject_requires(const CuSubject *subject, const char *name);
+/* Adds FINDING to the report and to the package, and makes its verdict at least as bad as VERDICT. */
+CuFinding *cu_subject_report(CuSubject *subject, CuPackageVerdict verdict, CuFinding *finding);
+
+/* build_info.c: what the package's text files say of its build, and then what its libraries add. */
+void cu_build_read_stated(CuSubject *subject);
+void cu_build_read_libraries(CuSubject *subject);
+
+/* imports.c: follows what importing and using the package would load, and marks the faults. */
+void cu_import_trace(CuSubject *subject);
+/* Closes the libraries of a package that has no findings, since each holds a file open. */
+void cu_import_release(CuSubject *subject);
+/* Adds the CuLoaded of subject->only_file to NEEDS, and then those of all that it needs. */
+void cu_import_list_file(const CuSubject *subject, GPtrArray *needs);
+/* The copy of SONAME in the environment's wheels that suits a major of CUDA (0 for any), or NULL. */
+char *cu_wheel_copy(const CuExamination *examination, const char *soname, guint major);
+bool cu_is_torch_library(const char *name);
+
+/* import_faults.c: marks the libraries that are there and yet do not serve. */
+void cu_import_check(CuSubject *subject);
+bool cu_import_fails(const CuSubject *subject);
+
+/* file_rules.c: distributions that overwrote each other, or lost files. */
+void cu_index_files(CuExamination *examination);
+void cu_judge_files(CuExamination *examination);
+/* OWNER is the distribution to install again, or NULL. */
+void cu_report_damage(CuSubject *subject, const CuDistribution *owner, const char *path,
+                      CuPackageVerdict verdict);
+/* Whether it is one of the wheels that only carry NVIDIA's libraries and tools. */
+bool cu_distribution_is_nvidia(const CuDistribution *distribution);
+
+/* torch_rules.c: false if the package cannot work with the environment's torch, and so needs no more said. */
+bool cu_judge_against_torch(CuSubject *subject);
+/* Steps that make the package and the installed torch fit each other. */
+void cu_fix_for_torch(const CuSubject *subject, CuFinding *finding);
+/* Steps that install the build of torch that suits the driver and the GPUs together. */
+void cu_fix_torch_build(const CuExamination *examination, CuFinding *finding);
+
+/* library_rules.c: libraries that are missing, damaged or wrong. */
+void cu_judge_libraries(CuSubject *subject);
+/* missing_fix.c: gives each finding of missing libraries the one command that adds all that is missing. */
+void cu_fix_missing_libraries(CuExamination *examination);
+/* Whether a library that the package does not get calls for a finding. */
+bool cu_is_lacking(const CuSubject *subject, const CuReached *reached);
+/* Steps that install the package's GPU build for a major of CUDA. False if there is no such build. */
+bool cu_fix_package_build(const CuSubject *subject, CuFinding *finding, guint major);
+void cu_fix_bind(const CuExamination *examination, CuFinding *finding, const char *spec);
+
+/* machine_rules.c: the build against the driver, the GPUs and the compilers. */
+void cu_judge_machine(CuSubject *subject);

@@ -1,0 +1,195 @@
+/* Which distributions are GPU packages, and which of their libraries an import loads. */
+#include "core/facts/names.h"
+#include "core/python/examination.h"
+
+#include <string.h>
+
+enum { SOURCE_BYTES = 256 * 1024 };
+
+void cu_subject_free(CuSubject *subject) {
+    g_ptr_array_unref(subject->parts);
+    g_ptr_array_unref(subject->files);
+    g_clear_pointer(&subject->trace, g_ptr_array_unref);
+    g_clear_pointer(&subject->imported, g_ptr_array_unref);
+    g_ptr_array_unref(subject->reached);
+    g_ptr_array_unref(subject->code);
+    g_free(subject->damaged_file);
+    g_free(subject);
+}
+
+const CuRequirement *cu_subject_requires(const CuSubject *subject, const char *name) {
+    CU_EACH (CuDistribution *, part, subject->parts) {
+        const CuRequirement *requirement = cu_distribution_requires(part, name);
+        if (requirement)
+            return requirement;
+    }
+    return NULL;
+}
+
+CuFinding *cu_subject_report(CuSubject *subject, CuPackageVerdict verdict, CuFinding *finding) {
+    subject->package->verdict = MAX(subject->package->verdict, verdict);
+    if (!g_ptr_array_find(subject->examination->findings, finding, NULL))
+        cu_findings_append(subject->examination->findings, finding);
+    if (!g_ptr_array_find(subject->package->findings, finding, NULL))
+        cu_findings_append(subject->package->findings, cu_finding_ref(finding));
+    return finding;
+}
+
+static void free_need(void *data) {
+    CuNeed *need = data;
+    g_free(need->soname);
+    g_free(need->path);
+    g_free(need->wheel_path);
+    g_free(need);
+}
+
+static CuSubject *add_subject(CuExamination *examination, CuDistribution *distribution) {
+    cu_distribution_requirements(distribution);
+    CuGpuPackage *package = g_new0(CuGpuPackage, 1);
+    package->name = g_strdup(distribution->name);
+    package->version = g_strdup(distribution->version);
+    package->architectures = cu_strings_new();
+    package->needs = g_ptr_array_new_with_free_func(free_need);
+    package->findings = cu_findings_new();
+    CuSubject *subject = g_new(CuSubject, 1);
+    *subject = (CuSubject){.examination = examination,
+                           .package = package,
+                           .distribution = distribution,
+                           .parts = g_ptr_array_new(),
+                           .files = cu_strings_new(),
+                           .reached = g_ptr_array_new_with_free_func(g_free),
+                           .code = g_ptr_array_new_with_free_func((GDestroyNotify)cu_gpu_code_free)};
+    g_ptr_array_add(subject->parts, distribution);
+    g_ptr_array_add(examination->subjects, subject);
+    return subject;
+}
+
+/* Its own site folder comes first, since an editable install or a plugin may have the files elsewhere. */
+static void add_files(CuSubject *subject, const char *pattern) {
+    g_autoptr(GPtrArray) found = cu_folder_glob(subject->distribution->site, pattern);
+    if (!found->len && subject->distribution->source)
+        g_ptr_array_extend_and_steal(found, cu_folder_glob(subject->distribution->source, pattern));
+    CU_EACH (const CuDistribution *, part, subject->parts)
+        if (!found->len && !g_str_equal(part->site, subject->distribution->site))
+            g_ptr_array_extend_and_steal(found, cu_folder_glob(part->site, pattern));
+    g_ptr_array_extend_and_steal(subject->files, g_steal_pointer(&found));
+}
+
+static bool names_wheels(const CuSubject *subject) {
+    CU_EACH (CuDistribution *, part, subject->parts) {
+        const GPtrArray *requirements = cu_distribution_requirements(part);
+        CU_EACH (const CuRequirement *, requirement, requirements)
+            if (cu_wheel_of_distribution(requirement->name) ||
+                g_str_equal(requirement->name, "cuda-pathfinder"))
+                return true;
+    }
+    return false;
+}
+
+static void add_known(CuExamination *examination, CuDistribution *distribution, const CuKnownPackage *known) {
+    CuSubject *subject = add_subject(examination, distribution);
+    subject->known = known;
+    subject->package->module = g_strdup(known->module);
+    subject->package->compiles = known->compiler == CU_COMPILER_NVCC;
+    subject->package->after_torch = known->torch >= CU_TORCH_FIRST;
+    CU_EACH (CuDistribution *, part, examination->distributions)
+        if (cu_text_matches(part->name, known->parts))
+            g_ptr_array_add(subject->parts, part);
+    for (const char *const *pattern = known->files; *pattern; pattern++)
+        add_files(subject, *pattern);
+    /* A release from before its makers used NVIDIA's wheels does not look for them. */
+    subject->finds = !known->opens[0] || names_wheels(subject) ? known->finds : CU_FINDS_LOADER;
+    if (g_str_equal(known->module, "torch") && !examination->torch) {
+        g_ptr_array_insert(examination->subjects, 0,
+                           g_ptr_array_steal_index(examination->subjects, examination->subjects->len - 1));
+        examination->torch = subject;
+    }
+}
+
+typedef struct {
+    bool uses_gpu;
+    bool uses_torch;
+    const char *cut_short; /* a library that cannot be read, and is not as large as its RECORD says */
+} Contents;
+
+static void note_library(Contents *contents, const CuOwnedFile *file) {
+    g_autoptr(CuBinary) binary = cu_binary_open(file->path, NULL);
+    struct stat status;
+    if (!binary && file->size && stat(file->path, &status) == 0 && (guint64)status.st_size != file->size)
+        contents->cut_short = file->path;
+    if (!binary || !binary->native)
+        return;
+    contents->uses_gpu |= binary->fat_binaries->len > 0;
+    CU_EACH (const char *, soname, binary->needed) {
+        contents->uses_torch |= cu_is_torch_library(soname);
+        contents->uses_gpu |= cu_wheel_of_library(soname) || g_str_equal(soname, "libcuda.so.1");
+    }
+}
+
+static char *module_of(const CuDistribution *distribution, const char *library) {
+    if (!library || !cu_path_is_inside(library, distribution->site))
+        return g_strdelimit(g_strdup(distribution->name), "-", '_');
+    const char *relative = library + strlen(distribution->site) + 1;
+    return g_strndup(relative, strcspn(relative, "/."));
+}
+
+/* The code that loads a package's libraries is in its __init__.py, or in a file named for loading. */
+static void read_loading_code(CuSubject *subject) {
+    static const char *const preloads[] = {"*load_nvidia_dynamic_lib*", "*.load_library()*", "*nvidia*CDLL(*",
+                                           "*CDLL(*nvidia*", NULL};
+    g_autofree char *folder = cu_path(subject->distribution->site, subject->package->module);
+    g_autoptr(GPtrArray) sources = cu_folder_glob(folder, "{__init__,*load*}.py");
+    CU_EACH (const char *, source, sources) {
+        g_autofree char *text = cu_file_read_head(source, SOURCE_BYTES);
+        if (!text)
+            continue;
+        if (g_str_has_prefix(text, "import torch") || strstr(text, "\nimport torch") ||
+            strstr(text, "\nfrom torch"))
+            subject->package->after_torch = true;
+        if (cu_text_matches(text, preloads))
+            subject->finds = CU_FINDS_WHEELS;
+    }
+}
+
+static bool may_use_gpu(CuDistribution *distribution) {
+    return cu_distribution_is_nvidia(distribution) || cu_distribution_requires(distribution, "torch");
+}
+
+static void add_if_gpu_package(CuExamination *examination, CuDistribution *distribution) {
+    Contents contents = {0};
+    const bool is_nvidia = cu_distribution_is_nvidia(distribution);
+    if (!is_nvidia)
+        CU_EACH (const CuOwnedFile *, file, distribution->libraries)
+            note_library(&contents, file);
+    const bool is_in_doubt = contents.cut_short || (distribution->damaged_file && may_use_gpu(distribution));
+    if (!contents.uses_gpu && !contents.uses_torch && !is_in_doubt)
+        return;
+    CuSubject *subject = add_subject(examination, distribution);
+    subject->damaged_file = g_strdup(contents.cut_short);
+    /* What auditwheel copied into NAME.libs is loaded only by the package's other libraries. */
+    CU_EACH (const CuOwnedFile *, file, distribution->libraries)
+        if (!is_nvidia && !strstr(file->path, ".libs/"))
+            g_ptr_array_add(subject->files, g_strdup(file->path));
+    subject->package->module = module_of(distribution, subject->files->len ? subject->files->pdata[0] : NULL);
+    subject->package->after_torch = contents.uses_torch;
+    read_loading_code(subject);
+}
+
+static bool is_judged_with_another(const CuExamination *examination, const CuDistribution *distribution) {
+    const CuKnownPackage *whole = cu_known_package_of_part(distribution->name);
+    if (whole)
+        CU_EACH (const CuDistribution *, other, examination->distributions)
+            if (cu_text_matches(other->name, whole->names))
+                return true;
+    return false;
+}
+
+void cu_subjects_find(CuExamination *examination) {
+    CU_EACH (CuDistribution *, distribution, examination->distributions) {
+        const CuKnownPackage *known = cu_known_package(distribution->name);
+        if (known)
+            add_known(examination, distribution, known);
+        else if (!is_judged_with_another(examination, distribution))
+            add_if_gpu_package(examination, distribution);
+    }
+}
