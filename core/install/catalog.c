@@ -151,6 +151,15 @@ char *cu_offer_main_package(const CuOffer *offer, CuSourceId source, CuCpuId cpu
     return g_strndup(words, strcspn(words, " |"));
 }
 
+bool cu_package_is_anothers(const char *name, CuSourceId source, const CuOffer *offer) {
+    for (guint i = 0; cu_offer_at(i); i++) {
+        g_autofree char *package = cu_offer_main_package(cu_offer_at(i), source, CU_CPU_X86_64);
+        if (g_str_equal(package, name))
+            return cu_offer_at(i) != offer;
+    }
+    return false;
+}
+
 static bool expand_word(const char *word, CuPackageTest exists, void *data, GPtrArray *names) {
     g_auto(GStrv) alternatives = g_strsplit(word + (*word == '?'), "|", -1);
     for (char **name = alternatives; *name; name++) {

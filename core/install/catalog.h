@@ -26,6 +26,9 @@ const CuOffer *cu_offer_find(const char *name, GError **error);
 /* The package that has the version of OFFER. */
 char *cu_offer_main_package(const CuOffer *offer, CuSourceId source, CuCpuId cpu);
 
+/* Whether NAME is the main package of another component than OFFER. */
+bool cu_package_is_anothers(const char *name, CuSourceId source, const CuOffer *offer);
+
 /* One word of --with. */
 typedef struct {
     const CuOffer *offer;

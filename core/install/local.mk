@@ -90,6 +90,12 @@ libinstaller_a_SOURCES = \
     core/install/nvidia/site.h \
     core/install/parallel.c \
     core/install/parallel.h \
+    core/install/reuse/conda_cache.c \
+    core/install/reuse/conda_cache.h \
+    core/install/reuse/donors.c \
+    core/install/reuse/donors.h \
+    core/install/reuse/wheels.c \
+    core/install/reuse/wheels.h \
     core/install/source.c \
     core/install/source.h \
     core/install/store/assemble.c \
@@ -106,6 +112,8 @@ libinstaller_a_SOURCES = \
     core/install/unpack/download.h \
     core/install/unpack/members.c \
     core/install/unpack/members.h \
+    core/install/unpack/pieces.c \
+    core/install/unpack/pieces.h \
     core/install/unpack/placement.c \
     core/install/unpack/placement.h \
     core/install/unpack/prefix.c \

@@ -57,9 +57,13 @@ char *cu_lock_text(const CuInstallPlan *plan) {
 
 json_t *cu_install_plan_json(const CuInstallPlan *plan) {
     json_t *document = lock_json(plan);
-    for (guint i = 0; i < plan->packages->len; i++)
-        json_object_set_new(json_array_get(json_object_get(document, "packages"), i), "present",
-                            json_boolean(((const CuPackage *)plan->packages->pdata[i])->present));
+    for (guint i = 0; i < plan->packages->len; i++) {
+        const CuPackage *package = plan->packages->pdata[i];
+        json_t *entry = json_array_get(json_object_get(document, "packages"), i);
+        json_object_set_new(entry, "present", json_boolean(package->present));
+        json_object_set_new(entry, "copied_from", cu_json_text(package->donor));
+    }
+    json_object_set(document, "component_bytes", plan->component_bytes);
     json_object_set_new(document, "download_bytes", json_integer(cu_install_plan_download_bytes(plan)));
     json_object_set_new(document, "root", cu_json_text(plan->root));
     json_object_set_new(document, "notes", cu_json_strings(plan->notes));
@@ -89,6 +93,7 @@ static bool parse_package(CuInstallPlan *plan, const json_t *entry, GError **err
     package->members = g_strdup(cu_json_get_text(entry, "members"));
     package->license = g_strdup(cu_json_get_text(entry, "license"));
     package->is_host = json_is_true(json_object_get(entry, "host"));
+    package->donor = g_strdup(cu_json_get_text(entry, "copied_from"));
     package->present = json_is_true(json_object_get(entry, "present"));
     return true;
 }
@@ -127,6 +132,7 @@ CuInstallPlan *cu_install_plan_parse(const json_t *document, const char *what, G
     plan->origin = origin ? public_address(origin) : NULL;
     plan->root = g_strdup(cu_json_get_text(document, "root"));
     cu_json_read_strings(json_object_get(document, "components"), plan->components);
+    json_object_update(plan->component_bytes, json_object_get(document, "component_bytes"));
     cu_json_read_strings(json_object_get(document, "notes"), plan->notes);
     return g_steal_pointer(&plan);
 }
@@ -139,8 +145,11 @@ CuInstallPlan *cu_lock_load(const char *path, GError **error) {
     /* A saved `install --json` is a lock file too, but what it says of its machine does not hold here. */
     g_clear_pointer(&plan->root, g_free);
     g_ptr_array_set_size(plan->notes, 0);
-    CU_EACH (CuPackage *, package, plan->packages)
+    CU_EACH (CuPackage *, package, plan->packages) {
         package->present = false;
+        g_clear_pointer(&package->donor, g_free);
+    }
+    json_object_clear(plan->component_bytes);
     return plan;
 }
 

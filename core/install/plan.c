@@ -17,13 +17,14 @@ void cu_package_free(CuPackage *package) {
     g_free(package->checksum);
     g_free(package->members);
     g_free(package->license);
+    g_free(package->donor);
     g_free(package);
 }
 
 CuPackage *cu_package_copy(const CuPackage *package) {
     CuPackage *copy = g_memdup2(package, sizeof *package);
-    char **texts[] = {&copy->name,     &copy->version, &copy->url,    &copy->sha256,
-                      &copy->checksum, &copy->members, &copy->license};
+    char **texts[] = {&copy->name,     &copy->version, &copy->url,     &copy->sha256,
+                      &copy->checksum, &copy->members, &copy->license, &copy->donor};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = g_strdup(*texts[i]);
     return copy;
@@ -52,6 +53,7 @@ CuInstallPlan *cu_install_plan_new(void) {
     plan->components = cu_strings_new();
     plan->packages = new_packages();
     plan->notes = cu_strings_new();
+    plan->component_bytes = json_object();
     return plan;
 }
 
@@ -61,6 +63,7 @@ void cu_install_plan_free(CuInstallPlan *plan) {
     g_ptr_array_unref(plan->components);
     g_ptr_array_unref(plan->packages);
     g_ptr_array_unref(plan->notes);
+    json_decref(plan->component_bytes);
     g_free(plan);
 }
 
@@ -165,7 +168,7 @@ bool cu_install_plan_check(const CuInstallPlan *plan, GError **error) {
 gint64 cu_install_plan_download_bytes(const CuInstallPlan *plan) {
     gint64 total = 0;
     CU_EACH (const CuPackage *, package, plan->packages)
-        total += package->present ? 0 : package->size;
+        total += package->present || package->donor ? 0 : package->size;
     return total;
 }
 
@@ -174,6 +177,11 @@ bool cu_install_plan_is_installed(const CuInstallPlan *plan) {
         if (!package->present)
             return false;
     return true;
+}
+
+gint64 cu_install_plan_component_bytes(const CuInstallPlan *plan, const CuOffer *offer) {
+    const json_t *bytes = json_object_get(plan->component_bytes, offer->name);
+    return json_is_integer(bytes) ? json_integer_value(bytes) : -1;
 }
 
 /* In tenths. conda's packages of 12.6 grow 2.4 to 3.2 times; xz packs tighter, and gzip looser. The

@@ -7,6 +7,13 @@
 
 #define CU_LOCK_NAME "cuenv.lock"
 
+/* Where on this machine a package's files can be taken from. */
+typedef enum {
+    CU_DONOR_INSTALL,
+    CU_DONOR_CONDA_CACHE,
+    CU_DONOR_WHEEL,
+} CuDonorKind;
+
 typedef struct {
     CuSourceId layout; /* whose kind of archive it is */
     char *name;
@@ -20,6 +27,8 @@ typedef struct {
     char *license;
     bool is_host; /* it goes below CU_HOST_FOLDER */
     bool present; /* it is installed already, and need not be fetched */
+    char *donor;  /* else the folder to copy it from, or NULL if it is to be fetched */
+    CuDonorKind donor_kind;
 } CuPackage;
 
 typedef struct {
@@ -32,7 +41,8 @@ typedef struct {
     /* Not part of a lock file: */
     char *root;
     GPtrArray *notes;
-    bool is_from_cache; /* it rests on an index that may be up to an hour old */
+    json_t *component_bytes; /* for cu_install_plan_component_bytes */
+    bool is_from_cache;      /* it rests on an index that may be up to an hour old */
 } CuInstallPlan;
 
 void cu_package_free(CuPackage *package);
@@ -60,5 +70,8 @@ bool cu_install_plan_check(const CuInstallPlan *plan, GError **error);
 gint64 cu_install_plan_download_bytes(const CuInstallPlan *plan);
 /* Whether there is no package to add. */
 bool cu_install_plan_is_installed(const CuInstallPlan *plan);
+/* The size of a component's own archives in this release, whether the plan has it or not. -1 if the source
+   lacks it, or would have to be asked more. */
+gint64 cu_install_plan_component_bytes(const CuInstallPlan *plan, const CuOffer *offer);
 /* An estimate, since no source states unpacked sizes. */
 gint64 cu_install_plan_unpacked_bytes(const CuInstallPlan *plan);

@@ -1,5 +1,6 @@
 #include "core/install/request.h"
 
+#include "core/base/text.h"
 #include "core/install/conda_client.h"
 
 #include <stddef.h>
@@ -14,9 +15,10 @@ static const struct {
     size_t offset;
     bool is_path;
 } fields[] = {
-    TEXT(spec),   PATH(root),  TEXT(from),        TEXT(channel),    TEXT(mirror),   TEXT(profile),
-    TEXT(with),   TEXT(arch),  PATH(lock),        PATH(file),       TEXT(checksum), PATH(archives),
-    PATH(output), PATH(store), TEXT(set_channel), TEXT(set_mirror), TEXT(ca_file),  TEXT(host_compiler),
+    TEXT(spec),       PATH(root),     TEXT(from),          TEXT(channel), TEXT(mirror),
+    TEXT(profile),    TEXT(with),     TEXT(arch),          PATH(lock),    PATH(file),
+    TEXT(checksum),   PATH(archives), PATH(output),        PATH(store),   TEXT(set_channel),
+    TEXT(set_mirror), TEXT(ca_file),  TEXT(host_compiler), TEXT(stores),
 };
 
 json_t *cu_request_json(const CuContext *context, CuRequest request) {
@@ -25,8 +27,11 @@ json_t *cu_request_json(const CuContext *context, CuRequest request) {
     request.set_mirror = context->settings->mirror;
     request.ca_file = context->settings->ca_file;
     request.host_compiler = context->settings->host_compiler;
-    json_t *document = json_pack("{si sb sb sb}", "operation", request.operation, "refresh", request.refresh,
-                                 "repair", request.repair, "force", request.force);
+    g_autofree char *stores = cu_strings_join(context->settings->stores, "\n");
+    request.stores = stores;
+    json_t *document =
+        json_pack("{si sb sb sb sb}", "operation", request.operation, "refresh", request.refresh, "repair",
+                  request.repair, "force", request.force, "measures", request.measures);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
         const char *value = G_STRUCT_MEMBER(const char *, &request, fields[i].offset);
         g_autofree char *path = value && fields[i].is_path ? cu_context_expand(context, value) : NULL;
@@ -40,6 +45,7 @@ CuRequest cu_request_parse(const json_t *document) {
         .operation = (CuOperation)json_integer_value(json_object_get(document, "operation")),
         .refresh = json_is_true(json_object_get(document, "refresh")),
         .repair = json_is_true(json_object_get(document, "repair")),
+        .measures = json_is_true(json_object_get(document, "measures")),
         .force = json_is_true(json_object_get(document, "force")),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)

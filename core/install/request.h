@@ -34,7 +34,8 @@ typedef struct {
     const char *archives; /* a folder to look in before the network */
     const char *output;
     const char *store; /* if given, the last of the settings' stores, and the only one to look in */
-    bool refresh;      /* do not use a cached index */
+    bool refresh;      /* use neither a cached index nor files that the machine has */
+    bool measures;     /* give the plan the size of every component */
     bool repair;       /* replace the files that have changed, and not only those that are missing */
     bool force; /* remove a selected or damaged install, or overwrite another's file with a lock file */
     /* From the settings, which cu_request_json fills in: */
@@ -42,6 +43,7 @@ typedef struct {
     const char *set_mirror;
     const char *ca_file;
     const char *host_compiler;
+    const char *stores; /* all of them, one a line */
 } CuRequest;
 
 /* Makes its paths absolute. */

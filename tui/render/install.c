@@ -33,11 +33,20 @@ void cu_render_available(CuPage *page, const GArray *releases) {
     cu_page_table(page, table);
 }
 
-static void render_packages(CuPage *page, const CuInstallPlan *plan) {
+static gint64 copied_bytes(const CuInstallPlan *plan) {
+    gint64 total = 0;
+    CU_EACH (const CuPackage *, package, plan->packages)
+        total += package->donor ? package->size : 0;
+    return total;
+}
+
+static void render_packages(CuPage *page, const CuContext *context, const CuInstallPlan *plan) {
     g_autoptr(CuTable) table = cu_table_new();
     cu_table_column(table, CU_COLUMN_FIXED, "PACKAGE");
     cu_table_column(table, CU_COLUMN_FIXED, "VERSION");
     cu_table_column(table, CU_COLUMN_NUMBER, "SIZE");
+    if (copied_bytes(plan))
+        cu_table_column(table, CU_COLUMN_PATH, "COPIED FROM");
     CU_EACH (const CuPackage *, package, plan->packages) {
         g_autofree char *size = g_format_size((guint64)package->size);
         if (package->present)
@@ -45,6 +54,10 @@ static void render_packages(CuPage *page, const CuInstallPlan *plan) {
         cu_table_cell(table, CU_ROLE_PLAIN, "%s", package->name);
         cu_table_cell(table, CU_ROLE_DIM, "%s", package->version);
         cu_table_cell(table, CU_ROLE_PLAIN, "%s", size);
+        g_autofree char *donor =
+            package->donor ? cu_context_abbreviate(context, package->donor) : g_strdup("");
+        if (copied_bytes(plan))
+            cu_table_cell(table, CU_ROLE_DIM, "%s", donor);
     }
     cu_page_table(page, table);
     cu_page_gap(page);
@@ -59,7 +72,12 @@ static void render_sizes(CuPage *page, const CuInstallPlan *plan) {
     g_autofree char *download = g_format_size((guint64)cu_install_plan_download_bytes(plan));
     g_autofree char *unpacked = g_format_size((guint64)cu_install_plan_unpacked_bytes(plan));
     cu_page_label(page, "size");
-    if (cu_install_plan_download_bytes(plan))
+    g_autofree char *copied = g_format_size((guint64)copied_bytes(plan));
+    if (copied_bytes(plan))
+        cu_page_line(page, CU_ROLE_STRONG,
+                     "%s to fetch, and %s more that this machine has; about %s unpacked", download, copied,
+                     unpacked);
+    else if (!cu_install_plan_is_installed(plan))
         cu_page_line(page, CU_ROLE_STRONG, "%s of archives, about %s unpacked", download, unpacked);
     else
         cu_page_line(page, CU_ROLE_STRONG, "nothing to fetch: every package is installed");
@@ -67,8 +85,8 @@ static void render_sizes(CuPage *page, const CuInstallPlan *plan) {
 
 void cu_render_install_plan(CuPage *page, const CuContext *context, const CuInstallPlan *plan,
                             bool with_packages) {
-    if (with_packages && cu_install_plan_download_bytes(plan))
-        render_packages(page, plan);
+    if (with_packages && !cu_install_plan_is_installed(plan))
+        render_packages(page, context, plan);
     g_autofree char *components = cu_strings_join(plan->components, " ");
     g_autofree char *root = plan->root ? cu_context_abbreviate(context, plan->root) : NULL;
     cu_page_label(page, "release");

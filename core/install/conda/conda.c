@@ -177,6 +177,26 @@ static bool settle_headers(const CuQuery *query, CuInstallPlan *plan, CuSolver *
     return true;
 }
 
+/* A package counts for the first component that needs it, so cuSOLVER's size leaves out cuBLAS. */
+static void measure_components(CuInstallPlan *plan, CuSolver *solver) {
+    g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
+    for (const CuOffer *offer = cu_offers; offer->name; offer++) {
+        g_autoptr(GPtrArray) names = cu_strings_new();
+        if (!offer->conda || !cu_offer_expand(offer->conda, cu_solver_has, solver, names, NULL))
+            continue;
+        g_autoptr(GPtrArray) records = cu_solver_solve(solver, names, NULL, NULL);
+        gint64 bytes = 0;
+        for (guint i = 0; records && i < records->len; i++) {
+            const CuRecord *record = records->pdata[i];
+            const bool is_another = cu_package_is_anothers(record->name, CU_SOURCE_CONDA, offer);
+            if (!is_another && g_hash_table_add(counted, (void *)record))
+                bytes += json_integer_value(json_object_get(record->fields, "size"));
+        }
+        if (bytes)
+            json_object_set_new(plan->component_bytes, offer->name, json_integer(bytes));
+    }
+}
+
 static void note_culibos(CuInstallPlan *plan) {
     enum { FIRST_SEPARATE_MAJOR = 13 };
     if (plan->release.part[0] >= FIRST_SEPARATE_MAJOR && cu_strings_contain(plan->components, "cudart") &&
@@ -205,6 +225,8 @@ static bool fill_plan(CuQuery *query, CuInstallPlan *plan, GError **error) {
     if (!add_solved(query, plan, solver, names, error))
         return false;
     note_culibos(plan);
+    if (query->request->measures)
+        measure_components(plan, solver);
     return true;
 }
 

@@ -143,8 +143,8 @@ json_t *cu_repodata_fetch(CuNet *net, const char *url, CuNameTest keeps, GError 
     g_autoptr(CuZstream) stream = cu_zstream_new(cu_repodata_feed, repodata);
     const bool fetched =
         g_str_has_suffix(url, ".zst")
-            ? cu_net_stream(net, url, 0, cu_zstream_feed, stream, error) && cu_zstream_finish(stream, error)
-            : cu_net_stream(net, url, 0, cu_repodata_feed, repodata, error);
+            ? cu_net_stream(net, url, cu_zstream_feed, stream, error) && cu_zstream_finish(stream, error)
+            : cu_net_stream(net, url, cu_repodata_feed, repodata, error);
     json_t *records = fetched ? cu_repodata_finish(repodata, url, error) : NULL;
     if (!records && error && (*error)->domain != CU_NET_ERROR)
         g_prefix_error(error, "cannot read the index %s: ", url);

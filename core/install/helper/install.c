@@ -4,6 +4,8 @@
 #include "core/install/helper/pipeline.h"
 #include "core/install/helper/planner.h"
 #include "core/install/lock.h"
+#include "core/install/reuse/donors.h"
+#include "core/install/reuse/wheels.h"
 #include "core/install/store/assemble.h"
 #include "core/install/store/disk.h"
 #include "core/toolkit/toolkit.h"
@@ -71,9 +73,12 @@ static void follow_link(CuInstallPlan *plan) {
         plan->root = g_canonicalize_filename(target, store);
 }
 
-static bool is_installed(const CuInstalled *installed, const CuPackage *package) {
+static bool is_installed(const Install *install, const CuPackage *package) {
     g_autofree char *key = cu_package_key(package);
-    const CuContents *contents = cu_installed_kept_list(installed, key);
+    const CuContents *contents = cu_installed_kept_list(install->installed, key);
+    if (contents && contents->is_from_wheel &&
+        !cu_wheel_may_stand_in(install->request, install->plan, package))
+        return false;
     return contents && g_strcmp0(contents->sha256, package->sha256) == 0;
 }
 
@@ -84,12 +89,14 @@ static bool is_for_this_machine(const Install *install) {
 }
 
 /* Sets the plan against what is at its root, so that installing, adding and repairing are one thing. */
-static bool survey(Install *install, GError **error) {
+static bool compare_with_root(Install *install, GError **error) {
     CuInstallPlan *plan = install->plan;
     g_clear_pointer(&install->installed, cu_installed_free);
     install->is_done = false;
-    CU_EACH (CuPackage *, package, plan->packages)
+    CU_EACH (CuPackage *, package, plan->packages) {
         package->present = false;
+        g_clear_pointer(&package->donor, g_free);
+    }
     follow_link(plan);
     if (cu_root_is_vacant(plan->root) || !is_for_this_machine(install))
         return true;
@@ -106,9 +113,17 @@ static bool survey(Install *install, GError **error) {
     install->is_done = cu_installed_kept_list(installed, CU_OWN_KEY) &&
                        plan->components->len == installed->record->components->len;
     CU_EACH (CuPackage *, package, plan->packages) {
-        package->present = is_installed(installed, package);
+        package->present = is_installed(install, package);
         install->is_done &= package->present;
     }
+    return true;
+}
+
+static bool survey(Install *install, GError **error) {
+    if (!compare_with_root(install, error))
+        return false;
+    if (is_for_this_machine(install))
+        cu_donors_find(install->context, install->request, install->plan);
     return true;
 }
 
@@ -122,7 +137,7 @@ static char *archives_folder(const CuRequest *request) {
 static bool check_space(const CuPipeline *pipeline, GError **error) {
     gint64 bytes = cu_install_plan_unpacked_bytes(pipeline->plan) - cu_space_used(pipeline->folder);
     CU_EACH (const CuPackage *, package, pipeline->plan->packages)
-        if (!package->present &&
+        if (!package->present && !package->donor &&
             !(pipeline->archives && cu_folder_has(pipeline->archives, cu_package_file(package))))
             bytes += package->size;
     g_autofree char *store = g_path_get_dirname(pipeline->folder);

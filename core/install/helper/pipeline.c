@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/install/parallel.h"
+#include "core/install/reuse/donors.h"
 #include "core/install/unpack/unpack.h"
 
 #include <stdio.h>
@@ -10,14 +11,17 @@
 
 enum {
     CONNECTIONS = 4,
+    HELPERS = 8, /* more connections, for the pieces of large archives on a slow server */
+    IDLE_HELPER_MILLISECONDS = 20,
     TICK_MILLISECONDS = 100,
     RATE_TICKS = 50,
 };
 
 typedef struct {
     CuPackage *package;
-    char *stem;  /* the start of its paths in the pipeline's folder */
-    char *spool; /* NULL if the archive is the user's */
+    char *stem;     /* the start of its paths in the pipeline's folder */
+    bool is_copied; /* from a donor, and not fetched */
+    char *spool;    /* NULL if the archive is the user's */
     CuDownload *download;
 } Item;
 
@@ -29,6 +33,7 @@ typedef struct {
     GMutex mutex; /* for the table and the rest */
     GCond ended;
     bool is_over;
+    gint lost_donor; /* a package that was to be copied must be fetched after all */
     GError *error;
 } Run;
 
@@ -50,6 +55,7 @@ static Item *new_item(const CuPipeline *pipeline, CuPackage *package) {
         pipeline->archives ? cu_path(pipeline->archives, cu_package_file(package)) : NULL;
     Item *item = g_new0(Item, 1);
     item->package = package;
+    item->is_copied = package->donor != NULL;
     item->stem = stem_of(pipeline, package);
     const bool is_local = local && cu_is_file(local);
     if (!is_local)
@@ -82,6 +88,8 @@ static bool fetch_item(void *data, void *run_data, GError **unused G_GNUC_UNUSED
     const Item *item = data;
     Run *run = run_data;
     GError *error = NULL;
+    if (item->is_copied)
+        return true;
     if (g_atomic_pointer_get(&run->error))
         cu_download_abandon(item->download);
     else
@@ -89,6 +97,15 @@ static bool fetch_item(void *data, void *run_data, GError **unused G_GNUC_UNUSED
     if (!cu_download_wait(item->download, &error) || !keep_archive(run, item, &error))
         fail(run, error);
     return true;
+}
+
+static CuContents *copy(Run *run, const Item *item) {
+    CuContents *contents = cu_donor_copy(run->pipeline->plan, item->package, item->stem);
+    if (!contents) {
+        g_clear_pointer(&item->package->donor, g_free);
+        g_atomic_int_set(&run->lost_donor, true);
+    }
+    return contents;
 }
 
 /* Writing the list marks a package as unpacked. Its archive is then deleted, usually before it is flushed. */
@@ -99,7 +116,7 @@ static CuContents *unpack(Run *run, const Item *item, GError **error) {
         return NULL;
     const CuUnpacking unpacking = {run->pipeline->plan, item->package, item->download, item->stem,
                                    &run->consumed};
-    g_autoptr(CuContents) contents = cu_unpack(&unpacking, error);
+    g_autoptr(CuContents) contents = item->is_copied ? copy(run, item) : cu_unpack(&unpacking, error);
     g_autofree char *text = contents ? cu_contents_text(contents) : NULL;
     if (!text || !cu_file_create(list, text, strlen(text), false, error)) {
         cu_folder_remove(item->stem, NULL);
@@ -126,7 +143,7 @@ static CuProgress measure(Run *run) {
     CuProgress progress = {.phase = CU_PHASE_FETCHING};
     CU_EACH (const Item *, item, run->items) {
         progress.done += cu_download_bytes(item->download);
-        progress.total += item->package->size;
+        progress.total += item->is_copied ? 0 : item->package->size;
     }
     if (run->unpacked && progress.done >= progress.total) {
         progress.phase = CU_PHASE_UNPACKING;
@@ -136,8 +153,8 @@ static CuProgress measure(Run *run) {
     return progress;
 }
 
-static bool wait_a_tick(Run *run) {
-    const gint64 end = g_get_monotonic_time() + TICK_MILLISECONDS * G_TIME_SPAN_MILLISECOND;
+static bool wait_unless_over(Run *run, gint64 milliseconds) {
+    const gint64 end = g_get_monotonic_time() + milliseconds * G_TIME_SPAN_MILLISECOND;
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&run->mutex);
     while (!run->is_over && g_cond_wait_until(&run->ended, &run->mutex, end))
         continue;
@@ -149,7 +166,7 @@ static void *report_progress(void *data) {
     Run *run = data;
     gint64 history[RATE_TICKS];
     CuPhase phase = CU_PHASE_FETCHING;
-    for (guint tick = 0; wait_a_tick(run); tick++) {
+    for (guint tick = 0; wait_unless_over(run, TICK_MILLISECONDS); tick++) {
         CuProgress progress = measure(run);
         if (progress.phase != phase)
             tick = 0;
@@ -177,17 +194,43 @@ static void *unpack_all(void *data) {
     return NULL;
 }
 
+/* The largest archive gets help first, since it takes the longest to unpack. */
+static CuHelp help_once(const Run *run) {
+    CU_EACH (const Item *, item, run->items) {
+        const CuHelp help = cu_download_help(item->download, run->pipeline->net);
+        if (help != CU_HELP_NOT_NEEDED)
+            return help;
+    }
+    return CU_HELP_NOT_NEEDED;
+}
+
+/* A helper that is refused does not come back, so a server is left with as many connections as it allows. */
+static void *help_all(void *data) {
+    Run *run = data;
+    CuHelp help = CU_HELP_NOT_NEEDED;
+    while (help == CU_HELP_GIVEN ||
+           (help == CU_HELP_NOT_NEEDED && wait_unless_over(run, IDLE_HELPER_MILLISECONDS)))
+        help = help_once(run);
+    return NULL;
+}
+
 /* Fetching never waits for unpacking, so a slow decoder cannot leave the link idle. */
 static void run_threads(Run *run) {
     GThread *reporter = g_thread_new("progress", report_progress, run);
     GThread *unpacker = g_thread_new("unpack", unpack_all, run);
+    GThread *helpers[HELPERS];
+    for (int i = 0; i < HELPERS; i++)
+        helpers[i] = g_thread_try_new("help", help_all, run, NULL);
     cu_parallel(run->items, CONNECTIONS, fetch_item, run, NULL);
     g_thread_join(unpacker);
     g_mutex_lock(&run->mutex);
     run->is_over = true;
-    g_cond_signal(&run->ended);
+    g_cond_broadcast(&run->ended);
     g_mutex_unlock(&run->mutex);
     g_thread_join(reporter);
+    for (int i = 0; i < HELPERS; i++)
+        if (helpers[i])
+            g_thread_join(helpers[i]);
 }
 
 /* Sets STALE if it may have failed through what an earlier try left. */
@@ -209,6 +252,8 @@ static bool run_once(const CuPipeline *pipeline, GHashTable *unpacked, bool *sta
         *stale |= cu_download_was_stale(item->download);
     if (run.error)
         g_propagate_error(error, run.error);
+    if (!run.error && run.lost_donor)
+        return run_once(pipeline, unpacked, stale, error);
     return !run.error;
 }
 
@@ -230,7 +275,7 @@ static CuContents *find_unpacked(const CuPipeline *pipeline, CuPackage *package)
     g_autofree char *stem = stem_of(pipeline, package);
     g_autofree char *list = g_strconcat(stem, ".json", NULL);
     g_autoptr(CuContents) contents = cu_contents_load(list, stem, CU_STORED_BY_NUMBER, NULL);
-    if (!contents || !contents->sha256 ||
+    if (!contents || !contents->sha256 || contents->is_from_wheel ||
         (package->sha256 && !g_str_equal(package->sha256, contents->sha256)) || cu_contents_check(contents))
         return NULL;
     if (!package->sha256)

@@ -371,7 +371,8 @@ static bool plan_addition(CuQuery *query, const CuInstallPlan *record, CuInstall
     if (adds_anything(plan, record)) {
         if (!ask_source(query, NULL, plan, error))
             return false;
-    } else if (plan->source == CU_SOURCE_CONDA && may_lack_packages(query, record)) {
+    } else if (query->request->measures ||
+               (plan->source == CU_SOURCE_CONDA && may_lack_packages(query, record))) {
         /* The install has what was asked for, so a channel that cannot be reached is no error. */
         g_autoptr(GError) ignored = NULL;
         if (!ask_source(query, NULL, plan, &ignored))

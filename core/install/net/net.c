@@ -12,6 +12,7 @@ enum {
     BATCH_BYTES = 256 * 1024,
     BODY_BYTES = 32 * 1024 * 1024,
     STALL_SECONDS = 30,
+    OPTIONAL_STALL_SECONDS = 5,
     REDIRECTS = 10,
     RETRIES = 5,
     RETRIES_TO_CONNECT = 2,
@@ -19,7 +20,13 @@ enum {
     LONGEST_PAUSE_SECONDS = 60,
 };
 
-enum { HTTP_OK = 200, HTTP_UNAUTHORIZED = 401, HTTP_FORBIDDEN = 403, HTTP_NOT_FOUND = 404 };
+enum {
+    HTTP_OK = 200,
+    HTTP_PARTIAL = 206,
+    HTTP_UNAUTHORIZED = 401,
+    HTTP_FORBIDDEN = 403,
+    HTTP_NOT_FOUND = 404
+};
 enum {
     HTTP_TIMEOUT = 408,
     HTTP_BAD_RANGE = 416,
@@ -47,6 +54,7 @@ typedef struct {
     void *data;
     gint64 offset; /* of the next byte that the sink needs */
     gint64 skip;   /* bytes to drop because the server ignored Range; -1 before the body */
+    CuRange *range;
     bool is_probe;
     GString *batch;
     gint64 size;
@@ -157,8 +165,12 @@ static size_t on_body(char *bytes, size_t size G_GNUC_UNUSED, size_t count, void
     Transfer *transfer = data;
     if (!transfer->sink)
         return count;
-    if (transfer->skip < 0)
+    if (transfer->skip < 0) {
         transfer->skip = status_of(transfer) == HTTP_OK ? transfer->offset : 0;
+        transfer->range->is_honoured = status_of(transfer) == HTTP_PARTIAL;
+    }
+    if (transfer->range->is_optional && !transfer->range->is_honoured)
+        return 0;
     const size_t dropped = (size_t)MIN(transfer->skip, (gint64)count);
     transfer->skip -= (gint64)dropped;
     g_string_append_len(transfer->batch, bytes + dropped, (gssize)(count - dropped));
@@ -209,9 +221,10 @@ static void configure(Transfer *transfer) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, certificates);
         curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, certificates);
     }
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, net->stall_seconds);
+    const long stall_seconds = transfer->range->is_optional ? OPTIONAL_STALL_SECONDS : net->stall_seconds;
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, stall_seconds);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, net->stall_seconds);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, stall_seconds);
     curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, (long)BATCH_BYTES);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->message);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
@@ -224,8 +237,12 @@ static void configure(Transfer *transfer) {
 }
 
 static CURLcode attempt(Transfer *transfer) {
-    g_autofree char *range = g_strdup_printf("%" G_GINT64_FORMAT "-", transfer->offset);
-    curl_easy_setopt(transfer->curl, CURLOPT_RANGE, transfer->offset ? range : NULL);
+    const gint64 end = transfer->range->end;
+    g_autoptr(GString) range = g_string_new(NULL);
+    g_string_printf(range, "%" G_GINT64_FORMAT "-", transfer->offset);
+    if (end > transfer->offset)
+        g_string_append_printf(range, "%" G_GINT64_FORMAT, end - 1);
+    curl_easy_setopt(transfer->curl, CURLOPT_RANGE, transfer->offset || end ? range->str : NULL);
     transfer->skip = -1;
     const CURLcode code = curl_easy_perform(transfer->curl);
     deliver(transfer);
@@ -234,6 +251,8 @@ static CURLcode attempt(Transfer *transfer) {
 
 static int retries_for(const Transfer *transfer, CURLcode code) {
     const long status = status_of(transfer);
+    if (transfer->range->is_optional)
+        return 0;
     switch (code) {
     case CURLE_HTTP_RETURNED_ERROR:
         if (transfer->is_probe || status == HTTP_NOT_IMPLEMENTED)
@@ -326,8 +345,15 @@ static bool perform(Transfer *transfer, GError **error) {
     return false;
 }
 
-bool cu_net_stream(CuNet *net, const char *url, gint64 offset, CuSink sink, void *data, GError **error) {
-    return perform(&(Transfer){.net = net, .url = url, .sink = sink, .data = data, .offset = offset}, error);
+bool cu_net_stream_range(CuNet *net, const char *url, CuRange *range, CuSink sink, void *data,
+                         GError **error) {
+    Transfer transfer = {
+        .net = net, .url = url, .sink = sink, .data = data, .offset = range->start, .range = range};
+    return perform(&transfer, error);
+}
+
+bool cu_net_stream(CuNet *net, const char *url, CuSink sink, void *data, GError **error) {
+    return cu_net_stream_range(net, url, &(CuRange){0}, sink, data, error);
 }
 
 typedef struct {
@@ -344,8 +370,12 @@ static bool collect(const char *bytes, size_t count, void *data, GError **error)
 
 static GString *get(CuNet *net, const char *url, bool is_probe, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
-    Transfer transfer = {
-        .net = net, .url = url, .sink = collect, .data = &(Body){url, text}, .is_probe = is_probe};
+    Transfer transfer = {.net = net,
+                         .url = url,
+                         .sink = collect,
+                         .data = &(Body){url, text},
+                         .range = &(CuRange){0},
+                         .is_probe = is_probe};
     return perform(&transfer, error) ? g_steal_pointer(&text) : NULL;
 }
 
@@ -363,7 +393,7 @@ bool cu_net_was_refused(const GError *error) {
 }
 
 gint64 cu_net_size(CuNet *net, const char *url, GError **error) {
-    Transfer transfer = {.net = net, .url = url};
+    Transfer transfer = {.net = net, .url = url, .range = &(CuRange){0}};
     if (!perform(&transfer, error))
         return -1;
     if (transfer.size < 0)

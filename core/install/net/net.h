@@ -32,8 +32,18 @@ void cu_net_set_proxy(CuNet *net, const char *destination, const char *proxy);
 /* While set, every transfer fails at once. */
 void cu_net_set_stopped(CuNet *net, bool stopped);
 
-/* Hands SINK each byte from OFFSET on exactly once, across retries. */
-bool cu_net_stream(CuNet *net, const char *url, gint64 offset, CuSink sink, void *data, GError **error);
+/* Hands SINK each byte exactly once, across retries. */
+bool cu_net_stream(CuNet *net, const char *url, CuSink sink, void *data, GError **error);
+typedef struct {
+    gint64 start;
+    gint64 end; /* one past the last byte; 0 for the end of the file */
+    /* Another connection will fetch it otherwise, so it gets one try, and fails if the server ignores it. */
+    bool is_optional;
+    bool is_honoured; /* set before SINK is first called. If not, SINK gets the rest of the file. */
+} CuRange;
+
+bool cu_net_stream_range(CuNet *net, const char *url, CuRange *range, CuSink sink, void *data,
+                         GError **error);
 /* A whole body of at most 32 MiB. */
 GString *cu_net_get(CuNet *net, const char *url, GError **error);
 /* The same for a file that the server need not have, so that an HTTP error is not tried again. */

@@ -47,6 +47,12 @@ const json_t *cu_manifest_archive(const json_t *manifest, const char *component,
     return NULL;
 }
 
+gint64 cu_manifest_size(const json_t *archive) {
+    const json_t *size = json_object_get(archive, "size");
+    return json_is_string(size) ? g_ascii_strtoll(json_string_value(size), NULL, 10)
+                                : json_integer_value(size);
+}
+
 bool cu_manifest_add(const json_t *manifest, const char *url, const char *component, CuInstallPlan *plan,
                      GError **error) {
     const json_t *about = json_object_get(manifest, component);
@@ -59,8 +65,7 @@ bool cu_manifest_add(const json_t *manifest, const char *url, const char *compon
     if (!address || !version || !sha256 || !size)
         return cu_fail(error, "the manifest %s lacks the path, version, hash or size of %s", url, component);
     CuPackage *package = cu_install_plan_add(plan, CU_SOURCE_NVIDIA, component, version, address);
-    package->size =
-        json_is_string(size) ? g_ascii_strtoll(json_string_value(size), NULL, 10) : json_integer_value(size);
+    package->size = cu_manifest_size(archive);
     package->sha256 = g_strdup(sha256);
     package->license = g_strdup(cu_json_get_text(about, "license"));
     return true;

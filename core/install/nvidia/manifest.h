@@ -12,6 +12,8 @@ json_t *cu_manifest_load(const CuQuery *query, const char *product, const char *
 json_t *cu_manifest_parse(const char *text, size_t length, const char *url, GError **error);
 /* The entry with the archive of a component that suits the plan's processor and release, or NULL. */
 const json_t *cu_manifest_archive(const json_t *manifest, const char *component, const CuInstallPlan *plan);
+/* The size of that archive, or 0. */
+gint64 cu_manifest_size(const json_t *archive);
 /* Adds that archive to PLAN. URL is the manifest's. */
 bool cu_manifest_add(const json_t *manifest, const char *url, const char *component, CuInstallPlan *plan,
                      GError **error);

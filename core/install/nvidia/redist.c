@@ -32,6 +32,20 @@ static bool is_offered(const char *name, void *data) {
     return cu_manifest_archive(offered->manifest, name, offered->plan) || cu_addon_of_package(name);
 }
 
+static void measure_components(CuInstallPlan *plan, const json_t *manifest) {
+    for (guint i = 0; cu_offer_at(i); i++) {
+        const CuOffer *offer = cu_offer_at(i);
+        g_autoptr(GPtrArray) names = cu_strings_new();
+        gint64 bytes = 0;
+        cu_offer_expand(offer->nvidia, is_offered, &(Offered){manifest, plan}, names, NULL);
+        CU_EACH (const char *, name, names)
+            if (!cu_package_is_anothers(name, CU_SOURCE_NVIDIA, offer))
+                bytes += cu_manifest_size(cu_manifest_archive(manifest, name, plan));
+        if (names->len && offer->fit != CU_FIT_MAJOR)
+            json_object_set_new(plan->component_bytes, offer->name, json_integer(bytes));
+    }
+}
+
 static bool fill_plan(CuQuery *query, CuInstallPlan *plan, GError **error) {
     const CuVersionText release = cu_version_text(plan->release);
     g_autofree char *url = NULL;
@@ -44,6 +58,8 @@ static bool fill_plan(CuQuery *query, CuInstallPlan *plan, GError **error) {
     g_autoptr(GPtrArray) names = cu_source_choose(query, plan, is_offered, &(Offered){manifest, plan}, error);
     if (!names)
         return false;
+    if (query->request->measures)
+        measure_components(plan, manifest);
     CU_EACH (const char *, name, names) {
         const bool added = cu_manifest_archive(manifest, name, plan)
                                ? cu_manifest_add(manifest, url, name, plan, error)

@@ -9,6 +9,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define NEXT_RECORD CU_INSTALL_RECORD ".next"
 
@@ -106,10 +107,12 @@ static void claim_all(GHashTable *claims, const GPtrArray *lists, bool links) {
     CU_EACH (CuContents *, contents, lists) {
         for (guint i = 0; i < contents->entries->len;) {
             const CuEntry *entry = contents->entries->pdata[i];
-            if ((entry->target != NULL) == links && !claim(claims, entry->path, false))
+            if ((entry->target != NULL) == links && !claim(claims, entry->path, false)) {
                 g_ptr_array_remove_index(contents->entries, i);
-            else
+                contents->is_reusable = false;
+            } else {
                 i++;
+            }
         }
     }
 }
@@ -124,9 +127,18 @@ static void settle_conflicts(const GPtrArray *kept, const GPtrArray *fresh) {
     claim_all(claims, fresh, true);
 }
 
+/* Whether the install has another file there that is still as cuenv put it, such as one from a wheel. */
+static bool is_superseded(const CuInstalled *installed, const CuEntry *entry) {
+    const CuEntry *old = installed ? g_hash_table_lookup(installed->entries, entry->path) : NULL;
+    return old && !old->damage &&
+           (g_strcmp0(old->sha256, entry->sha256) != 0 || g_strcmp0(old->target, entry->target) != 0);
+}
+
 static bool place(const CuAssembly *assembly, CuTree *tree, const char *root, const CuEntry *entry,
                   GError **error) {
     g_autofree char *location = cu_path(root, entry->path);
+    if (is_superseded(assembly->installed, entry) && cu_tree_prepare(tree, entry->path, NULL))
+        unlink(location);
     if (cu_is_present(location)) {
         if (assembly->installed && cu_installed_keeps(assembly->installed, entry->path))
             return true;
@@ -150,11 +162,17 @@ static bool write_text(CuTree *tree, const char *root, const char *path, const c
     return cu_file_create(location, text, strlen(text), false, error);
 }
 
+static int compare_paths(const void *left, const void *right) {
+    return strcmp((*(const CuEntry *const *)left)->path, (*(const CuEntry *const *)right)->path);
+}
+
 /* Each list is written before its files, so that they are known as cuenv's even after a kill. */
 static bool place_all(const CuAssembly *assembly, CuTree *tree, const char *root, const GPtrArray *keys,
                       const GPtrArray *lists, GError **error) {
     for (guint i = 0; i < lists->len; i++) {
         const CuContents *contents = lists->pdata[i];
+        /* So that a list is the same whether its files were fetched or copied. */
+        g_ptr_array_sort(contents->entries, compare_paths);
         g_autofree char *path = cu_list_path(keys->pdata[i]);
         g_autofree char *text = cu_contents_text(contents);
         if (!write_text(tree, root, path, text, error))

@@ -96,6 +96,8 @@ CuContents *cu_contents_load(const char *path, const char *folder, CuStorage sto
     g_autoptr(CuContents) contents = cu_contents_new();
     const json_t *files = json_object_get(document, "files");
     contents->sha256 = g_strdup(cu_json_get_text(document, "sha256"));
+    contents->is_reusable = json_is_true(json_object_get(document, "reusable"));
+    contents->is_from_wheel = json_is_true(json_object_get(document, "from_wheel"));
     for (size_t i = 0; i < json_array_size(files); i++) {
         if (!load_entry(contents, json_array_get(files, i), folder, storage)) {
             cu_error_set(error, "%s: entry %zu is not valid", path, i + 1);
@@ -123,7 +125,8 @@ char *cu_contents_text(const CuContents *contents) {
     CU_EACH (const CuEntry *, entry, contents->entries)
         json_array_append_new(files, entry_json(entry));
     g_autoptr(json_t) document =
-        json_pack("{si ss? so}", "format", CONTENTS_FORMAT, "sha256", contents->sha256, "files", files);
+        json_pack("{si ss? sb sb so}", "format", CONTENTS_FORMAT, "sha256", contents->sha256, "reusable",
+                  contents->is_reusable, "from_wheel", contents->is_from_wheel, "files", files);
     return json_dumps(document, JSON_COMPACT);
 }
 

@@ -27,6 +27,8 @@ typedef struct {
 typedef struct {
     char *sha256;       /* of the archive that they came from */
     GPtrArray *entries; /* CuEntry */
+    bool is_reusable;   /* they are the whole package, and another install can copy them */
+    bool is_from_wheel; /* they stand in for the archive's files */
 } CuContents;
 
 CuContents *cu_contents_new(void);

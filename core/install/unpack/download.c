@@ -2,26 +2,41 @@
 
 #include "core/base/files.h"
 #include "core/install/net/digest.h"
+#include "core/install/unpack/pieces.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 256 * 1024 };
+enum {
+    READ_BYTES = 256 * 1024,
+    /* One connection that is this fast gets no help, since unpacking could not keep up with several. */
+    FAST_BYTES_PER_MICROSECOND = 64,
+    MICROSECONDS_TO_JUDGE = 50000,
+};
 
 struct CuDownload {
     CuPackage *package;
     char *path;
     bool local;
     CuFd fd;
+    bool resumed;
+    bool wrong; /* the bytes are not the package's */
+    bool refuses_ranges;
+
+    GMutex hashing; /* for these four; taken before the other mutex */
     CuDigest *whole;
     CuDigest *published; /* for a package with a checksum in place of its sha256 */
     gint64 hashed;
-    bool resumed;
     bool is_page;
-    bool wrong; /* the bytes are not the package's */
 
     GMutex mutex; /* for the rest */
     GCond changed;
+    CuPieces *pieces;
+    gint64 started;   /* the time of the first request */
+    gint64 own_bytes; /* that its own connection has brought since */
+    bool is_shared;   /* helpers may take pieces */
+    bool is_closed;   /* its own connection has ended, and they are to stop */
+    guint helpers;
     gint64 readable;
     bool finished;
     GError *error;
@@ -40,6 +55,7 @@ bool cu_write_at(int fd, const void *bytes, size_t count, gint64 offset) {
 CuDownload *cu_download_new(CuPackage *package, const char *path, bool local) {
     CuDownload *download = g_new(CuDownload, 1);
     *download = (CuDownload){.package = package, .path = g_strdup(path), .local = local, .fd = -1};
+    g_mutex_init(&download->hashing);
     g_mutex_init(&download->mutex);
     g_cond_init(&download->changed);
     return download;
@@ -49,6 +65,8 @@ void cu_download_free(CuDownload *download) {
     cu_fd_clear(&download->fd);
     EVP_MD_CTX_free(download->whole);
     EVP_MD_CTX_free(download->published);
+    g_clear_pointer(&download->pieces, cu_pieces_free);
+    g_mutex_clear(&download->hashing);
     g_mutex_clear(&download->mutex);
     g_cond_clear(&download->changed);
     g_clear_error(&download->error);
@@ -81,16 +99,63 @@ static bool refuse(CuDownload *download, const char *cause, GError **error) {
     return false;
 }
 
+static gint64 leading_bytes(CuDownload *download) {
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&download->mutex);
+    return cu_pieces_leading(download->pieces);
+}
+
+/* Hashes the file up to END, or to its own end if that comes first. */
+static bool hash_from_file(CuDownload *download, gint64 end, GError **error) {
+    g_autofree char *bytes = download->hashed < end ? g_malloc(READ_BYTES) : NULL;
+    while (download->hashed < end) {
+        const ssize_t count =
+            pread(download->fd, bytes, (size_t)MIN(end - download->hashed, READ_BYTES), download->hashed);
+        if (count <= 0)
+            return count == 0 || cu_fail_errno(error, "cannot read %s", download->path);
+        accept_bytes(download, bytes, (size_t)count);
+    }
+    return true;
+}
+
+/* One request for a piece. A helper's range is the optional one. */
+typedef struct {
+    CuDownload *download;
+    CuRange range;
+    gint64 offset; /* of the next byte */
+} Request;
+
+/* Gives whether the download still goes on. */
+static bool note_arrival(const Request *request, gint64 start) {
+    CuDownload *download = request->download;
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&download->mutex);
+    cu_pieces_add(download->pieces, start, request->offset);
+    if (!request->range.is_optional) {
+        download->own_bytes += request->offset - start;
+        download->is_shared = request->range.is_honoured && request->range.end;
+    }
+    return !download->is_closed;
+}
+
 static bool on_bytes(const char *bytes, size_t count, void *data, GError **error) {
-    CuDownload *download = data;
-    if (download->hashed + (gint64)count > download->package->size) {
-        download->is_page |= download->hashed == 0 && cu_net_is_page(bytes, count);
+    Request *request = data;
+    CuDownload *download = request->download;
+    const gint64 start = request->offset;
+    const gint64 end = request->offset += (gint64)count;
+    if (request->range.is_optional && end > download->package->size)
+        return cu_fail(error, "the server sent more than the range");
+    if (end > download->package->size) {
+        g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&download->hashing);
+        download->is_page |= start == 0 && cu_net_is_page(bytes, count);
         return refuse(download, "it is longer than its stated size", error);
     }
-    if (!cu_write_at(download->fd, bytes, count, download->hashed))
+    if (!cu_write_at(download->fd, bytes, count, start))
         return cu_fail_errno(error, "cannot write %s", download->path);
-    accept_bytes(download, bytes, count);
-    return true;
+    if (!note_arrival(request, start))
+        return cu_fail(error, "the download was stopped");
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&download->hashing);
+    if (start == download->hashed)
+        accept_bytes(download, bytes, count);
+    return hash_from_file(download, leading_bytes(download), error);
 }
 
 static bool take_what_is_there(CuDownload *download, GError **error) {
@@ -99,12 +164,14 @@ static bool take_what_is_there(CuDownload *download, GError **error) {
                                    : open(download->path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (download->fd < 0)
         return cu_fail_errno(error, "cannot open %s", download->path);
-    g_autofree char *bytes = g_malloc(READ_BYTES);
-    ssize_t count = 0;
-    while (download->hashed <= download->package->size && (count = read(download->fd, bytes, READ_BYTES)) > 0)
-        accept_bytes(download, bytes, (size_t)count);
-    download->resumed = !download->local && download->hashed > 0;
-    return count >= 0 || cu_fail_errno(error, "cannot read %s", download->path);
+    if (download->local)
+        return hash_from_file(download, download->package->size + READ_BYTES, error);
+    CuPieces *pieces = cu_pieces_load(download->fd, download->package->size);
+    download->resumed = cu_pieces_total(pieces) > 0;
+    g_mutex_lock(&download->mutex);
+    download->pieces = pieces;
+    g_mutex_unlock(&download->mutex);
+    return hash_from_file(download, leading_bytes(download), error);
 }
 
 static bool check(CuDownload *download, GError **error) {
@@ -126,16 +193,87 @@ static bool check(CuDownload *download, GError **error) {
     return true;
 }
 
-/* A server that states no length ends a dropped connection just as it does a whole file. */
-static bool take_the_rest(CuDownload *download, CuNet *net, GError **error) {
-    for (gint64 before = -1; before < download->hashed && download->hashed < download->package->size;) {
-        before = download->hashed;
-        if (!cu_net_stream(net, download->package->url, before, on_bytes, download, error))
+static bool stream(Request *request, CuNet *net, GError **error) {
+    CuDownload *download = request->download;
+    request->offset = request->range.start;
+    /* An open end shows a file that is too long. */
+    if (request->range.end == download->package->size)
+        request->range.end = 0;
+    const bool done =
+        cu_net_stream_range(net, download->package->url, &request->range, on_bytes, request, error);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&download->mutex);
+    cu_pieces_release(download->pieces, request->range.start);
+    download->helpers -= request->range.is_optional;
+    g_cond_broadcast(&download->changed);
+    return done;
+}
+
+/* With no piece left, it waits for the helpers, since one may give its piece back. */
+static bool claim_own(CuDownload *download, CuRange *range) {
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&download->mutex);
+    if (!download->started)
+        download->started = g_get_monotonic_time();
+    while (!cu_pieces_claim(download->pieces, &range->start, &range->end)) {
+        if (!download->helpers)
             return false;
-        if (download->is_page)
+        g_cond_wait(&download->changed, &download->mutex);
+    }
+    if (download->refuses_ranges)
+        range->end = 0;
+    return true;
+}
+
+/* A server that states no length ends a dropped connection just as it does a whole file, so this goes on for
+   as long as requests bring anything. */
+static bool take_pieces(CuDownload *download, CuNet *net, GError **error) {
+    for (Request request = {download, {0}, 0}; claim_own(download, &request.range);) {
+        g_autoptr(GError) failure = NULL;
+        const bool done = stream(&request, net, &failure);
+        const bool brought_nothing = request.offset == request.range.start;
+        if (brought_nothing && request.range.end && (done || cu_net_was_refused(failure))) {
+            download->refuses_ranges = true;
+            continue;
+        }
+        if (!done) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        }
+        if (brought_nothing || (request.range.start == 0 && download->is_page))
             break;
     }
     return true;
+}
+
+static bool take_the_rest(CuDownload *download, CuNet *net, GError **error) {
+    const bool done = take_pieces(download, net, error);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&download->mutex);
+    download->is_closed = true;
+    while (download->helpers)
+        g_cond_wait(&download->changed, &download->mutex);
+    if (!done || download->readable < download->package->size)
+        return done;
+    return cu_pieces_drop_map(download->pieces) || cu_fail_errno(error, "cannot write %s", download->path);
+}
+
+static bool claim_for_helper(CuDownload *download, CuRange *range) {
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&download->mutex);
+    const gint64 elapsed = g_get_monotonic_time() - download->started;
+    const bool is_slow =
+        elapsed > MICROSECONDS_TO_JUDGE && download->own_bytes < elapsed * FAST_BYTES_PER_MICROSECOND;
+    if (!download->is_shared || download->is_closed || !is_slow || !cu_pieces_start_map(download->pieces) ||
+        !cu_pieces_claim(download->pieces, &range->start, &range->end))
+        return false;
+    download->helpers++;
+    return true;
+}
+
+CuHelp cu_download_help(CuDownload *download, CuNet *net) {
+    Request request = {download, {.is_optional = true}, 0};
+    if (!claim_for_helper(download, &request.range))
+        return CU_HELP_NOT_NEEDED;
+    g_autoptr(GError) ignored = NULL;
+    return stream(&request, net, &ignored) && request.offset > request.range.start ? CU_HELP_GIVEN
+                                                                                   : CU_HELP_REFUSED;
 }
 
 static bool fetch(CuDownload *download, CuNet *net, GError **error) {
@@ -160,7 +298,8 @@ static void finish(CuDownload *download, GError *error) {
 
 void cu_download_run(CuDownload *download, CuNet *net) {
     GError *error = NULL;
-    if (!fetch(download, net, &error) && !download->local && (download->wrong || download->hashed == 0))
+    if (!fetch(download, net, &error) && !download->local &&
+        (download->wrong || cu_download_bytes(download) == 0))
         unlink(download->path);
     finish(download, error);
 }
@@ -189,7 +328,7 @@ bool cu_download_wait(CuDownload *download, GError **error) {
 
 gint64 cu_download_bytes(CuDownload *download) {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&download->mutex);
-    return download->readable;
+    return download->pieces ? cu_pieces_total(download->pieces) : download->readable;
 }
 
 bool cu_download_was_stale(const CuDownload *download) {

@@ -1,4 +1,4 @@
-/* One archive on its way to a file. One thread fetches and hashes it while another reads behind it. The file
+/* One archive on its way to a file. Threads fetch and hash it while another reads behind them. The file
    outlives a failure, so that the next try asks only for the rest. */
 #pragma once
 
@@ -13,6 +13,14 @@ void cu_download_free(CuDownload *download);
 
 /* Fetches what is missing, checks the whole, and fills in the package's sha256. */
 void cu_download_run(CuDownload *download, CuNet *net);
+typedef enum {
+    CU_HELP_NOT_NEEDED,
+    CU_HELP_GIVEN,
+    CU_HELP_REFUSED, /* the request failed, perhaps as one connection too many */
+} CuHelp;
+
+/* From another thread: fetches one piece of a download that is running, if its own connection is slow. */
+CuHelp cu_download_help(CuDownload *download, CuNet *net);
 /* Ends one that will not run. */
 void cu_download_abandon(CuDownload *download);
 

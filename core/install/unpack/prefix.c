@@ -129,11 +129,14 @@ bool cu_prefix_apply_conda(CuContents *contents, const CuCondaInfo *info, const 
     const char *has_prefix = info->has_prefix ? info->has_prefix : "";
     const bool applied = info->paths ? apply_paths(files, info->paths, prefix, error)
                                      : apply_has_prefix(files, has_prefix, prefix, error);
+    /* A file that holds this install's path is of no use to another. */
+    contents->is_reusable = info->paths && !strstr(info->paths, "\"prefix_placeholder\"");
     return applied && complete_hashes(contents, error);
 }
 
 bool cu_prefix_apply_nvidia(CuContents *contents, const char *root, GError **error) {
     enum { PC_BYTES = 64 * 1024 };
+    contents->is_reusable = !contents->is_from_wheel;
     g_autofree char *line = g_strconcat("cudaroot=", root, NULL);
     CU_EACH (CuEntry *, entry, contents->entries) {
         const bool is_pc = !entry->target && g_str_has_suffix(entry->path, ".pc");

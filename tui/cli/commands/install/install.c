@@ -23,8 +23,7 @@ static void print_installed(const CuCall *call, const CuRequest *request, const 
     const bool is_listed = result->spec && !request->store;
     cu_output_line("%s To use it: cuenv --select %s", summary, is_listed ? result->spec : root);
     /* A bare `install 12.6` leaves a minimal install as it is, where a new one gets the default profile. */
-    if (!request->profile && !request->with && !request->lock &&
-        !cu_install_plan_download_bytes(result->plan))
+    if (!request->profile && !request->with && !request->lock && cu_install_plan_is_installed(result->plan))
         cu_say("it has %s. For more, add --profile or --with", components);
     if (request->store) {
         g_autofree char *store = cu_context_quote(call->context, request->store);

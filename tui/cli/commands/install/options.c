@@ -21,6 +21,7 @@ CuRequest cu_request_of_call(CuCall *call) {
         .store = store ? cu_settings_store(settings) : NULL,
         .refresh = cu_call_has(call, "refresh"),
         .repair = cu_call_has(call, "repair"),
+        .measures = cu_call_has(call, "dry-run") && cu_call_has(call, "json"),
         .force = cu_call_has(call, "force"),
     };
 }

@@ -45,7 +45,7 @@ void cu_progress_end(void) {
 }
 
 bool cu_confirm_plan(const CuCall *call, const CuInstallPlan *plan, GError **error) {
-    if (cu_install_plan_download_bytes(plan) == 0)
+    if (cu_install_plan_is_installed(plan))
         return true;
     g_autoptr(CuPage) page = cu_page_new(isatty(STDERR_FILENO) ? terminal_columns() : 0);
     cu_render_install_plan(page, call->context, plan, true);
