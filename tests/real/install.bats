@@ -49,6 +49,41 @@ SOURCE
     cuenv verify
 }
 
+# Leaves PATH with the machine's programs, but for its compilers.
+hide_compilers() {
+    ln -s /usr/bin/* "$WORK/bin" 2>/dev/null || true
+    rm -f "$WORK"/bin/{*gcc*,*g++*,cc,c++,clang*}
+    PATH=$CUENV_BUILD/bin:$WORK/bin
+}
+
+@test "CUDA 12 compiles with no compiler on PATH, and beside gcc 15, whose code it links with" {
+    cuenv install 13.2 --profile minimal --with gcc=15 --yes
+    hide_compilers
+    is "$(compile_and_run 13.2)" 13.2
+    ln -s "$STORE"/13.2*/host/bin/*-gnu-gcc "$WORK/bin/gcc" && ln -s "$STORE"/13.2*/host/bin/*-gnu-g++ "$WORK/bin/g++"
+    run -0 cuenv install 12.6 --profile minimal --yes
+    contains "$output" 'gcc 15 is too new for this toolkit, so the plan has gcc 13'
+    echo '#include <format>
+        #include <iostream>
+        static auto &shown = std::cout << std::format("gcc {} {:.1f} ", __GNUC__, 0.5);' >other.cpp
+    g++ -std=c++20 -c other.cpp
+    is "$(compile_and_run 12.6 other.o)" 'gcc 15 0.5 12.6'
+}
+
+@test "cuda-gdb 12.9 has its Python" {
+    cuenv install 12.9 --profile minimal --with cuda-gdb --yes
+    is "$(cuenv exec 12.9 -- cuda-gdb -batch -ex 'python import ctypes, gdb.printing; print(gdb.parse_and_eval("6 * 7"))')" 42
+}
+
+@test "the math libraries come from PyTorch's wheels, and a program links and runs with them" {
+    VIRTUAL_ENV=$(HOME=$REAL_HOME "$TESTS/real/wheels" torch)
+    export VIRTUAL_ENV
+    cuenv install 12.4 --profile minimal --with cublas,cusparse,cusolver --yes --json >result.json
+    (($(jq .download_bytes result.json) < 60000000))
+    is "$(compile_and_run "$STORE/12.4.1-conda" -include cusolverDn.h -Xlinker --no-as-needed -lcusolver)" 12.4
+    cuenv verify
+}
+
 @test "the default profile of 12.6 is exact, has PyTorch's headers, and matches micromamba's files" {
     use_real_toolkits
     unset CUENV_SEARCH_PATH
@@ -56,7 +91,7 @@ SOURCE
     local root=$STORE/12.6.3-conda header
     is "$(listed "$root" '.components.nvjitlink.library')" 12.6.85
     is "$(listed "$root" '[.components[].status] | index("mismatch")')" null
-    for header in cublas_v2 cublasLt cufft curand_kernel cusparse cusolverDn nvrtc cuda_profiler_api nvml cuda_fp16; do
+    for header in cublas_v2 cublasLt cufft curand_kernel cusparse cusolverDn nvrtc cuda_profiler_api nvml nvToolsExt cuda_fp16; do
         echo "#include <$header.h>"
     done >headers.cu
     cuenv exec 12.6 -- nvcc -c headers.cu

@@ -23,9 +23,10 @@ stop_servers() {
 }
 
 # [SERVER_OPTION...]: serves the miniature channel and site. Sets SITE (the folder), URL and CHANNEL.
+# With EXTRAS set, the channel has what `publish --extras` adds.
 serve_miniatures() {
-    local made=$BATS_RUN_TMPDIR/published
-    [[ -e $made ]] || "$TESTS/support/publish" "$made"
+    local made=$BATS_RUN_TMPDIR/published${EXTRAS:+-extras}
+    [[ -e $made ]] || "$TESTS/support/publish" "$made" ${EXTRAS:+--extras}
     export SITE=$WORK/site
     cp -R "$made" "$SITE" && serve "$SITE" "$@"
     export URL CHANNEL=$URL/conda-forge

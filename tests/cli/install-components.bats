@@ -1,0 +1,137 @@
+#!/usr/bin/env bats
+# What --with offers, and the host compiler.
+load ../support/common
+load ../support/install
+
+setup() {
+    isolate
+    confine
+    EXTRAS=1 serve_miniatures
+    preload_faults
+    write_settings "channel = \"$CHANNEL\";"
+    ROOT=$STORE/12.6.3-conda
+}
+teardown() { stop_servers; }
+
+# PACKAGE INSTALL_ARGUMENT...: its version in the plan.
+planned() { cuenv install --dry-run --json --profile minimal "${@:2}" | jq -r --arg name "$1" '.packages[] | select(.name | test($name)) | .version'; }
+
+# [MAJOR]: a PATH with no compiler, or with only that gcc.
+only_gcc() {
+    mkdir -p "$WORK/bin" "$WORK/compiler"
+    local name
+    for name in sh jq cat chmod mkdir rm ln xargs kill; do ln -sf "$(type -P "$name")" "$WORK/bin"; done
+    [[ -z ${1-} ]] || make_gcc "$WORK/compiler/gcc" "$1" "$WORK/compiler/g++"
+    ONLY=$CUENV_BUILD/bin:$WORK/compiler:$WORK/bin
+}
+
+# PATH MAJOR [SECOND_NAME]
+make_gcc() {
+    mkdir -p "${1%/*}"
+    printf '#!/bin/sh\n[ "$1" = -dumpversion ] && echo %s || echo machine "$@"\n' "$2" >"$1" && chmod +x "$1"
+    [[ -z ${3-} ]] || cp "$1" "$3"
+}
+
+with_glibc() {
+    mkdir -p "$CUENV_SYSROOT/usr/include"
+    printf '#define\t__GLIBC_MINOR__\t%s\n' "$1" >"$CUENV_SYSROOT/usr/include/features.h"
+}
+
+@test "a component comes with its headers, from another release if it may, or is refused" {
+    run -0 cuenv install 12.6 --yes
+    contains "$output" 'nvtx comes from CUDA 12.4'
+    [[ -e $ROOT/$TARGET/include/nvToolsExt.h && -x $ROOT/bin/cuobjdump ]]
+    run -2 cuenv install 12.6 --with cupti --yes
+    contains "$output" 'needs the package cuda-cupti-dev'
+    run -0 cuenv install 12.6 --profile full --dry-run
+    contains "$output" 'cupti is left out'
+    cuenv install 12.9 --profile minimal --with cupti --yes
+    [[ -e $STORE/12.9.1-conda/extras/CUPTI/include/cupti.h && -e $STORE/12.9.1-conda/extras/CUPTI/lib64/libcupti.so ]]
+}
+
+@test "--with takes a file's own name, and says so if the component lacks that file" {
+    cuenv install 12.6 --profile minimal --with cuobjdump,libcufft_static.a,libcurand.so,cublas.h --yes
+    is "$(jq -r '.components | join(" ")' "$ROOT/.cuenv/install.json")" 'binutils cccl cublas cudart cufft-static curand nvcc'
+    run -2 cuenv install 12.6 --with nvprune --yes
+    contains "$output" 'has no nvprune'
+    run -2 cuenv install 12.6 --with cufftt --yes
+    contains "$output" 'Did you mean cufft?'
+    run -2 cuenv install 12.6 --with nvprof --yes
+    contains "$output" 'cannot install nvprof'
+}
+
+@test "--with takes a version of a library that is released apart, from either source" {
+    is "$(planned cudnn 12.6 --with cudnn=8)" 8.9.7
+    is "$(planned cudnn 12.6 --with cudnn=9.8 --mirror "$URL/compute")" 9.8.0
+    is "$(planned nccl 12.6 --with nccl=2.9 --mirror "$URL/compute")" 2.9.9
+    is "$(planned sparse_lt 12.6 --with cusparselt --mirror "$URL/compute")" 0.7.1.0
+    local bad
+    for bad in 'cudnn=7:cudnn 7' 'cudnn=:has no version' 'cufft=11:release decides' 'cudnn=8,cudnn=9:two versions'; do
+        run -2 cuenv install 12.6 --with "${bad%:*}" --yes
+        contains "$output" "${bad#*:}"
+    done
+    cuenv install 12.6 --profile minimal --with cudnn=8 --yes
+    run -2 cuenv install 12.6 --with cudnn=9 --yes
+    contains "$output" 'has cudnn 8.9.7 already'
+}
+
+@test "a plan tells the size of components that it does not have" {
+    is "$(cuenv install 12.6 --profile minimal --dry-run --json | jq '.component_bytes | .cublas > 900000 and .cufft < 410000 and .npp == null')" true
+}
+
+@test "a plan has a gcc just where the machine has none that fits, and no newer one than the machine's" {
+    only_gcc
+    is "$(PATH=$ONLY planned gxx 12.6)" 11.1.0
+    only_gcc 15
+    is "$(PATH=$ONLY planned gxx 12.6)" 13.1.0
+    is "$(PATH=$ONLY planned gxx 12.6 --mirror "$URL/compute")" 13.1.0
+    only_gcc 12
+    is "$(PATH=$ONLY planned gxx 12.6)" ''
+    is "$(PATH=$ONLY planned gxx 12.6 --with gcc)" 11.1.0
+    is "$(PATH=$ONLY planned gxx 12.6 --with gcc=13)" 13.1.0
+    with_glibc 41
+    is "$(CONDA_OVERRIDE_GLIBC=2.41 PATH=$ONLY planned sysroot 12.6)" 2.17
+    run -2 cuenv install 12.6 --with gcc=15 --yes
+    contains "$output" 'accepts gcc only up to 13'
+}
+
+@test "a compiler anywhere on PATH, or the setting, spares the download" {
+    only_gcc 15
+    make_gcc "$WORK/other/g++" 12
+    is "$(PATH=$ONLY:$WORK/other planned gxx 12.6)" ''
+    cuenv install 12.6 --profile minimal --yes
+    contains "$(PATH=$ONLY:$WORK/other cuenv env 12.6)" "$WORK/other/g++"
+    cuenv set host_compiler "$WORK/other/g++"
+    is "$(PATH=$ONLY planned gxx 12.9)" ''
+    contains "$(PATH=$ONLY cuenv env 12.6)" "$WORK/other/g++"
+}
+
+@test "list says that gcc is lacking; once it is added, it compiles and the machine's compiler links" {
+    cuenv install 12.6 --profile minimal --yes
+    is "$(jq .format "$ROOT/.cuenv/install.json")" 1
+    only_gcc 15
+    # The miniature library would be listed as damaged.
+    rm "$ROOT/$TARGET"/lib/libcudart.so*
+    contains "$(PATH=$ONLY cuenv list)" 'needs gcc'
+    PATH=$ONLY cuenv install 12.6 --yes
+    is "$(PATH=$ONLY listed "$ROOT" .needs_gcc)" false
+    contains "$(PATH=$ONLY cuenv env 12.6)" "$ROOT/host/nvcc-g++"
+    [[ $(PATH=$ONLY "$ROOT/host/nvcc-g++" -c a.cpp -o a.o) == "own -c a.cpp -o a.o"*" $ROOT/host" ]]
+    is "$(PATH=$ONLY "$ROOT/host/nvcc-g++" a.o -o a)" 'machine a.o -o a'
+    only_gcc 11
+    contains "$(PATH=$ONLY "$ROOT/host/nvcc-g++" a.o -o a)" 'own a.o'
+    local before
+    before=$(fingerprint "$ROOT")
+    cuenv lock 12.6 --output gcc.lock && cuenv remove 12.6
+    is "$(jq .format gcc.lock)" 2
+    cuenv install gcc.lock --yes
+    is "$(fingerprint "$ROOT")" "$before"
+}
+
+@test "a gcc that cannot be had is an error only if it was asked for" {
+    only_gcc 15
+    faults '"match": "conda-forge", "status": 404'
+    PATH=$ONLY run -0 cuenv install 12.6 --mirror "$URL/compute" --dry-run
+    contains "$output" 'nvcc will not compile here: gcc 15 is too new'
+    run -2 cuenv install 12.6 --mirror "$URL/compute" --with gcc --dry-run
+}

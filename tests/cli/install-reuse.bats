@@ -1,0 +1,111 @@
+#!/usr/bin/env bats
+# Packages that are copied from another install, conda's cache or a wheel.
+load ../support/common
+load ../support/install
+
+setup() {
+    isolate
+    confine
+    EXTRAS=1 serve_miniatures
+    preload_faults
+    write_settings "channel = \"$CHANNEL\";"
+    ROOT=$STORE/12.6.3-conda
+}
+teardown() { stop_servers; }
+
+fetches() { requests 'GET .*libcublas-12\|GET .*libcublas-linux'; }
+
+# [VERSION]: a venv with a wheel of cuBLAS. Sets WHEEL to its library.
+make_venv() {
+    local site=$WORK/project/.venv/lib/python3.11/site-packages file
+    WHEEL=$site/nvidia/cublas/lib/libcublas.so.12
+    mkdir -p "$site"/nvidia/cublas/{lib,include} "$site/nvidia_cublas_cu12-${1:-12.6.85}.dist-info"
+    echo 'version = 3.11.2' >.venv/pyvenv.cfg
+    echo library >"$WHEEL" && echo header >"$site/nvidia/cublas/include/cublas.h"
+    for file in nvidia/cublas/{lib/libcublas.so.12,include/cublas.h}; do
+        echo "$file,sha256=$(openssl sha256 -binary "$site/$file" | basenc --base64url | tr -d =),$(stat -c %s "$site/$file")"$'\r'
+    done >"$site/nvidia_cublas_cu12-${1:-12.6.85}.dist-info/RECORD"
+    export VIRTUAL_ENV=$WORK/project/.venv
+}
+
+# NAME: unpacks a package into conda's cache.
+cache() {
+    local archive folder=$HOME/.conda/pkgs/$1-12.6.85-0 member
+    archive=$(echo "$SITE"/conda-forge/linux-*/"$1"-12.6.85-0.conda)
+    mkdir -p "$folder" && python3 -m zipfile -e "$archive" "$WORK/zip/$1"
+    for member in "$WORK/zip/$1"/*.zst; do zstd -dc "$member" | tar -xC "$folder"; done
+    python3 - "$folder" "$(sha256sum <"$archive" | cut -d' ' -f1)" <<'PYTHON'
+import json, pathlib, sys
+folder = pathlib.Path(sys.argv[1])
+listed = json.loads((folder / "info/paths.json").read_text())
+listed["paths"] += [{"_path": str(path.relative_to(folder)), "path_type": "softlink"} for path in folder.rglob("*") if path.is_symlink()]
+(folder / "info/paths.json").write_text(json.dumps(listed))
+(folder / "info/repodata_record.json").write_text(json.dumps({"sha256": sys.argv[2]}))
+PYTHON
+}
+
+@test "a wheel's library is copied, so that neither it nor the toolkit depends on the other" {
+    make_venv
+    is "$(cuenv install 12.6 --dry-run --json | jq '.download_bytes < 900000')" true
+    cuenv install 12.6 --yes
+    is "$(fetches)" 0
+    echo changed >>"$WHEEL"
+    is "$(cat "$ROOT/lib/libcublas.so.12")" library
+    rm -r .venv
+    cuenv verify
+    rm "$ROOT/$TARGET/lib/libcublas.so.12.6.85"
+    cuenv verify --repair
+    is "$(fetches)" 1
+}
+
+@test "a wheel is passed over if it fails its RECORD, has another version, or is only in the current folder" {
+    make_venv 12.6.84
+    cuenv install 12.6 --yes && cuenv remove 12.6
+    make_venv
+    VIRTUAL_ENV='' cuenv install 12.6 --yes && cuenv remove 12.6
+    cuenv install 12.6 --refresh --yes && cuenv remove 12.6
+    echo LIBRARY >"$WHEEL"
+    cuenv install 12.6 --yes && cuenv verify
+    is "$(fetches)" 4
+}
+
+@test "a lock file gives the channel's bytes, whatever wheels there are or were" {
+    cuenv install 12.6 --yes
+    local library=$ROOT/$TARGET/lib/libcublas.so.12.6.85 hash before
+    hash=$(sha256sum <"$library") before=$(fingerprint "$ROOT")
+    cuenv remove 12.6 && make_venv && cuenv install 12.6 --yes
+    cuenv lock 12.6 --output cuenv.lock
+    cuenv install cuenv.lock --yes && cuenv verify
+    is "$(sha256sum <"$library")" "$hash"
+    cuenv remove 12.6 && rm -rf "$ROOT" && cuenv install cuenv.lock --yes
+    is "$(fingerprint "$ROOT")" "$before"
+}
+
+@test "for NVIDIA's archives a wheel gives the headers too, until static libraries are wanted" {
+    make_venv
+    cuenv install 12.6 --mirror "$URL/compute" --yes
+    local root=$STORE/12.6.3-nvidia
+    is "$(cat "$root/include/cublas.h" "$root/lib64/libcublas.so")" $'header\nlibrary'
+    is "$(fetches)" 0
+    cuenv install 12.6 --mirror "$URL/compute" --with cublas-static --yes && cuenv verify
+    is "$(fetches)" 1
+    contains "$(cat "$root/include/cublas.h")" 'cublas 12.6.85'
+}
+
+@test "another install and conda's cache give the same bytes as the channel, unless they are damaged" {
+    cuenv install 12.6 --yes
+    local before
+    before=$(fingerprint "$ROOT")
+    cuenv install 12.6 --store "$WORK/second" --yes
+    is "$(fetches)" 1
+    cuenv verify --store "$WORK/second"
+    contains "$(cat "$WORK/second/12.6.3-conda/lib/pkgconfig/cudart.pc")" "$WORK/second"
+    printf x | dd of="$ROOT/$TARGET/lib/libcublas.so.12.6.85" conv=notrunc
+    cuenv install 12.6 --store "$WORK/third" --yes && cuenv verify --store "$WORK/third"
+    is "$(fetches)" 2
+    rm -rf "$ROOT" && cache libcublas && cache cuda-cudart
+    : >"$SITE/.requests"
+    cuenv install 12.6 --yes
+    is "$(requests 'libcublas-12\|cudart-12')" 0
+    is "$(fingerprint "$ROOT")" "$before"
+}
