@@ -15,15 +15,28 @@
 
 enum { RECORD_BYTES = 1024 * 1024 };
 
-static const char start_text[] = START_MARK " `cuenv bind none` removes it.\nimport " PACKAGE_FOLDER "\n";
+/* Compiling the package takes twice as long as running it. So its own bytecode, which goes with the binding,
+   is kept even under PYTHONDONTWRITEBYTECODE. */
+static const char start_text[] =
+    START_MARK " `cuenv bind none` removes it.\n"
+               "import sys; _cuenv_was = sys.dont_write_bytecode; sys.dont_write_bytecode = False; "
+               "import " PACKAGE_FOLDER "; sys.dont_write_bytecode = _cuenv_was\n";
 
 static const struct {
     const char *name;
     const char *text;
 } modules[] = {
     {
+        "earlier.py",
+#include "core/python/bound/earlier.py.inc"
+    },
+    {
         "elf.py",
 #include "core/python/bound/elf.py.inc"
+    },
+    {
+        "hooks.py",
+#include "core/python/bound/hooks.py.inc"
     },
     {
         "libraries.py",
@@ -32,6 +45,10 @@ static const struct {
     {
         "packages.py",
 #include "core/python/bound/packages.py.inc"
+    },
+    {
+        "unusual.py",
+#include "core/python/bound/unusual.py.inc"
     },
     {
         "__init__.py",
@@ -109,6 +126,11 @@ static bool is_ours_or_absent(const char *start, const char *package, GError **e
         return cu_fail(error, "cuenv did not write %s: move it away", start);
     if (g_file_test(package, G_FILE_TEST_IS_SYMLINK))
         return cu_fail(error, "cuenv did not write the link %s: move it away", package);
+    g_autofree char *path = cu_path(package, RECORD);
+    g_autofree char *record = cu_file_read_head(path, RECORD_BYTES);
+    if (record && g_str_has_prefix(record, FORMAT_KEY "\t") &&
+        !g_str_has_prefix(record, FORMAT_KEY "\t" FORMAT "\n"))
+        return cu_fail(error, "%s was written by a later cuenv: use that one", path);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "core/env/apply.h"
 #include "core/env/selection.h"
 #include "core/toolkit/spec.h"
+#include "core/workflow/bind.h"
 
 static CuTask *start_task(const CuFixPlan *plan, const CuFixStep *step) {
     CuRequest request = plan->options.install;
@@ -94,7 +95,7 @@ guint cu_fix_plan_count(const CuFixPlan *plan, CuItemState state) {
 /* A release that the plan has installed means that install, and not another of the same release. */
 static const char *spec_after_installs(const CuFixPlan *plan, const char *spec) {
     CU_EACH (const CuFixItem *, item, plan->items)
-        if (item->installed && g_strcmp0(item->step->spec, spec) == 0)
+        if (spec && item->installed && g_strcmp0(item->step->spec, spec) == 0)
             return item->installed->spec ?: item->installed->plan->root;
     return spec;
 }
@@ -114,6 +115,13 @@ static bool select_toolkit(CuFixPlan *plan, const CuFixStep *step, GError **erro
     plan->env = cu_env_apply(plan->context, selection);
     plan->selected = g_strdup(spec);
     return true;
+}
+
+static void bind_environment(CuFixPlan *plan, const CuFixStep *step, GError **error) {
+    g_autoptr(CuPythonEnv) env = cu_python_env_find(plan->context, step->value, error);
+    const char *spec = spec_after_installs(plan, step->spec);
+    CuBinding *binding = env ? cu_bind(plan->context, env, spec, plan->notes, error) : NULL;
+    g_clear_pointer(&binding, cu_binding_free);
 }
 
 static void delete_caches(const CuFixStep *step, GError **error) {
@@ -138,6 +146,8 @@ static bool start_item(CuFixPlan *plan, CuFixItem *item) {
     }
     if (step->kind == CU_FIX_SELECT)
         select_toolkit(plan, step, &item->error);
+    else if (step->kind == CU_FIX_BIND)
+        bind_environment(plan, step, &item->error);
     else
         delete_caches(step, &item->error);
     return false;

@@ -48,7 +48,7 @@ static bool may_carry_out(const CuFinding *finding, const CuFixStep *step) {
         return deletes_only_caches(step);
     if (step->kind == CU_FIX_PACKAGE)
         return is_package_command(step);
-    return step->kind == CU_FIX_SELECT || cu_fix_step_installs(step);
+    return step->kind == CU_FIX_SELECT || step->kind == CU_FIX_BIND || cu_fix_step_installs(step);
 }
 
 bool cu_fix_is_automatic(const CuFinding *finding) {
@@ -118,7 +118,7 @@ static void add_finding(GPtrArray *items, CuFinding *finding, GHashTable *tried,
     for (guint i = way.first; i < way.end; i++) {
         const CuFixStep *step = finding->steps->pdata[i];
         const bool is_ours = may_carry_out(finding, step);
-        if (is_ours && (!is_automatic || is_among(tried, step)))
+        if (is_ours && (!is_automatic || is_among(tried, step) || undoes_selection(items, step)))
             continue;
         if (!g_hash_table_add(listed, cu_fix_step_key(step)))
             continue;

@@ -59,7 +59,7 @@ void cu_render_fix_plan(CuPage *page, const CuFixPlan *plan) {
     add_section(page, plan, CU_ITEM_PLANNED, "cuenv will do this:");
     CU_EACH (const CuFixItem *, item, plan->items) {
         const CuInstallPlan *install = item->task ? item->task->plan : NULL;
-        if (item->state == CU_ITEM_PLANNED && install && cu_install_plan_download_bytes(install)) {
+        if (item->state == CU_ITEM_PLANNED && install && !cu_install_plan_is_installed(install)) {
             cu_page_gap(page);
             cu_render_install_plan(page, plan->context, install, false);
         }

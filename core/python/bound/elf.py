@@ -47,10 +47,14 @@ def read(path: str, with_opened: bool = False) -> Library:
                     library.needed.append(text_at(image, strings + value))
                 elif tag in (DT_RPATH, DT_RUNPATH):
                     folders = text_at(image, strings + value).replace("${ORIGIN}", "$ORIGIN").split(":")
-                    library.run_path.extend(folder.replace("$ORIGIN", os.path.dirname(path)) for folder in folders)
+                    library.run_path.extend(
+                        folder.replace("$ORIGIN", os.path.dirname(path)) for folder in folders
+                    )
             if with_opened:
                 constants = sections[".rodata"]
-                library.needed.extend(map(os.fsdecode, SONAME.findall(image, constants.start, constants.stop)))
+                library.needed.extend(
+                    map(os.fsdecode, SONAME.findall(image, constants.start, constants.stop))
+                )
     except (OSError, ValueError, LookupError, OverflowError, struct.error):
         pass
     return library

@@ -1,4 +1,4 @@
-"""Finds CUDA libraries and loads them. The loader then gives a loaded library to whatever asks for its soname."""
+"""Finds CUDA libraries and loads them. Whatever then asks for such a soname gets the loaded copy."""
 
 from __future__ import annotations
 
@@ -10,22 +10,39 @@ import re
 import sys
 from typing import Iterable
 
-from . import LIBRARY_PATH, elf, root, say
+from . import LIBRARY_PATH, elf, root
+from .unusual import say
 
 # The driver's libraries are never supplied: a toolkit has only stubs of them.
 CUDA_LIBRARY = re.compile(r"lib(?!cuda\.|curl|cups|nvidia-)(cu|nv|nccl|npp)[\w-]*\.so(\.\d+)+")
-WHEEL_FOLDERS = ("nvidia/*/lib", "nvidia/*/nvvm/lib64", "cutensor/lib", "cusparselt/lib", "tensorrt_libs", "torch/lib")
+WHEEL_FOLDERS = (
+    "nvidia/*/lib",
+    "nvidia/*/nvvm/lib64",
+    "cutensor/lib",
+    "cusparselt/lib",
+    "tensorrt_libs",
+    "torch/lib",
+)
 
 
 def matching(folders: Iterable[str], pattern: str) -> list[str]:
-    return [path for folder in folders for path in sorted(glob.glob(os.path.join(glob.escape(folder), pattern)))]
+    return [
+        path for folder in folders for path in sorted(glob.glob(os.path.join(glob.escape(folder), pattern)))
+    ]
+
+
+def sites() -> list[str]:
+    return [site for site in sys.path if isinstance(site, str) and os.path.isabs(site)]
 
 
 def wheel_folders(major: str = "") -> list[str]:
     """Some sonames are the same in two CUDA majors, so the folders of another major than MAJOR come last."""
-    sites = [site for site in sys.path if isinstance(site, str) and os.path.isabs(site)]
-    folders = [folder for site in sites for pattern in WHEEL_FOLDERS for folder in matching([site], pattern)]
-    return sorted(folders, key=lambda folder: not folder.endswith(f"/cu{major}/lib") and "/nvidia/cu1" in folder)
+    folders = [
+        folder for site in sites() for pattern in WHEEL_FOLDERS for folder in matching([site], pattern)
+    ]
+    return sorted(
+        folders, key=lambda folder: not folder.endswith(f"/cu{major}/lib") and "/nvidia/cu1" in folder
+    )
 
 
 def conda_folders() -> list[str]:
@@ -38,7 +55,8 @@ def toolkit_folders() -> list[str]:
 
 
 def find(soname: str, folders: Iterable[str]) -> str | None:
-    return next(filter(os.path.isfile, (os.path.join(folder, soname) for folder in folders)), None)
+    paths = (os.path.join(folder, soname) for folder in folders)
+    return next((path for path in paths if os.path.isfile(path)), None)
 
 
 def sonames_in(folders: Iterable[str], stem: str) -> list[str]:

@@ -7,7 +7,7 @@ import os
 import re
 import sys
 from types import ModuleType
-from typing import Any, Callable
+from typing import Any
 
 from . import libraries
 
@@ -24,13 +24,23 @@ MAJOR_IN_FILE = {
     "paddle": ("version/__init__.py", r"cuda_version\s*=\s*'(\d+)"),
     "tensorflow": ("include/third_party/gpus/cuda/cuda_config.h", r'TF_CUDA_VERSION "(\d+)'),
 }
-STEMS_OF_FRAMEWORKS = ("cudart", "cublas", "cufft", "curand", "cusolver", "cusparse", "cudnn", "cupti", "nccl")
+STEMS_OF_FRAMEWORKS = (
+    "cudart",
+    "cublas",
+    "cufft",
+    "curand",
+    "cusolver",
+    "cusparse",
+    "cudnn",
+    "cupti",
+    "nccl",
+)
 # A package that lacks only these still counts as working.
 OPTIONAL = ("libnccl.", "libcupti.")
 
 
 def mend_failed_load(target: Any, arguments: tuple[Any, ...], message: str) -> bool:
-    """TARGET is an extension's spec, or a name for dlopen and then its mode. True if it is worth another try."""
+    """TARGET is an extension's spec, or a name for dlopen, whose mode follows. True if a retry may work."""
     if not libraries.CUDA_LIBRARY.search(message):
         return False
     if hasattr(target, "origin"):
@@ -41,7 +51,11 @@ def mend_failed_load(target: Any, arguments: tuple[Any, ...], message: str) -> b
     if "/" in name:
         return libraries.supply(libraries.wanted_by(name))
     # Pathfinder tries each major in turn, and must not be given one that it would not have found.
-    return bool(libraries.CUDA_LIBRARY.fullmatch(name)) and not is_pathfinder_calling() and libraries.supply({name: []})
+    return (
+        bool(libraries.CUDA_LIBRARY.fullmatch(name))
+        and not is_pathfinder_calling()
+        and libraries.supply({name: []})
+    )
 
 
 def is_pathfinder_calling() -> bool:
@@ -53,7 +67,9 @@ def is_pathfinder_calling() -> bool:
 
 def toolkit_major() -> str:
     folders = libraries.toolkit_folders()
-    return libraries.major_of(name for stem in ("cudart", "nvrtc") for name in libraries.sonames_in(folders, stem))
+    return libraries.major_of(
+        name for stem in ("cudart", "nvrtc") for name in libraries.sonames_in(folders, stem)
+    )
 
 
 def system_serves(soname: str, major: str) -> bool:
@@ -71,6 +87,15 @@ def supply_if_lacking(wanted: dict[str, list[str]]) -> None:
         if not is_found and not soname.startswith(OPTIONAL):
             libraries.supply(wanted)
             return
+
+
+def wanted_by_own_cudnn(path: str) -> dict[str, list[str]]:
+    """Older releases of CTranslate2 come with cuDNN's front library, but not the parts that it opens."""
+    folder = os.path.dirname(path)
+    for major, parts in (("8", ("ops_infer", "cnn_infer")), ("9", ("graph", "ops", "cnn"))):
+        if libraries.matching([folder], f"libcudnn-*.so.{major}.*"):
+            return {f"libcudnn_{part}.so.{major}": [folder] for part in parts}
+    return {}
 
 
 def wanted_by_framework(name: str, folder: str) -> dict[str, list[str]]:
@@ -92,15 +117,14 @@ def wanted_by_framework(name: str, folder: str) -> dict[str, list[str]]:
 
 @functools.lru_cache(maxsize=None)
 def major_of_pathfinder_users() -> str:
-    sites = [site for site in sys.path if isinstance(site, str) and os.path.isabs(site)]
     for pattern in ("cupy_cuda[0-9]*x-*.dist-info", "cuda_bindings-[0-9]*.dist-info"):
-        for path in libraries.matching(sites, pattern):
+        for path in libraries.matching(libraries.sites(), pattern):
             return str(re.findall(r"\d+", os.path.basename(path))[0])
     return toolkit_major()
 
 
 def prepare_for_pathfinder(stem: str) -> None:
-    """Pathfinder takes a loaded library, then a wheel, and then the system's newest, whatever major is needed."""
+    """Pathfinder takes a loaded library, then a wheel, then the system's newest, whatever its major."""
     major = major_of_pathfinder_users()
     if libraries.matching(libraries.wheel_folders(), f"lib{stem}.so*"):
         return
@@ -133,14 +157,16 @@ def wrap_pathfinder(module: Any) -> None:
         vars(holder)["load_nvidia_dynamic_lib"] = load_nvidia_dynamic_lib
 
 
-def run_module(module: ModuleType, run: Callable[[ModuleType], None]) -> None:
+def before_import(module: ModuleType) -> None:
     name = module.__name__
     folder = os.path.dirname(module.__file__ or "")
     if name in NAMED_IN_FILE:
         for path in libraries.matching([folder], NAMED_IN_FILE[name]):
-            supply_if_lacking(libraries.wanted_by(path, with_opened=True))
+            supply_if_lacking({**libraries.wanted_by(path, with_opened=True), **wanted_by_own_cudnn(path)})
     elif name in MAJOR_IN_FILE:
         supply_if_lacking(wanted_by_framework(name, folder))
-    run(module)
-    if name == "cuda.pathfinder":
+
+
+def after_import(module: ModuleType) -> None:
+    if module.__name__ == "cuda.pathfinder":
         wrap_pathfinder(module)

@@ -24,9 +24,9 @@ static void show(const CuCall *call, const CuFixPlan *plan, FILE *stream,
     fflush(stdout);
 }
 
-static bool downloads(const CuFixPlan *plan) {
+static bool installs(const CuFixPlan *plan) {
     CU_EACH (const CuFixItem *, item, plan->items)
-        if (item->state == CU_ITEM_PLANNED && item->task && cu_install_plan_download_bytes(item->task->plan))
+        if (item->state == CU_ITEM_PLANNED && item->task && !cu_install_plan_is_installed(item->task->plan))
             return true;
     return false;
 }
@@ -37,7 +37,7 @@ static bool ask(const CuFixPlan *plan, GError **error) {
     if (!terminal)
         return cu_fail(error, "nothing was changed: there is no terminal to ask on. To go on, add --yes");
     char answer[ANSWER_BYTES] = "";
-    fprintf(stderr, "\n%s? [y/N] ", downloads(plan) ? "Accept the licence and go on" : "Go on");
+    fprintf(stderr, "\n%s? [y/N] ", installs(plan) ? "Accept the licence and go on" : "Go on");
     const char *word = fgets(answer, sizeof answer, terminal) ? g_strstrip(answer) : "";
     fclose(terminal);
     return g_ascii_strcasecmp(word, "y") == 0 || g_ascii_strcasecmp(word, "yes") == 0 ||
