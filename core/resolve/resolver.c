@@ -273,11 +273,17 @@ CuResolved cu_resolver_soname(const CuResolver *resolver, const char *soname) {
     const CuContext *context = resolver->inventory->context;
     /* A standard root's nvcc records its own libraries' folder, and GNU ld records LD_RUN_PATH. */
     g_autoptr(GPtrArray) run_path = cu_context_folders(context, "LD_RUN_PATH");
-    if (resolver->root && !cu_context_get(context, CU_NO_RUN_PATH_VARIABLE))
+    const CuSearchRule by_run_path = {CU_BY_NEW_RUN_PATH, NULL};
+    g_auto(CuHit) hit = {0};
+    if (resolver->root && !cu_context_get(context, CU_NO_RUN_PATH_VARIABLE)) {
+        /* That nvcc records the kind of run path that outranks LD_LIBRARY_PATH. */
         g_ptr_array_insert(run_path, 0, cu_path(resolver->root, "lib64"));
-    g_auto(CuHit) hit = cu_search_library_path(context, soname);
+        hit = cu_search_loader_folders(run_path, soname, by_run_path);
+    }
     if (!hit.path)
-        hit = cu_search_loader_folders(run_path, soname, (CuSearchRule){CU_BY_NEW_RUN_PATH, NULL});
+        hit = cu_search_library_path(context, soname);
+    if (!hit.path)
+        hit = cu_search_loader_folders(run_path, soname, by_run_path);
     if (!hit.path)
         hit = cu_search_loader_system(context, soname);
     return cu_resolved_at(resolver->inventory, hit.path, hit.found_by);

@@ -120,6 +120,16 @@ END
     is "$(grep -o -e '--with [a-z]*' <<<"$output" | uniq | xargs)" '--with curand --with cccl'
 }
 
+@test "a program from nvcc loads its own toolkit whatever is on LD_LIBRARY_PATH" {
+    printf '#include <curand.h>\nint main() { int v; return curandGetVersion(&v); }\n' >uses.cu
+    loaded() { realpath "$(LD_LIBRARY_PATH=$OLD/lib ldd a.out | awk '/libcurand/ { print $3 }')"; }
+    under 12.6 nvcc uses.cu -lcurand
+    contains "$(loaded)" "$MID/"
+    contains "$(LD_LIBRARY_PATH=$OLD/lib under 12.6 cuenv compare --shell --json | jq -r .shell.nvcc.curand.loader.path | xargs realpath)" "$MID/"
+    under 12.6 nvcc uses.cu -lcurand -Xlinker --enable-new-dtags
+    contains "$(loaded)" "$OLD/"
+}
+
 @test "nvcc records a run path only in a program that links the toolkit" {
     under 12.6 nvcc empty.cu -o plain -lm
     lacks "$(readelf -d plain)" PATH

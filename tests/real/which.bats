@@ -145,8 +145,10 @@ print(next(line.split()[-1] for line in open('/proc/self/maps') if '/libnvrtc.so
 }
 
 @test "after a selection every tool agrees, and wheels are named as fixed" {
-    arrange 3
+    arrangement=(PATH="$NEW/bin:$PATH" CXX="$WORK/distribution/g++" CUDACXX="$OLD/bin/nvcc" CUDA_HOME="$NEW" CMAKE_PREFIX_PATH="$OLD")
     is "$(arranged cuenv exec 12.6 -- cuenv which --json | jq -c '[.consumers[] | select(.fixed | not).version | values] | unique')" '["12.6.3"]'
+    # A conda environment's folder holds other libraries too, so it stays on the list.
+    contains "$(LD_LIBRARY_PATH=$PARTIAL/lib arranged cuenv exec 12.6 -- cuenv which)" '≠ loader'
     VIRTUAL_ENV=$(real_tool torch) run -0 cuenv exec 12.6 -- cuenv which
     contains "$output" '≠ wheels'
     contains "$output" 'no selection can change this'

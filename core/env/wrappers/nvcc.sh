@@ -43,6 +43,8 @@ _cuenv_others=${_cuenv_others#:}
 _cuenv_others=${_cuenv_others%:}
 if [ -z "${CUENV_NO_RUN_PATH-}" ] && _cuenv_links_toolkit; then
     export LD_RUN_PATH="$_cuenv_root/lib64${_cuenv_others:+:$_cuenv_others}"
+    # The older kind of run path outranks LD_LIBRARY_PATH. The flag goes first, so that the user's own wins.
+    set -- -Xlinker --disable-new-dtags "$@"
     # Other linkers need the flag, and so does GNU ld once the command has an -rpath of its own. nvcc hands the
     # flag to a shell, and splits it at commas, so only a plain path can go there.
     case $LD_RUN_PATH in
