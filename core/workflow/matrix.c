@@ -183,7 +183,7 @@ void cu_matrix_free(CuMatrix *matrix) {
 }
 
 static bool needs_consent(const CuMatrixEntry *entry) {
-    return entry->task && cu_install_plan_download_bytes(entry->task->plan) > 0;
+    return entry->task && !cu_install_plan_is_installed(entry->task->plan);
 }
 
 GPtrArray *cu_matrix_downloads(const CuMatrix *matrix) {

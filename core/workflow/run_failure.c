@@ -1,7 +1,9 @@
 #include "core/workflow/run_failure.h"
 
 #include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/doctor/doctor.h"
+#include "core/env/makefile_variables.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -22,4 +24,30 @@ GPtrArray *cu_run_explain_text(const CuContext *context, GStrv env, const GStrin
         return NULL;
     }
     return cu_run_explain(context, env, fd, error);
+}
+
+static bool only_builds(const char *const *command) {
+    const char *program = cu_path_name(*command);
+    return cu_program_is_make(program) || g_str_equal(program, "ninja") || g_str_equal(program, "ctest") ||
+           g_strv_contains(command, "--build");
+}
+
+static bool undoes_configuration(const CuFinding *finding) {
+    CU_EACH (const CuFixStep *, step, finding->steps)
+        for (const char *const *path = step->words; step->kind == CU_FIX_DELETE && path && *path; path++)
+            if (g_str_equal(cu_path_name(*path), "CMakeCache.txt"))
+                return true;
+    return false;
+}
+
+void cu_run_keep_mendable(GPtrArray *findings, const char *const *command) {
+    for (guint i = findings->len; i-- > 0;) {
+        const CuFinding *finding = findings->pdata[i];
+        CU_EACH (CuFixStep *, step, finding->steps)
+            if (step->kind == CU_FIX_EXEC)
+                step->kind = CU_FIX_SELECT;
+        /* Only the user knows the options with which to configure again. */
+        if (only_builds(command) && undoes_configuration(finding))
+            g_ptr_array_remove_index(findings, i);
+    }
 }

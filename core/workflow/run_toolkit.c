@@ -101,6 +101,27 @@ static char *default_spec(const CuPythonEnv *python, GPtrArray *notes) {
     return g_strdup(release.text);
 }
 
+/* What PyTorch's headers include. Its wheels hold nearly all of that, so little more than nvcc is fetched. */
+#define TORCH_COMPONENTS "cublas,curand,cusolver,cusparse,nvrtc,nvtx,profiler-api"
+
+static CuTask *start_install(const CuContext *context, const CuPythonEnv *python, CuRequest install,
+                             bool is_for_python) {
+    g_autofree char *wheels = python ? cu_python_env_locate(python, "nvidia") : NULL;
+    g_autofree char *with = g_strjoin(",", TORCH_COMPONENTS, install.with, NULL);
+    install.operation = CU_OPERATION_INSTALL;
+    if (!wheels)
+        return cu_install_start(context, install, NULL);
+    if (is_for_python && !install.profile && cu_python_env_torch(python).cuda.count) {
+        install.profile = "minimal";
+        install.with = with;
+    }
+    /* An install takes files from the wheels of the active environment. */
+    g_auto(GStrv) env = g_environ_setenv(g_strdupv(context->env), "VIRTUAL_ENV", python->prefix, TRUE);
+    CuContext activated = *context;
+    activated.env = env;
+    return cu_install_start(&activated, install, NULL);
+}
+
 bool cu_run_provide(CuInventory *inventory, const char *spec, const CuPythonEnv *python, CuRequest install,
                     CuProvision *provision, GPtrArray *notes, GError **error) {
     const CuContext *context = inventory->context;
@@ -138,8 +159,7 @@ bool cu_run_provide(CuInventory *inventory, const char *spec, const CuPythonEnv 
         *provision = (CuProvision){.toolkit = toolkit};
         return true;
     }
-    install.operation = CU_OPERATION_INSTALL;
     install.target = is_own ? toolkit->root : wanted;
-    *provision = (CuProvision){.task = cu_install_start(context, install, NULL)};
+    *provision = (CuProvision){.task = start_install(context, python, install, !spec && !pin && !is_own)};
     return true;
 }

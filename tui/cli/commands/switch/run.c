@@ -1,4 +1,5 @@
 /* Chooses a toolkit, installs what is lacking, runs a command, and explains and mends its failure. */
+#include "core/toolkit/spec.h"
 #include "core/workflow/run_failure.h"
 #include "core/workflow/run_isolation.h"
 #include "core/workflow/run_toolkit.h"
@@ -106,6 +107,12 @@ static const char *spec_after(const CuFixPlan *plan, const CuToolkit *toolkit) {
     return toolkit->id;
 }
 
+/* To select the toolkit that has just failed would be to repeat a step. */
+static void note_toolkit_as_tried(Run *run) {
+    g_autofree char *spec = cu_inventory_spec(cu_call_inventory(run->call), run->toolkit);
+    g_hash_table_add(run->tried, cu_fix_step_key(&(CuFixStep){CU_FIX_SELECT, .spec = spec}));
+}
+
 /* Explains a failure, and offers what mends it. True if the command is to run again. */
 static bool mend(Run *run, const CuLaunch *launch, const GString *output, GError **error) {
     const CuContext *context = run->call->context;
@@ -113,6 +120,8 @@ static bool mend(Run *run, const CuLaunch *launch, const GString *output, GError
     if (!findings || findings->len == 0)
         return false;
     show_findings(context, findings);
+    cu_run_keep_mendable(findings, run->command);
+    note_toolkit_as_tried(run);
     const CuFixOptions options = {.install = run->install, .keeps_selection = true, .tried = run->tried};
     g_autoptr(CuFixPlan) plan = cu_fix_plan_new(context, findings, options);
     if (cu_fix_plan_count(plan, CU_ITEM_PLANNED) == 0 && cu_fix_plan_count(plan, CU_ITEM_FAILED) == 0)
