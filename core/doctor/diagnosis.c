@@ -20,6 +20,7 @@ CuDiagnosis *cu_diagnosis_new(const CuContext *context, CuInventory *inventory) 
                       .no_driver.gpus = g_ptr_array_new(),
                       .inventory = inventory,
                       .texts = cu_strings_new(),
+                      .checked = cu_strings_new(),
                       .binaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_binary)};
     return diagnosis;
 }
@@ -32,6 +33,7 @@ void cu_diagnosis_free(CuDiagnosis *diagnosis) {
     g_clear_pointer(&diagnosis->history, cu_history_free);
     g_hash_table_unref(diagnosis->binaries);
     g_ptr_array_unref(diagnosis->texts);
+    g_ptr_array_unref(diagnosis->checked);
     g_free(diagnosis);
 }
 
@@ -193,7 +195,7 @@ static char *follow_first_link(const char *path, GString *chain) {
     return NULL;
 }
 
-const char *cu_described(CuDiagnosis *diagnosis, const char *path) {
+const char *cu_described_with_links(CuDiagnosis *diagnosis, const char *path) {
     g_autoptr(GString) chain = g_string_new(NULL);
     const char *step = diagnosis->elsewhere ? NULL : path;
     for (int i = 0; step && i < MOST_LINKS; i++)
@@ -206,6 +208,11 @@ const char *cu_described(CuDiagnosis *diagnosis, const char *path) {
     if (release.count)
         g_string_prepend(chain, cu_format(diagnosis, "; CUDA %s", CU_DOTTED(release)));
     return chain->len ? cu_format(diagnosis, "%s (%s)", path, chain->str + strlen("; ")) : path;
+}
+
+const char *cu_described(CuDiagnosis *diagnosis, const char *path) {
+    const CuVersion release = cu_release_of(diagnosis, path);
+    return release.count ? cu_format(diagnosis, "%s (CUDA %s)", path, CU_DOTTED(release)) : path;
 }
 
 const char *cu_symptom_path(CuDiagnosis *diagnosis, const CuSymptom *symptom) {

@@ -17,6 +17,9 @@ typedef struct {
     const char *folder; /* the one that the user named, or the current one */
     CuLog *log;         /* empty outside `explain` */
     bool elsewhere;     /* the symptom in hand comes from another machine */
+    bool all_elsewhere; /* the user says that the whole log does */
+    const char *python; /* the environment that the user says the log is of, or NULL */
+    GPtrArray *checked; /* what of this machine was examined, in words */
 
     CuInventory *inventory;
     CuInventory *own_inventory;
@@ -59,8 +62,10 @@ const char *cu_parent(CuDiagnosis *diagnosis, const char *path);
 const char *cu_listed(CuDiagnosis *diagnosis, const GPtrArray *names);
 /* "CUDA 12.6", or "an unknown CUDA release". */
 const char *cu_release_title(CuDiagnosis *diagnosis, CuVersion release);
-/* A path with its release and the chain of links that it leads through. */
+/* A path with its release. */
 const char *cu_described(CuDiagnosis *diagnosis, const char *path);
+/* The same with the links and scripts that it leads through, for where those are the cause. */
+const char *cu_described_with_links(CuDiagnosis *diagnosis, const char *path);
 
 /* The series that a file belongs to: by its own word, by its toolkit, or else by a version in its path. */
 CuVersion cu_release_of(CuDiagnosis *diagnosis, const char *path);

@@ -26,6 +26,9 @@ static const CuCheck checks[] = {
 };
 
 static const CuRule rules[] = {
+    {cu_explain_machine_cause, .reads = {CU_SYMPTOM_CAUSE},
+     .consequences = {CU_SYMPTOM_STATUS, CU_SYMPTOM_UNLOADABLE, CU_SYMPTOM_NO_SONAME, CU_SYMPTOM_NO_PATH}},
+    {cu_explain_list_in_path, .reads = {CU_SYMPTOM_NO_PATH}, .ask = CU_ASK_UNTIL_FOUND},
     {cu_explain_newer_object, .reads = {CU_SYMPTOM_NEWER_OBJECT}},
     {cu_explain_deleted_path, .reads = {CU_SYMPTOM_NO_PATH, CU_SYMPTOM_NO_TOOLKIT, CU_SYMPTOM_NO_HEADER, CU_SYMPTOM_NO_LIBRARY}},
     {.find_several = cu_explain_host_variables, .reads = {CU_SYMPTOM_NO_HOST},
@@ -44,6 +47,8 @@ static const CuRule rules[] = {
     {cu_explain_torch_addon, .reads = {CU_SYMPTOM_TORCH_ADDON}},
     {cu_explain_old_copy, .reads = {CU_SYMPTOM_OLD_COPY}},
     {cu_explain_old_release, .reads = {CU_SYMPTOM_OLD_RELEASE}},
+    {cu_explain_old_cxx_runtime, .reads = {CU_SYMPTOM_OLD_CXX_RUNTIME}},
+    {cu_explain_missing_target, .reads = {CU_SYMPTOM_NO_TARGET, CU_SYMPTOM_NO_PART}},
     {cu_explain_old_libc, .reads = {CU_SYMPTOM_OLD_LIBC}},
     {cu_explain_mixed_headers, .reads = {CU_SYMPTOM_HEADERS_REFUSED, CU_SYMPTOM_ERROR_IN_HEADER},
      .consequences = {CU_SYMPTOM_ERROR_IN_HEADER, CU_SYMPTOM_UNDECLARED, CU_SYMPTOM_NO_HEADER, CU_SYMPTOM_DIALECT, CU_SYMPTOM_HOST_COMPILER}},
@@ -59,16 +64,25 @@ static const CuRule rules[] = {
     {cu_explain_missing_component, .reads = {CU_SYMPTOM_NO_HEADER, CU_SYMPTOM_NO_LIBRARY, CU_SYMPTOM_NO_DEPENDENCY}},
     {cu_explain_missing_header, .reads = {CU_SYMPTOM_NO_HEADER}},
     {cu_explain_identifiers, .reads = {CU_SYMPTOM_UNDECLARED}},
+    {cu_explain_name_of_other_version, .reads = {CU_SYMPTOM_UNDECLARED}, .ask = CU_ASK_UNTIL_FOUND},
+    {cu_explain_fftw, .reads = {CU_SYMPTOM_UNDEFINED_FFTW}},
     {cu_explain_missing_library, .reads = {CU_SYMPTOM_NO_LIBRARY, CU_SYMPTOM_NO_DEPENDENCY}},
     {cu_explain_indirect_library, .reads = {CU_SYMPTOM_INDIRECT}},
+    {cu_explain_hidden_library, .reads = {CU_SYMPTOM_UNDEFINED}},
     {.find_several = cu_explain_undefined, .reads = {CU_SYMPTOM_UNDEFINED}},
     {cu_explain_unloadable, .reads = {CU_SYMPTOM_UNLOADABLE}},
+    {cu_explain_missing_dll, .reads = {CU_SYMPTOM_NO_DLL}, .ask = CU_ASK_UNTIL_FOUND},
     {cu_explain_missing_soname, .reads = {CU_SYMPTOM_NO_SONAME}, .ask = CU_ASK_EACH},
     {cu_explain_unresolved, .reads = {CU_SYMPTOM_NO_VERSION, CU_SYMPTOM_UNRESOLVED},
      .consequences = {CU_SYMPTOM_UNRESOLVED}},
+    {cu_explain_other_torch, .reads = {CU_SYMPTOM_OTHER_TORCH}, .consequences = {CU_SYMPTOM_CAUSE}},
     {cu_explain_other_cudnn, .reads = {CU_SYMPTOM_OTHER_CUDNN}},
     {cu_explain_driver, .reads = {CU_SYMPTOM_STATUS}, .ask = CU_ASK_EACH},
     {cu_explain_gpu_code, .reads = {CU_SYMPTOM_STATUS}, .ask = CU_ASK_UNTIL_FOUND},
+    {cu_explain_cause, .reads = {CU_SYMPTOM_CAUSE}},
+    {cu_explain_cause, .reads = {CU_SYMPTOM_SIGN}, .ask = CU_ASK_UNTIL_FOUND, .is_last_resort = true},
+    {.find_several = cu_explain_from_machine, .reads = {CU_CLUE_FAILURE}, .is_last_resort = true},
+    {cu_explain_other_nvcc, .reads = {CU_CLUE_NVCC, CU_CLUE_RELEASE}, .is_last_resort = true},
 };
 // clang-format on
 
@@ -83,10 +97,36 @@ GPtrArray *cu_doctor_examine(CuInventory *inventory, const char *folder, GError 
     return NULL;
 }
 
-GPtrArray *cu_doctor_explain(const CuContext *context, int fd, GError **error) {
+static CuLogVerdict judge(const CuLog *log, const GPtrArray *findings) {
+    if (cu_findings_matter(findings))
+        return CU_LOG_CAUSE_FOUND;
+    return cu_log_is_in_doubt(log) ? CU_LOG_CAUSE_UNKNOWN : CU_LOG_NOT_SET_UP;
+}
+
+CuExplanation *cu_doctor_explain_log(const CuContext *context, int fd, CuExplainRequest request,
+                                     GError **error) {
     g_autoptr(CuDiagnosis) diagnosis = cu_diagnosis_new(context, NULL);
+    diagnosis->all_elsewhere = diagnosis->elsewhere = request.elsewhere;
+    diagnosis->python = request.python;
     if (!cu_log_read(diagnosis->log, fd, context->cwd, cu_diagnosis_history(diagnosis), error))
         return NULL;
-    cu_build_add_commands(diagnosis);
-    return cu_engine_explain(diagnosis, rules, G_N_ELEMENTS(rules));
+    if (!request.elsewhere)
+        cu_build_add_commands(diagnosis);
+    GPtrArray *findings = cu_engine_explain(diagnosis, rules, G_N_ELEMENTS(rules));
+    CuExplanation *explanation = g_new(CuExplanation, 1);
+    *explanation = (CuExplanation){findings, judge(diagnosis->log, findings),
+                                   cu_log_first(diagnosis->log, CU_CLUE_GPU_WORKED) != NULL,
+                                   g_ptr_array_ref(diagnosis->checked)};
+    return explanation;
+}
+
+void cu_explanation_free(CuExplanation *explanation) {
+    g_ptr_array_unref(explanation->findings);
+    g_ptr_array_unref(explanation->checked);
+    g_free(explanation);
+}
+
+GPtrArray *cu_doctor_explain(const CuContext *context, int fd, GError **error) {
+    g_autoptr(CuExplanation) explanation = cu_doctor_explain_log(context, fd, (CuExplainRequest){0}, error);
+    return explanation ? g_ptr_array_ref(explanation->findings) : NULL;
 }

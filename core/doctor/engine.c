@@ -1,5 +1,8 @@
 #include "core/doctor/engine.h"
 
+#include "core/doctor/asker.h"
+#include "core/facts/causes.h"
+
 #include <string.h>
 
 /* Each may cost a search of every toolkit, and a few show the causes as well as all. */
@@ -15,22 +18,63 @@ static bool is_absent(const char *path) {
     return path[0] == '/' && !cu_is_present(path) && !cu_path_is_temporary(path);
 }
 
-/* Whether the log was written on another machine: it names places that are not here. A message that says that
-   something is missing proves nothing by naming a compiler or headers that are missing. */
-static bool is_from_elsewhere(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+static bool names_absent_place(CuDiagnosis *diagnosis) {
     const CuLog *log = diagnosis->log;
     const CuSymptom *folder = cu_log_last(log, CU_CLUE_FOLDER);
     const CuSymptom *site = cu_log_last(log, CU_CLUE_SITE);
-    if (cu_log_first(log, CU_CLUE_APPLE) || strchr(symptom->file, '\\') || is_absent(symptom->file) ||
-        (folder && is_absent(folder->name)) ||
-        (site && is_absent(cu_format(diagnosis, "%s-packages", site->name))))
+    const CuSymptom *source = cu_log_last(log, CU_CLUE_SOURCE);
+    const char *site_path = site ? cu_format(diagnosis, "%s-packages", site->name) : "";
+    if (site_path[0] == '~')
+        site_path = cu_keep(diagnosis, cu_context_expand(diagnosis->context, site_path));
+    return (folder && is_absent(folder->name)) || is_absent(site_path) ||
+           (source && is_absent(cu_format(diagnosis, "/%s", source->name)));
+}
+
+static bool names_other_driver(CuDiagnosis *diagnosis) {
+    const CuSymptom *stated = cu_log_last(diagnosis->log, CU_CLUE_DRIVER);
+    diagnosis->elsewhere = false;
+    const CuDriver *driver = stated ? cu_local_driver(diagnosis) : NULL;
+    return driver && g_strcmp0(driver->version_text, stated->name) != 0 &&
+           g_strcmp0(driver->kernel_version, stated->name) != 0;
+}
+
+/* Whether the command ran a program, or read a library or a toolkit, that is not here. */
+static bool used_absent_file(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const CuInvocation *command = symptom->command;
+    if (is_absent(command->program))
+        return true;
+    if (symptom->kind != CU_SYMPTOM_UNDEFINED)
+        return false;
+    CU_EACH (const char *, input, command->inputs)
+        if (cu_is_nvidia_library(cu_path_name(input)) && is_absent(input))
+            return true;
+    CU_EACH (const char *, folder, command->library_folders)
+        if (strstr(folder, "/cuda-") && is_absent(cu_parent(diagnosis, folder)))
+            return true;
+    return false;
+}
+
+/* A message that says that something is missing proves nothing by naming a compiler that is missing. */
+static bool is_from_elsewhere(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const CuLog *log = diagnosis->log;
+    if (diagnosis->all_elsewhere || cu_log_first(log, CU_CLUE_APPLE) || cu_log_first(log, CU_CLUE_WINDOWS) ||
+        symptom->kind == CU_SYMPTOM_NO_DLL || strchr(symptom->file, '\\') || is_absent(symptom->file) ||
+        names_absent_place(diagnosis) || names_other_driver(diagnosis))
         return true;
     if (symptom->kind == CU_SYMPTOM_NO_PATH || symptom->kind == CU_SYMPTOM_NO_TOOLKIT)
         return false;
     const CuSymptom *nvcc = cu_log_last(log, CU_CLUE_NVCC);
     const CuSymptom *headers = cu_log_last(log, CU_CLUE_HEADERS);
-    return (symptom->command && is_absent(symptom->command->program)) || (nvcc && is_absent(nvcc->name)) ||
+    return (symptom->command && used_absent_file(diagnosis, symptom)) || (nvcc && is_absent(nvcc->name)) ||
            (headers && is_absent(headers->file));
+}
+
+/* What a framework said in passing is no cause if the GPU worked, or if it went on to fail otherwise. */
+static bool is_overtaken(const CuLog *log, const CuSymptom *symptom) {
+    const CuSymptom *exception = cu_log_last(log, CU_CLUE_EXCEPTION);
+    if (cu_log_first(log, CU_CLUE_GPU_WORKED) && (symptom->is_remark || symptom->kind == CU_SYMPTOM_SIGN))
+        return true;
+    return symptom->is_remark && exception && exception->last_line > symptom->last_line;
 }
 
 /* A rule marks its own doubts. To those come the engine's: this machine bears out nothing about another. */
@@ -39,6 +83,8 @@ static void confirm(CuFinding *finding, bool elsewhere) {
     for (guint i = finding->facts->len; elsewhere && i-- > 0;)
         if (((const CuFact *)finding->facts->pdata[i])->origin == CU_FROM_MACHINE)
             g_ptr_array_remove_index(finding->facts, i);
+    if (finding->steps->len)
+        ((CuFixStep *)finding->steps->pdata[0])->is_alternative = false;
     CU_EACH (CuFixStep *, step, finding->steps)
         if (finding->unconfirmed && step->toolkit)
             step->ends_failure = false;
@@ -48,7 +94,8 @@ static void confirm(CuFinding *finding, bool elsewhere) {
 static bool happens_once(CuCode code) {
     return code == CU_CODE_DRIVER_MISSING || code == CU_CODE_DRIVER_TOO_OLD ||
            code == CU_CODE_DRIVER_MISMATCH || code == CU_CODE_STUB_AT_RUNTIME ||
-           code == CU_CODE_PTX_TOO_NEW || code == CU_CODE_WHEELS_COLLIDE;
+           code == CU_CODE_DRIVER_STUCK || code == CU_CODE_CONTAINER_NO_GPU || code == CU_CODE_PTX_TOO_NEW ||
+           code == CU_CODE_WHEELS_COLLIDE;
 }
 
 /* The earlier finding that FINDING repeats, among the first COUNT. Those from OWN on are of the same rule. */
@@ -64,6 +111,8 @@ static CuFinding *find_twin(const Run *run, const CuFinding *finding, guint own,
 /* Gives whether the rule found something. */
 static bool ask_about(Run *run, const CuRule *rule, const CuSymptom *symptom, guint own) {
     CuDiagnosis *diagnosis = run->diagnosis;
+    if (is_overtaken(diagnosis->log, symptom))
+        return false;
     diagnosis->elsewhere = is_from_elsewhere(diagnosis, symptom);
     g_autoptr(GPtrArray) found = rule->find ? cu_findings_new() : rule->find_several(diagnosis, symptom);
     if (rule->find)
@@ -71,10 +120,11 @@ static bool ask_about(Run *run, const CuRule *rule, const CuSymptom *symptom, gu
     const guint count = run->findings->len;
     CU_EACH (CuFinding *, finding, found) {
         confirm(finding, diagnosis->elsewhere);
+        cu_fit_advice(diagnosis, finding);
         CuFinding *twin = find_twin(run, finding, own, count);
         if (!twin)
             g_ptr_array_add(run->findings, cu_finding_ref(finding));
-        else if (rule->ask == CU_ASK_EACH && symptom->kind != CU_SYMPTOM_STATUS)
+        else if (rule->ask == CU_ASK_EACH && symptom->kind == CU_SYMPTOM_NO_SONAME)
             cu_log_evidence(twin, "the log says the same of %s", symptom->name);
     }
     return found->len > 0;
@@ -89,6 +139,8 @@ static guint count_to_ask(CuAsk ask, const GPtrArray *symptoms) {
 static void apply_rule(Run *run, const CuRule *rule) {
     const guint own = run->findings->len;
     bool has_found = false;
+    if (rule->is_last_resort && cu_findings_matter(run->findings))
+        return;
     for (size_t i = 0; i < CU_RULE_KINDS; i++) {
         const CuSymptomKind kind = rule->reads[i];
         const GPtrArray *symptoms = run->diagnosis->log->symptoms[kind];
@@ -117,8 +169,15 @@ void cu_engine_order(GPtrArray *findings) {
     g_ptr_array_sort(findings, compare_weight);
 }
 
+static int compare_causes(const void *left, const void *right) {
+    return (int)cu_cause_find((*(CuSymptom *const *)left)->name) -
+           (int)cu_cause_find((*(CuSymptom *const *)right)->name);
+}
+
 GPtrArray *cu_engine_explain(CuDiagnosis *diagnosis, const CuRule *rules, size_t count) {
     Run run = {.diagnosis = diagnosis, .findings = cu_findings_new()};
+    g_ptr_array_sort(diagnosis->log->symptoms[CU_SYMPTOM_CAUSE], compare_causes);
+    g_ptr_array_sort(diagnosis->log->symptoms[CU_SYMPTOM_SIGN], compare_causes);
     for (size_t i = 0; i < count; i++)
         apply_rule(&run, &rules[i]);
     cu_engine_order(run.findings);

@@ -20,6 +20,7 @@ typedef struct {
     CuSymptomKind reads[CU_RULE_KINDS];
     CuSymptomKind consequences[CU_RULE_KINDS];
     CuAsk ask;
+    bool is_last_resort; /* it is asked only while no cause has been found */
 } CuRule;
 
 /* A rule of `doctor`, which starts from the machine alone. */

@@ -33,7 +33,7 @@ CuFixStep *cu_fix_drop_folder(CuDiagnosis *diagnosis, CuFinding *finding, const 
 
 void cu_fix_library_path(CuDiagnosis *diagnosis, CuFinding *finding, const char *folder) {
     const char *before = cu_local_variable(diagnosis, "LD_LIBRARY_PATH");
-    cu_fix_variable(finding, "Tell the loader where it is", "LD_LIBRARY_PATH",
+    cu_fix_variable(finding, "Tell the program where it is", "LD_LIBRARY_PATH",
                     before ? cu_format(diagnosis, "%s:%s", folder, before) : folder);
 }
 
@@ -49,7 +49,9 @@ CuFixStep *cu_fix_select(CuDiagnosis *diagnosis, CuFinding *finding, const CuToo
 void cu_fix_install(CuDiagnosis *diagnosis, CuFinding *finding, CuVersion release, const CuOffer *offer) {
     const char *spec = release.count ? cu_format(diagnosis, "%s", CU_DOTTED(release)) : "auto";
     if (release.count && release.part[0] < 11) {
-        cu_finding_advise(finding, "Port it to a current release, or get CUDA %s from NVIDIA's archive.",
+        cu_finding_advise(finding,
+                          "Get CUDA %s from NVIDIA's archive or as conda's cudatoolkit, or move to a version "
+                          "of the software for a current release.",
                           spec);
     } else if (offer && !offer->with) {
         cu_finding_advise(finding, "Get it from NVIDIA: cuenv cannot install %s (%s).", offer->name,

@@ -1,4 +1,11 @@
 libcore_a_SOURCES += \
+    core/doctor/asker.c \
+    core/doctor/asker.h \
+    core/doctor/rules/causes.c \
+    core/doctor/rules/driver_start.c \
+    core/doctor/rules/frameworks.c \
+    core/facts/causes.c \
+    core/facts/causes.h \
     core/doctor/build_folder.c \
     core/doctor/build_folder.h \
     core/doctor/declarations.c \
@@ -19,6 +26,8 @@ libcore_a_SOURCES += \
     core/doctor/inspect.h \
     core/doctor/log/commands.c \
     core/doctor/log/commands.h \
+    core/doctor/log/complaint.c \
+    core/doctor/log/complaint.h \
     core/doctor/log/lines.c \
     core/doctor/log/lines.h \
     core/doctor/log/log.c \
@@ -79,6 +88,9 @@ libcore_a_SOURCES += \
     core/link/symbols.h
 
 TABLES += \
+    core/facts/causes.tsv \
+    core/facts/complaints.tsv \
+    core/facts/gpu_builds.tsv \
     core/facts/messages.tsv \
     core/facts/names.tsv \
     core/facts/names_by_arch.tsv \

@@ -4,14 +4,15 @@
 /* What a message says. Each comment lists what the name, the file and the detail hold, in that order. */
 typedef enum {
     CU_SYMPTOM_NONE,
-    CU_SYMPTOM_NO_COMPONENT, /* the word for --with; no file; the SPEC of the toolkit */
-    CU_SYMPTOM_UNDEFINED,    /* at link time: a symbol; who uses it */
-    CU_SYMPTOM_INDIRECT,     /* a soname that the linker cannot find; the library that needs it */
-    CU_SYMPTOM_UNRESOLVED,   /* at load time: a symbol; who uses it; its version */
-    CU_SYMPTOM_NO_VERSION,   /* the library that was loaded; who needs it; the symbol version that it lacks */
-    CU_SYMPTOM_NO_SONAME,    /* a library that the loader cannot find; the program */
-    CU_SYMPTOM_UNLOADABLE,   /* a library that is no whole ELF file */
-    CU_SYMPTOM_NO_LIBRARY,   /* what follows a -l that the linker cannot find */
+    CU_SYMPTOM_NO_COMPONENT,   /* the word for --with; no file; the SPEC of the toolkit */
+    CU_SYMPTOM_UNDEFINED,      /* at link time: a symbol; who uses it */
+    CU_SYMPTOM_UNDEFINED_FFTW, /* the same for a name of FFTW, which cuFFT has too */
+    CU_SYMPTOM_INDIRECT,       /* a soname that the linker cannot find; the library that needs it */
+    CU_SYMPTOM_UNRESOLVED,     /* at load time: a symbol; who uses it; its version */
+    CU_SYMPTOM_NO_VERSION, /* the library that was loaded; who needs it; the symbol version that it lacks */
+    CU_SYMPTOM_NO_SONAME,  /* a library that the loader cannot find; the program */
+    CU_SYMPTOM_UNLOADABLE, /* a library that is no whole ELF file */
+    CU_SYMPTOM_NO_LIBRARY, /* what follows a -l that the linker cannot find */
     CU_SYMPTOM_NO_DEPENDENCY,   /* the same, where Meson looks for it before any link */
     CU_SYMPTOM_NO_PATH,         /* a path of CUDA's that does not exist */
     CU_SYMPTOM_NO_HEADER,       /* a header; who includes it */
@@ -24,7 +25,7 @@ typedef enum {
     CU_SYMPTOM_ARCH_TOO_LOW,    /* the architecture that the code needs; no file; the feature */
     CU_SYMPTOM_TARGET_TOO_LOW,  /* the same, from ptxas */
     CU_SYMPTOM_ARCH_TOO_HIGH,   /* a warp intrinsic that sm_70 dropped */
-    CU_SYMPTOM_NO_ARCH,         /* "cmake" or "torch", which had no GPU to ask for its architecture */
+    CU_SYMPTOM_NO_ARCH,         /* the build tool that had no GPU to ask for its architecture */
     CU_SYMPTOM_DIALECT,         /* the C++ standard that the headers need, as 17 */
     CU_SYMPTOM_PTX,             /* the PTX version given; no file; the newest that the assembler reads */
     CU_SYMPTOM_NEWER_OBJECT,    /* no name; an object that another release's nvlink refuses */
@@ -37,6 +38,13 @@ typedef enum {
     CU_SYMPTOM_OLD_COPY,        /* the version loaded; of which library; the one that JAX was built against */
     CU_SYMPTOM_OTHER_CUDNN,     /* the version loaded; no file; the one compiled against */
     CU_SYMPTOM_OLD_RELEASE,     /* the release found; no file; the one that the project asks for */
+    CU_SYMPTOM_OTHER_TORCH, /* a symbol or library of another PyTorch; the package or file that needs it */
+    CU_SYMPTOM_OLD_CXX_RUNTIME, /* the libstdc++ that loaded; who needs a newer one; the version needed */
+    CU_SYMPTOM_NO_TARGET,       /* a library that CMake did not find, as it follows -l */
+    CU_SYMPTOM_NO_PART,         /* the same, from a project's own search */
+    CU_SYMPTOM_NO_DLL,          /* a library that Windows does not find, less its .dll */
+    CU_SYMPTOM_CAUSE,           /* a name in causes.tsv; the package */
+    CU_SYMPTOM_SIGN,            /* the same, but it counts only where nothing else explains the log */
 
     /* Clues are no failures. They say where and with what one happened. */
     CU_CLUE_NVCC,       /* the folder of an nvcc */
@@ -51,10 +59,27 @@ typedef enum {
     CU_CLUE_GPU,        /* the GPU's architecture */
     CU_CLUE_SUDO,
     CU_CLUE_APPLE,
-    CU_CLUE_SITE, /* a Python environment's site-packages, less that word */
+    CU_CLUE_SITE,    /* a Python environment's site-packages, less that word */
+    CU_CLUE_PACKAGE, /* a module in site-packages */
+    CU_CLUE_SOURCE,  /* a file in a traceback, less its first slash */
+    CU_CLUE_PYTHON,
+    CU_CLUE_PIP,      /* pip or uv builds a package */
+    CU_CLUE_ISOLATED, /* and does so in an environment of its own */
+    CU_CLUE_TRITON,
+    CU_CLUE_TORCH_CUDA, /* PyTorch's release, as 11.8 or 118 */
+    CU_CLUE_CPU_TORCH,
+    CU_CLUE_TORCH_PAIR,     /* the PyTorch that a package was built for; no file; the one installed */
+    CU_CLUE_HIDDEN_LIBRARY, /* a folder whose copy hides the meant one; no file; the library */
+    CU_CLUE_DRIVER_PTXAS,   /* the assembler that speaks is the driver's own */
+    CU_CLUE_WINDOWS,
+    CU_CLUE_GPU_WORKED, /* a message that only a working set-up gives, such as a lack of memory */
+    CU_CLUE_EXCEPTION,  /* a Python exception that does not speak of the GPU */
+    CU_CLUE_FAILURE,    /* any word of failure */
+    CU_CLUE_CUDA,       /* any word of CUDA, the GPU or a framework that uses them */
 
     /* These steer the reader, and are not kept. */
     CU_MARK_COMMAND,
+    CU_MARK_LEAVE,       /* make has left a folder */
     CU_MARK_USER_BEFORE, /* the object whose undefined references follow */
     CU_MARK_USER_AFTER,  /* the object whose undefined symbol came before */
     CU_MARK_ARGUMENTS,   /* a call does not fit its function, which this line or the next ones name */
@@ -78,6 +103,18 @@ typedef enum {
     CU_IF_STATUS,    /* a number in statuses.tsv, on a line that speaks of CUDA */
     CU_IF_NUMBER,
     CU_IF_COMPONENT, /* a word that --with takes */
+    CU_IF_RELEASE,   /* the detail is a CUDA release, on a line that tells of a failure */
+    CU_IF_CUDA_LINE, /* the line speaks of CUDA */
+    CU_IF_FAILURE_LINE,
+    CU_IF_TORCH_SYMBOL,
+    CU_IF_TORCH_LIBRARY,
+    CU_IF_EXTENSION, /* the file is a compiled module of a GPU package */
+    CU_IF_TARGET,    /* a library of CUDA, in a message of CMake that it is missing */
+    CU_IF_UNLOADED,  /* a library of NVIDIA's, on a line that says that it does not load */
+    CU_IF_DLL,       /* the same on Windows */
+    CU_IF_PACKAGE,
+    CU_IF_EXCEPTION,
+    CU_IF_ISOLATED, /* an earlier line showed an isolated build */
 } CuCondition;
 
 typedef struct {
@@ -85,6 +122,7 @@ typedef struct {
     CuCondition condition;
     const char *text;
     const char *name;
+    const char *package;
 } CuMessage;
 
 /* Ends with a row that has no text. */

@@ -120,7 +120,7 @@ main.c:(.text+0x5): undefined reference to `cudaHelperOfMine'
 main.c:(.text+0x9): undefined reference to `cuDoSomething(int)'
 a.c:1:10: fatal error: cuda_utils.h: No such file or directory
 /usr/bin/ld: cannot find -lcurl
-ImportError: /x/ext.so: undefined symbol: _ZN3c104cuda9SetDeviceEi
+ImportError: /x/ext.so: undefined symbol: _ZN5boost6system15system_categoryEv
 b.c:2:3: error: 'texture' undeclared (first use in this function)
 make: *** [Makefile:3: cudaKernels.o] Error 35
 curl: error 35 while fetching cuda.tar

@@ -322,8 +322,8 @@ setup() {
 
 @test "half arithmetic and tensor cores below their architecture, and __shfl above its own" {
     printf '#include <cuda_fp16.h>\n__global__ void k(__half2 *p) { *p = __hfma2(*p, *p, *p); }\n' >half.cu
-    fails_with 'show $OLD/bin/nvcc -c half.cu $FLAGS' arch-unsupported
-    flags_cure_it
+    PATH=$OLD/bin:$PATH fails_with 'show nvcc -c half.cu $FLAGS' arch-unsupported
+    PATH=$OLD/bin:$PATH flags_cure_it
     sed -i 1d half.cu
     "$OLD/bin/nvcc" -c half.cu >log 2>&1 || true
     finds_nothing explain log
@@ -337,7 +337,8 @@ setup() {
 
 @test "a C++ standard that CUDA 13's headers dropped" {
     echo '#include <cuda/std/cstddef>' >k.cu
-    fails_with 'show $NEW/bin/nvcc -std=c++14 -c k.cu $FLAGS' api-not-in-toolkit
+    PATH=$NEW/bin:$PATH
+    fails_with 'show nvcc -std=c++14 -c k.cu $FLAGS' api-not-in-toolkit
     flags_cure_it
 }
 

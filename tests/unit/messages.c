@@ -1,6 +1,7 @@
 #include "core/base/finding.h"
 #include "core/doctor/log/lines.h"
 #include "core/doctor/log/match.h"
+#include "core/facts/causes.h"
 #include "core/facts/statuses.h"
 #include "tests/unit/check.h"
 
@@ -12,6 +13,8 @@ TEST(every_message_can_be_searched_for) {
         assert_true(strcspn(anchor, "%") >= 4);
         if (message->kind == CU_SYMPTOM_STATUS && message->condition != CU_IF_STATUS)
             assert_int_not_equal(cu_runtime_status_find(message->name), CU_RUNTIME_STATUS_COUNT);
+        if (message->kind == CU_SYMPTOM_CAUSE || message->kind == CU_SYMPTOM_SIGN)
+            assert_int_not_equal(cu_cause_find(message->name), CU_CAUSE_COUNT);
     }
 }
 
@@ -27,7 +30,7 @@ TEST(a_table_may_have_thousands_of_messages) {
     g_autoptr(GRand) random = g_rand_new_with_seed(11);
     for (guint i = 0; i < COUNT; i++) {
         g_snprintf(texts[i], TEXT_BYTES, "%04x failed %u.", g_rand_int_range(random, 0, 4096), i);
-        messages[i] = (CuMessage){CU_SYMPTOM_ARCH, CU_IF_ALWAYS, texts[i], NULL};
+        messages[i] = (CuMessage){CU_SYMPTOM_ARCH, CU_IF_ALWAYS, texts[i], NULL, NULL};
     }
     g_autofree CuMatcher *matcher = cu_matcher_new(messages);
     for (guint i = 0; i < COUNT; i++) {

@@ -148,3 +148,37 @@ char *cu_render_markdown(const CuMachine *machine, const GPtrArray *findings) {
     add_block(report, "Environment", environment);
     return cu_redact(machine->inventory->context, report->str);
 }
+
+void cu_render_explanation(CuPage *page, const CuContext *context, const CuExplanation *explanation) {
+    cu_render_findings(page, context, explanation->findings);
+    if (explanation->verdict == CU_LOG_CAUSE_FOUND)
+        return;
+    if (explanation->gpu_worked) {
+        cu_page_line(page, CU_ROLE_GOOD,
+                     "This is not a set-up problem: the log shows that the program reached the GPU.");
+    } else if (explanation->verdict == CU_LOG_NOT_SET_UP) {
+        cu_page_line(page, CU_ROLE_GOOD, "This log shows no failure that concerns CUDA or the GPU.");
+    } else {
+        cu_page_line(page, CU_ROLE_WARN, "cuenv does not know the cause. The set-up may still be at fault.");
+        cu_page_label(page, "  checked");
+        cu_page_line(page, CU_ROLE_PLAIN, "the log, for every message and name that cuenv knows");
+        CU_EACH (const char *, checked, explanation->checked) {
+            cu_page_label(page, "");
+            cu_page_line(page, CU_ROLE_PLAIN, "%s", checked);
+        }
+        cu_page_label(page, "  next");
+        cu_page_line(page, CU_ROLE_PLAIN,
+                     "Run `cuenv doctor` where it failed, or explain the whole log from its first error.");
+    }
+}
+
+json_t *cu_render_explanation_json(const CuContext *context, const CuExplanation *explanation) {
+    static const char *const verdicts[] = {[CU_LOG_CAUSE_FOUND] = "found",
+                                           [CU_LOG_CAUSE_UNKNOWN] = "unknown",
+                                           [CU_LOG_NOT_SET_UP] = "not-set-up"};
+    json_t *checked = json_array();
+    CU_EACH (const char *, text, explanation->checked)
+        json_array_append_new(checked, cu_json_text(text));
+    return json_pack("{so ss so}", "findings", cu_render_findings_json(context, explanation->findings),
+                     "verdict", verdicts[explanation->verdict], "checked", checked);
+}

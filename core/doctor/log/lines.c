@@ -159,6 +159,9 @@ static bool starts_afresh(const char *word, size_t length, size_t line_length) {
         if (word[0] == starts[i][0] && length >= strlen(starts[i]) &&
             memcmp(word, starts[i], strlen(starts[i])) == 0)
             return true;
+    const size_t ending = strlen("Error:");
+    if (length > ending && g_ascii_isupper(word[0]) && memcmp(word + length - ending, "Error:", ending) == 0)
+        return true;
     if (length == line_length || length < 2 || !strchr("c+", word[length - 1]))
         return false;
     g_autofree char *program = g_strndup(word, length);
@@ -186,6 +189,10 @@ static bool ends_command(Reader *reader, const char *word, size_t length) {
     return program && (cu_is_build_tool(cu_path_name(program)) || has_output_flag(reader));
 }
 
+static bool is_message_of_cmake(const char *text) {
+    return g_str_has_prefix(text, "CMake Error") || g_str_has_prefix(text, "    link library [");
+}
+
 /* Prepares the pending text for LINE to be added to it, or gives false if LINE does not continue it. */
 static bool continues(Reader *reader, const char *line, size_t length) {
     GString *joined = reader->joined;
@@ -197,7 +204,7 @@ static bool continues(Reader *reader, const char *line, size_t length) {
         return true;
     }
     /* CMake wraps its own messages, and indents them. */
-    if (length > 2 && line[0] == ' ' && line[1] == ' ' && g_str_has_prefix(joined->str, "CMake Error"))
+    if (length > 2 && line[0] == ' ' && line[1] == ' ' && is_message_of_cmake(joined->str))
         return true;
     const char *space = wrapping->width ? memchr(line, ' ', length) : NULL;
     const size_t word = space ? (size_t)(space - line) : length;

@@ -1,7 +1,9 @@
 #include "core/doctor/log/log.h"
 
 #include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/doctor/log/commands.h"
+#include "core/doctor/log/complaint.h"
 #include "core/doctor/log/lines.h"
 #include "core/doctor/log/relevance.h"
 
@@ -9,7 +11,7 @@
 
 /* Past these, more of the same adds nothing to a diagnosis, and memory stays constant. */
 enum { MOST_OF_A_KIND = 2000, MOST_VERDICTS = 16384, MESSAGE_BYTES = 240, LINES_OF_A_CALL = 4 };
-enum { RECENT_LINES = 32, RECENT_BYTES = 256 };
+enum { RECENT_LINES = 32, RECENT_BYTES = 256, MOST_NESTED_FOLDERS = 64 };
 
 typedef struct {
     CuLog *log;
@@ -24,9 +26,11 @@ typedef struct {
     CuSymptom *awaiting_user; /* the symbol that lld or mold last named */
     guint lines_of_call;      /* how many more lines may show the call that does not fit */
     bool line_had_symptom;
+    bool line_had_reference;
     bool line_had_other_name;                /* a known message, about a name that is not CUDA's */
     char recent[RECENT_LINES][RECENT_BYTES]; /* a ring of the starts of lines */
-    guint line_count;
+    guint64 line_count;
+    GPtrArray *outer_folders; /* those that make has not left yet */
 } Reader;
 
 static void free_symptom(void *data) {
@@ -60,13 +64,21 @@ const CuSymptom *cu_log_first(const CuLog *log, CuSymptomKind kind) {
 }
 
 const CuSymptom *cu_log_last(const CuLog *log, CuSymptomKind kind) {
-    const GPtrArray *symptoms = log->symptoms[kind];
-    return symptoms->len ? symptoms->pdata[symptoms->len - 1] : NULL;
+    const CuSymptom *last = NULL;
+    CU_EACH (const CuSymptom *, symptom, log->symptoms[kind])
+        if (!last || symptom->last_line >= last->last_line)
+            last = symptom;
+    return last;
+}
+
+bool cu_log_is_in_doubt(const CuLog *log) {
+    return cu_log_first(log, CU_CLUE_FAILURE) && cu_log_first(log, CU_CLUE_CUDA) &&
+           !cu_log_first(log, CU_CLUE_GPU_WORKED);
 }
 
 bool cu_symptom_is_of_link(CuSymptomKind kind) {
-    return kind == CU_SYMPTOM_UNDEFINED || kind == CU_SYMPTOM_INDIRECT || kind == CU_SYMPTOM_NO_LIBRARY ||
-           kind == CU_SYMPTOM_NEWER_OBJECT;
+    return kind == CU_SYMPTOM_UNDEFINED || kind == CU_SYMPTOM_UNDEFINED_FFTW || kind == CU_SYMPTOM_INDIRECT ||
+           kind == CU_SYMPTOM_NO_LIBRARY || kind == CU_SYMPTOM_NEWER_OBJECT;
 }
 
 /* Compilers start a message with its place, which is the word before "error" or "warning". */
@@ -102,7 +114,9 @@ static CuSymptom *new_symptom(const Reader *reader, CuSymptomKind kind, const Cu
     symptom->file = kind == CU_SYMPTOM_UNDECLARED ? find_source(match) : g_strdup(match->file);
     symptom->detail = g_strdup(match->detail);
     symptom->message = g_strndup(match->anchor, MESSAGE_BYTES);
-    symptom->lead_up = kind == CU_SYMPTOM_STATUS ? join_recent_lines(reader) : g_strdup("");
+    symptom->is_remark = kind < CU_CLUE_NVCC;
+    const bool is_stated = kind == CU_SYMPTOM_STATUS || kind == CU_SYMPTOM_CAUSE || kind == CU_SYMPTOM_SIGN;
+    symptom->lead_up = is_stated ? join_recent_lines(reader) : g_strdup("");
     symptom->folder = g_strdup(reader->folder);
     if (kind == CU_SYMPTOM_NO_HEADER)
         cu_trim_to_source(symptom->file);
@@ -135,9 +149,23 @@ static CuSymptom *keep(Reader *reader, CuSymptomKind kind, const CuMatch *match)
     return symptom;
 }
 
+/* CMake sets the target's name apart, some lines after the words that lead up to it. */
+static bool says_target_is_missing(const Reader *reader, const CuMatch *match) {
+    static const char *const signs[] = {"*links to*", "*(ADVANCED)*", "*not found*", "*link interface of*",
+                                        NULL};
+    for (guint back = 0; back < LINES_OF_A_CALL; back++)
+        if (cu_text_matches(reader->recent[(reader->line_count - back) % RECENT_LINES], signs))
+            return true;
+    return strstr(match->anchor, "not found") != NULL;
+}
+
 /* Some conditions are slow, and a log repeats itself, so a match that was refused is remembered. */
 static bool is_relevant(Reader *reader, CuMatch *match) {
     const CuCondition condition = match->message->condition;
+    if (condition == CU_IF_ISOLATED)
+        return cu_log_first(reader->log, CU_CLUE_ISOLATED) != NULL;
+    if (condition == CU_IF_TARGET && !says_target_is_missing(reader, match))
+        return false;
     if (condition != CU_IF_HEADER && condition != CU_IF_PATH)
         return cu_match_is_relevant(match, reader->history);
     Key key;
@@ -157,6 +185,9 @@ static bool note_mark(Reader *reader, CuMatch *match) {
     const CuSymptomKind kind = match->message->kind;
     if (kind == CU_MARK_ARGUMENTS) {
         reader->lines_of_call = LINES_OF_A_CALL;
+    } else if (kind == CU_MARK_LEAVE) {
+        if (reader->outer_folders->len)
+            reader->folder = g_ptr_array_steal_index(reader->outer_folders, reader->outer_folders->len - 1);
     } else if (!cu_trim_to_binary(match->file)) {
         return false;
     } else if (kind == CU_MARK_USER_BEFORE) {
@@ -168,6 +199,15 @@ static bool note_mark(Reader *reader, CuMatch *match) {
     return true;
 }
 
+/* gold writes "file.o:file.c:function main: error: undefined reference". */
+static void take_user_of_gold(CuMatch *match) {
+    const char *end = g_strrstr_len(match->line, match->anchor - match->line, ":function ");
+    const char *start = end ? memrchr(match->line, ' ', (size_t)(end - match->line)) : NULL;
+    start = start ? start + 1 : match->line;
+    if (end)
+        g_strlcpy(match->file, start, MIN((size_t)(end - start) + 1, sizeof match->file));
+}
+
 /* lld and mold use the loader's words, but after "error:" where the loader names a file. */
 static CuSymptomKind tell_linker_from_loader(Reader *reader, CuMatch *match) {
     const CuSymptomKind kind = match->message->kind;
@@ -175,6 +215,8 @@ static CuSymptomKind tell_linker_from_loader(Reader *reader, CuMatch *match) {
         match->file[0] = '\0';
         return CU_SYMPTOM_UNDEFINED;
     }
+    if (kind == CU_SYMPTOM_UNDEFINED && g_str_equal(match->file, "error"))
+        take_user_of_gold(match);
     if (kind == CU_SYMPTOM_UNDEFINED && !cu_trim_to_binary(match->file))
         memcpy(match->file, reader->user, strlen(reader->user) + 1);
     return kind;
@@ -186,7 +228,16 @@ static void enter_folder(Reader *reader, CuSymptom *clue) {
         g_autofree char *relative = clue->name;
         clue->name = g_canonicalize_filename(relative, reader->start_folder);
     }
+    if (reader->outer_folders->len == MOST_NESTED_FOLDERS)
+        g_ptr_array_remove_index(reader->outer_folders, 0);
+    g_ptr_array_add(reader->outer_folders, (char *)reader->folder);
     reader->folder = clue->name;
+}
+
+/* These clues are common words, and a second one adds nothing to the first. */
+static bool tells_all_at_once(CuSymptomKind kind) {
+    return kind == CU_CLUE_CUDA || kind == CU_CLUE_FAILURE || kind == CU_CLUE_PYTHON ||
+           kind == CU_CLUE_TRITON;
 }
 
 static bool on_match(CuMatch *match, void *data) {
@@ -194,13 +245,26 @@ static bool on_match(CuMatch *match, void *data) {
     if (match->message->kind >= CU_MARK_COMMAND)
         return note_mark(reader, match);
     const CuSymptomKind kind = tell_linker_from_loader(reader, match);
+    if (kind == CU_SYMPTOM_UNDEFINED && g_str_has_prefix(match->name, "fftw")) {
+        keep(reader, CU_SYMPTOM_UNDEFINED_FFTW, match);
+        return true;
+    }
     if (kind == CU_SYMPTOM_UNDEFINED)
         reader->awaiting_user = NULL;
+    reader->line_had_reference |= kind == CU_SYMPTOM_UNDEFINED &&
+                                  g_str_has_prefix(match->anchor, "undefined") &&
+                                  !strstr(match->line, " -o ");
     if (!is_relevant(reader, match)) {
-        reader->line_had_other_name |= kind < CU_CLUE_NVCC;
+        reader->line_had_other_name |= kind < CU_CLUE_NVCC && match->message->condition != CU_IF_UNLOADED;
         return false;
     }
     CuSymptom *symptom = keep(reader, kind, match);
+    if (symptom) {
+        symptom->last_line = reader->line_count;
+        symptom->is_remark = symptom->is_remark && cu_match_is_remark(match);
+    }
+    if (tells_all_at_once(kind))
+        cu_matcher_settle(reader->matcher, kind);
     if (kind == CU_SYMPTOM_UNDEFINED && !match->file[0])
         reader->awaiting_user = symptom;
     if (kind == CU_CLUE_FOLDER && symptom)
@@ -248,9 +312,11 @@ static void find_missing_namespace(Reader *reader, const char *line, size_t leng
 
 static bool on_line(const char *line, size_t length, void *data) {
     Reader *reader = data;
-    reader->line_had_symptom = reader->line_had_other_name = false;
+    reader->line_had_symptom = reader->line_had_other_name = reader->line_had_reference = false;
     remember_line(reader, line, length);
-    const bool is_command = cu_matcher_scan(reader->matcher, line, length, on_match, reader);
+    /* A message can hold a compiler's name or flag too, and must not pass for the command. */
+    const bool is_command =
+        cu_matcher_scan(reader->matcher, line, length, on_match, reader) && !reader->line_had_reference;
     /* "cc main.c" has no flag to know it by. */
     if (is_command || strncmp(line, "cc ", 3) == 0 || strncmp(line, "c++ ", 4) == 0)
         cu_commands_add(reader->commands, line, length, reader->folder);
@@ -263,11 +329,28 @@ static bool on_line(const char *line, size_t length, void *data) {
     return reader->line_had_symptom || !reader->line_had_other_name;
 }
 
+/* What ended a program is among its last lines, and only so few can be read this slowly. */
+static void find_complaint(Reader *reader) {
+    static const CuMessage message = {.kind = CU_SYMPTOM_SIGN};
+    for (guint back = 0; back < RECENT_LINES && reader->line_count > 0; back++, reader->line_count--) {
+        const char *line = reader->recent[reader->line_count % RECENT_LINES];
+        const CuCauseId cause = cu_complaint_read(line);
+        if (cause == CU_CAUSE_COUNT)
+            continue;
+        CuMatch match = {.message = &message, .line = line, .length = strlen(line), .anchor = line};
+        g_strlcpy(match.name, cu_causes[cause].name, sizeof match.name);
+        on_match(&match, reader);
+        return;
+    }
+}
+
 bool cu_log_read(CuLog *log, int fd, const char *folder, const CuHistory *history, GError **error) {
     g_autofree CuMatcher *matcher = cu_matcher_new(cu_messages);
     g_autoptr(GHashTable) verdicts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) outer_folders = g_ptr_array_new();
     Reader reader = {.log = log,
+                     .outer_folders = outer_folders,
                      .history = history,
                      .matcher = matcher,
                      .commands = cu_commands_new(),
@@ -276,6 +359,8 @@ bool cu_log_read(CuLog *log, int fd, const char *folder, const CuHistory *histor
                      .start_folder = folder,
                      .folder = folder};
     const bool read = cu_lines_read(fd, on_line, &reader, error);
+    if (!cu_log_first(log, CU_SYMPTOM_SIGN))
+        find_complaint(&reader);
     cu_commands_free(reader.commands);
     return read;
 }

@@ -16,6 +16,8 @@ bool cu_log_read(CuLog *log, int fd, const char *folder, const CuHistory *histor
 void cu_log_free(CuLog *log);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuLog, cu_log_free)
 
+/* Whether the log tells of a failure and concerns CUDA, with no sign that the GPU worked. */
+bool cu_log_is_in_doubt(const CuLog *log);
 /* Whether a symptom of this kind comes from a link, and not from a compilation. */
 bool cu_symptom_is_of_link(CuSymptomKind kind);
 

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
-enum { HASH_BITS = 14, LONGEST_GAP = 120, QUOTES_AND_BRACKETS = 4 };
+enum { HASH_BITS = 15, LONGEST_GAP = 120, QUOTES_AND_BRACKETS = 4 };
 
 /* A message, with the place in its text that is searched for: its anchor. */
 typedef struct Entry {
-    guint32 anchor_bytes;
+    guint64 start; /* up to eight bytes of the anchor, folded */
+    guint64 start_mask;
     guint literal_length; /* how many bytes from the anchor on come before any % */
     const char *anchor;
     const CuMessage *message;
@@ -15,14 +16,33 @@ typedef struct Entry {
 
 struct CuMatcher {
     bool has_entry[1 << HASH_BITS]; /* read for every byte of a log, so kept small enough for the cache */
-    guint first[1 << HASH_BITS];
+    guint16 first[1 << HASH_BITS];
+    bool is_settled[CU_SYMPTOM_KINDS];
     Entry entries[];
 };
 
+/* Both set the bit that tells a small letter from a capital, so that the two are alike. */
 static guint32 four_bytes(const char *at) {
     guint32 bytes = 0;
     memcpy(&bytes, at, sizeof bytes);
-    return bytes;
+    return bytes | 0x20202020U;
+}
+
+static guint64 eight_bytes(const char *at) {
+    guint64 bytes = 0;
+    memcpy(&bytes, at, sizeof bytes);
+    return bytes | 0x2020202020202020U;
+}
+
+/* Many messages share their first four bytes, and nearly all differ within eight. */
+static void set_start(Entry *entry) {
+    char start[sizeof entry->start] = "";
+    size_t length = MIN(entry->literal_length, sizeof start);
+    while (length > 4 && entry->anchor[length - 1] == ' ')
+        length--;
+    memcpy(start, entry->anchor, length);
+    memset(&entry->start_mask, 0xff, length);
+    entry->start = eight_bytes(start) & entry->start_mask;
 }
 
 static guint hash_at(const char *at) {
@@ -39,12 +59,16 @@ CuMatcher *cu_matcher_new(const CuMessage *messages) {
         const char *anchor = text[0] == '%' ? text + strlen("%n<") : text;
         const guint hash = hash_at(anchor);
         const Entry *next = matcher->has_entry[hash] ? &matcher->entries[matcher->first[hash]] : NULL;
-        matcher->entries[i] =
-            (Entry){four_bytes(anchor), (guint)strcspn(anchor, "%"), anchor, &messages[i], next};
+        matcher->entries[i] = (Entry){0, 0, (guint)strcspn(anchor, "%"), anchor, &messages[i], next};
+        set_start(&matcher->entries[i]);
         matcher->has_entry[hash] = true;
-        matcher->first[hash] = i;
+        matcher->first[hash] = (guint16)i;
     }
     return matcher;
+}
+
+void cu_matcher_settle(CuMatcher *matcher, CuSymptomKind kind) {
+    matcher->is_settled[kind] = true;
 }
 
 static bool is_quote(char byte) {
@@ -125,11 +149,15 @@ static void take_word_before(const char *line, const char *end, char *field) {
     store(field, start_of_path(line, start_of_word(line, end), end), end);
 }
 
+static bool is_alike(char left, char right) {
+    return left == right || (g_ascii_isalpha(left) && (left ^ right) == ('a' ^ 'A'));
+}
+
 static bool match_from(const char *pattern, const char *at, CuMatch *match);
 
 static bool match_after_gap(const char *pattern, const char *at, CuMatch *match) {
     for (const char *from = at; *from && from - at < LONGEST_GAP; from++)
-        if (*from == *pattern && match_from(pattern, from, match))
+        if ((*pattern == '%' || is_alike(*from, *pattern)) && match_from(pattern, from, match))
             return true;
     return false;
 }
@@ -140,7 +168,7 @@ static bool match_from(const char *pattern, const char *at, CuMatch *match) {
             for (int spaces = 0; *at == ' ' && spaces < LONGEST_GAP; spaces++)
                 at++;
         } else if (*pattern != '%') {
-            at = *at == *pattern ? at + 1 : NULL;
+            at = is_alike(*at, *pattern) ? at + 1 : NULL;
         } else if (*++pattern == '*') {
             return match_after_gap(pattern + 1, at, match);
         } else {
@@ -153,7 +181,7 @@ static bool match_from(const char *pattern, const char *at, CuMatch *match) {
 /* Error numbers come as "error 35", "error: 35", "code=35" and "error (35)". */
 static bool match_number(const char *pattern, const char *at, CuMatch *match) {
     const size_t words = strlen(pattern) - strlen(" %n");
-    if (strncmp(pattern, at, words) != 0)
+    if (g_ascii_strncasecmp(pattern, at, words) != 0)
         return false;
     at += words;
     for (int i = 0; i < QUOTES_AND_BRACKETS && *at && strchr(" :=(#", *at); i++)
@@ -189,8 +217,14 @@ static bool try_entry(const Entry *entry, CuMatch *match) {
         take_word_before(match->line, match->anchor, field_of(match, message->text[1]));
     if (message->name)
         g_strlcpy(match->name, message->name, sizeof match->name);
+    if (message->package)
+        g_strlcpy(match->file, message->package, sizeof match->file);
     match->message = message;
     return true;
+}
+
+static bool is_clue(CuSymptomKind kind) {
+    return kind >= CU_CLUE_NVCC && kind < CU_MARK_COMMAND;
 }
 
 bool cu_matcher_scan(const CuMatcher *matcher, const char *line, size_t length, CuMatchHandler handler,
@@ -203,14 +237,17 @@ bool cu_matcher_scan(const CuMatcher *matcher, const char *line, size_t length, 
         const guint hash = hash_at(at);
         if (G_LIKELY(!matcher->has_entry[hash]))
             continue;
+        bool is_taken = false;
         for (const Entry *entry = &matcher->entries[matcher->first[hash]]; entry; entry = entry->next) {
-            if (four_bytes(at) != entry->anchor_bytes)
+            if ((eight_bytes(at) & entry->start_mask) != entry->start ||
+                (is_taken && !is_clue(entry->message->kind)))
                 continue;
             match.anchor = at;
             if (entry->message->kind == CU_MARK_COMMAND)
                 is_command = true;
-            else if (try_entry(entry, &match) && handler(&match, data))
-                break;
+            else if (!matcher->is_settled[entry->message->kind] && try_entry(entry, &match) &&
+                     handler(&match, data))
+                is_taken |= !is_clue(entry->message->kind);
         }
     }
     return is_command;

@@ -22,6 +22,8 @@ typedef bool (*CuMatchHandler)(CuMatch *match, void *data);
 
 /* MESSAGES ends with a row that has no text. g_free frees the result. */
 CuMatcher *cu_matcher_new(const CuMessage *messages);
+/* From now on, messages of this kind are passed over. */
+void cu_matcher_settle(CuMatcher *matcher, CuSymptomKind kind);
 /* LINE is padded as lines.h says. Gives whether it looks like a command. */
 bool cu_matcher_scan(const CuMatcher *matcher, const char *line, size_t length, CuMatchHandler handler,
                      void *data);

@@ -93,9 +93,10 @@ static bool is_member(CuMatch *match, const CuHistory *history) {
 }
 
 static bool is_library_flag(char *name) {
+    const char *ending = strstr(name, "_static") ? ".a" : ".so";
     if (name[0] != ':' && g_str_has_suffix(name, ".so"))
         name[strlen(name) - strlen(".so")] = '\0';
-    g_autofree char *file = name[0] == ':' ? g_strdup(name + 1) : g_strconcat("lib", name, ".so", NULL);
+    g_autofree char *file = name[0] == ':' ? g_strdup(name + 1) : g_strconcat("lib", name, ending, NULL);
     return cu_is_nvidia_library(file);
 }
 
@@ -149,16 +150,149 @@ static bool speaks_of_cuda(const char *text) {
     return strstr(text, "CUDA") || strstr(text, "Cuda");
 }
 
-/* make's own "Error 34" is a command's exit status, whatever its target is called. */
+typedef struct {
+    char text[2 * NEARBY_BYTES + 1];
+} Nearby;
+
+/* The part of the line around a match. */
+static Nearby nearby_of(const CuMatch *match) {
+    const char *start = match->anchor - MIN(match->anchor - match->line, NEARBY_BYTES);
+    Nearby nearby;
+    *(char *)mempcpy(nearby.text, start, strnlen(start, sizeof nearby.text - 1)) = '\0';
+    return nearby;
+}
+
+/* WORDS are in small letters, and end with NULL. */
+static bool is_near(const CuMatch *match, const char *const *words) {
+    Nearby nearby = nearby_of(match);
+    for (char *at = nearby.text; *at; at++)
+        *at = (char)(*at >= 'A' && *at <= 'Z' ? *at + ('a' - 'A') : *at);
+    while (*words && !strstr(nearby.text, *words))
+        words++;
+    return *words != NULL;
+}
+
+static bool tells_of_failure(const CuMatch *match) {
+    return is_near(match,
+                   (const char *const[]){"error", "fatal", "fail", "exception", "panic", "abort", NULL});
+}
+
+static bool tells_of_absence(const CuMatch *match) {
+    return is_near(match, (const char *const[]){"not found",       "not load",         "n't load",
+                                                "not be loaded",   "not be found",     "not find",
+                                                "n't find",        "not open",         "n't open",
+                                                "not locate",      "not dlopen",       "failed to load",
+                                                "failed to open",  "failed to dlopen", "unable to load",
+                                                "unable to open",  "unable to find",   "error loading",
+                                                "failure finding", "is missing",       NULL});
+}
+
+bool cu_match_is_remark(const CuMatch *match) {
+    if (is_near(match, (const char *const[]){"dso_loader.cc", "stream_executor/", "cudart_stub.cc", NULL}))
+        return true;
+    return match->message->kind == CU_SYMPTOM_SIGN &&
+           !is_near(match, (const char *const[]){"error", "exception", "fatal", NULL});
+}
+
+/* make's own "Error 34" is a command's exit status, and "passed 410, failed 35" counts tests. */
 static bool is_status(CuMatch *match) {
     const CuRuntimeStatusId id = cu_runtime_status_find(match->name);
     if (id == CU_RUNTIME_STATUS_COUNT)
         return false;
     g_strlcpy(match->name, cu_runtime_statuses[id].name, sizeof match->name);
-    const char *start = match->anchor - MIN(match->anchor - match->line, NEARBY_BYTES);
-    g_autofree char *nearby = g_strndup(start, 2 * NEARBY_BYTES);
-    return !strstr(nearby, "] Error") && !strstr(nearby, "exit") && !strstr(nearby, "HTTP") &&
-           !strstr(nearby, "apt-get") && speaks_of_cuda(nearby);
+    const bool is_in_list = match->anchor - match->line >= 2 && match->anchor[-2] == ',' &&
+                            g_ascii_strncasecmp(match->anchor, "failed", strlen("failed")) == 0;
+    return !is_in_list && speaks_of_cuda(nearby_of(match).text) && !strstr(nearby_of(match).text, "*** [") &&
+           !is_near(match,
+                    (const char *const[]){"exit", "http/", "http ", "apt-get", "passed", "tests", NULL});
+}
+
+static bool is_release(CuMatch *match) {
+    const CuVersion version = cu_version_scan(match->detail, NULL);
+    g_strlcpy(match->detail, cu_version_text(version).text, sizeof match->detail);
+    return version.part[0] >= 8 && version.part[0] < 30 && tells_of_failure(match);
+}
+
+/* A C++ name is mangled with the length of each namespace before it. */
+static bool is_symbol_of_torch(const CuMatch *match) {
+    static const char *const patterns[] = {"_Z*3c10*",    "_Z*N2at[0-9]*", "_Z*NK2at[0-9]*", "_Z*5torch*",
+                                           "_Z*6caffe2*", "c10::*",        "at::*",          "torch::*",
+                                           "THP*",        "aoti_torch_*",  "torch_*",        NULL};
+    return cu_text_matches(match->name, patterns) && !g_str_equal(match->file, "error");
+}
+
+static bool is_library_of_torch(const char *path) {
+    return cu_text_matches(cu_path_name(path), (const char *const[]){"libc10*", "libtorch*.so", NULL});
+}
+
+static bool is_extension(const char *module) {
+    static const char *const patterns[] = {"*_cuda",
+                                           "*_cuda.*",
+                                           "*_cuda_*",
+                                           "*_CUDA*",
+                                           "*._C",
+                                           "*/_C.*",
+                                           "_C",
+                                           "*._ext",
+                                           "amp_C",
+                                           "*[a-z]_plugin",
+                                           "*[a-z0-9]_ext",
+                                           "*cuda*.pyd",
+                                           "*_kernels",
+                                           "*_gpu.*",
+                                           "*cuda*.so",
+                                           "*flash_attn*.so",
+                                           "*MultiScaleDeformableAttention",
+                                           NULL};
+    return cu_text_matches(module, patterns) && !g_str_has_prefix(module, "torch.") &&
+           !g_str_has_suffix(module, "build_ext") && !g_str_has_prefix(module, "use_");
+}
+
+static bool is_target(CuMatch *match) {
+    char *name = match->name;
+    name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] = '\0';
+    if (g_str_has_suffix(name, "_LIBRARY"))
+        name[strlen(name) - strlen("_LIBRARY")] = '\0';
+    if (g_str_equal(name, "cuda_driver") || g_str_equal(name, "CUDA"))
+        g_strlcpy(name, "cuda", sizeof match->name);
+    return is_library_flag(name) && !g_str_equal(name, "cublas_device");
+}
+
+/* TensorFlow looks for TensorRT at every start, and does well without it. */
+static bool is_missing_library(const CuMatch *match) {
+    const char *name = cu_path_name(match->name);
+    if (g_str_has_prefix(name, "libnvinfer") || g_str_has_prefix(name, "libnvonnx"))
+        return !cu_match_is_remark(match);
+    return cu_is_nvidia_library(name);
+}
+
+/* The word must be a whole file's name, in a line that no more exact message fits. */
+static bool is_unloaded(CuMatch *match) {
+    const char before = (char)(match->anchor > match->line ? match->anchor[-1] : ' ');
+    const size_t length = strspn(match->anchor, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-");
+    g_strlcpy(match->name, match->anchor,
+              MIN(length + (match->anchor[length - 1] != '.'), sizeof match->name));
+    return strchr(" '\"`([:", before) && strstr(match->name, ".so") && is_missing_library(match) &&
+           tells_of_absence(match) &&
+           !is_near(match, (const char *const[]){"cannot open shared", "needed by", "version", "warn",
+                                                 "any of {", "info", "symbol", "debug", NULL});
+}
+
+static bool is_dll(CuMatch *match) {
+    static const char *const patterns[] = {"cu*64_[0-9]*", "nv*64_[0-9]*", "nvinfer*", "zlibwapi", NULL};
+    const char *slash = strrchr(match->name, '\\');
+    drop_start(match->name, slash ? (size_t)(slash - match->name) + 1 : 0);
+    return cu_text_matches(match->name, patterns) && tells_of_absence(match);
+}
+
+static bool is_package(char *name) {
+    name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] = '\0';
+    return name[0] != '\0';
+}
+
+static bool is_other_exception(const CuMatch *match) {
+    return g_ascii_isupper(match->name[0]) && match->anchor[0] == 'E' && g_ascii_isalpha(match->anchor[-1]) &&
+           !is_near(match, (const char *const[]){"cuda", "gpu", "dnn", "nvidia", "device", "blas", NULL});
 }
 
 bool cu_match_is_relevant(CuMatch *match, const CuHistory *history) {
@@ -174,7 +308,7 @@ bool cu_match_is_relevant(CuMatch *match, const CuHistory *history) {
     case CU_IF_MEMBER:
         return is_member(match, history);
     case CU_IF_LIBRARY:
-        return cu_is_nvidia_library(cu_path_name(match->name));
+        return is_missing_library(match);
     case CU_IF_LIBRARY_FLAG:
         return is_library_flag(match->name);
     case CU_IF_FILE_IS_LIBRARY:
@@ -191,6 +325,28 @@ bool cu_match_is_relevant(CuMatch *match, const CuHistory *history) {
         return g_ascii_isdigit(match->name[0]);
     case CU_IF_COMPONENT:
         return is_component(match->name);
+    case CU_IF_RELEASE:
+        return is_release(match);
+    case CU_IF_CUDA_LINE:
+        return speaks_of_cuda(nearby_of(match).text);
+    case CU_IF_FAILURE_LINE:
+        return tells_of_failure(match);
+    case CU_IF_TORCH_SYMBOL:
+        return is_symbol_of_torch(match);
+    case CU_IF_TORCH_LIBRARY:
+        return is_library_of_torch(match->name);
+    case CU_IF_EXTENSION:
+        return is_extension(match->file);
+    case CU_IF_TARGET:
+        return is_target(match);
+    case CU_IF_UNLOADED:
+        return is_unloaded(match);
+    case CU_IF_DLL:
+        return is_dll(match);
+    case CU_IF_PACKAGE:
+        return is_package(match->name);
+    case CU_IF_EXCEPTION:
+        return is_other_exception(match);
     default:
         return true;
     }

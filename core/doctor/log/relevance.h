@@ -6,6 +6,8 @@
 
 /* Brings a match's words into their plain form, and gives whether its message's condition holds. */
 bool cu_match_is_relevant(CuMatch *match, const CuHistory *history);
+/* Whether the match is in a line that a framework logs in passing, and goes on after. */
+bool cu_match_is_remark(const CuMatch *match);
 /* Cuts "libsolver.a(solver.o):(.text)" down to the binary's path. False if it names no binary. */
 bool cu_trim_to_binary(char *location);
 /* Cuts "kernel.cu(12)" and "main.c:3:1" down to the file's path. */

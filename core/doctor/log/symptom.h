@@ -15,4 +15,6 @@ typedef struct {
     char *folder;          /* where the tool ran */
     CuInvocation *command; /* the one that failed, or NULL */
     CuInvocation *compile; /* for a failed link, the one that compiled its code, or NULL */
+    guint64 last_line;     /* the number of the last line that says it */
+    bool is_remark;        /* it was said only in passing, as frameworks do when they start */
 } CuSymptom;

@@ -29,10 +29,31 @@ static CuBuildFile toolkit_of_torch(CuDiagnosis *diagnosis) {
                          .follows_selection = !torch->fixed};
 }
 
+static bool is_torch_of_isolated_build(CuDiagnosis *diagnosis) {
+    const CuSymptom *site = cu_log_last(diagnosis->log, CU_CLUE_SITE);
+    return site && (strstr(site->name, "/pip-build-env-") || strstr(site->name, "/builds-v0/"));
+}
+
+static CuFinding *report_isolated_torch(CuDiagnosis *diagnosis, CuVersion fetched, CuVersion toolkit) {
+    CuFinding *finding = cu_problem(
+        CU_CODE_PACKAGE_MISMATCH,
+        "The installer fetched another PyTorch just for this build, one for %s, and the toolkit is %s.",
+        cu_release_title(diagnosis, fetched), cu_release_title(diagnosis, toolkit));
+    cu_log_evidence(finding, "that PyTorch is in %s-packages",
+                    cu_log_last(diagnosis->log, CU_CLUE_SITE)->name);
+    cu_fix_flag(finding, "--no-build-isolation",
+                "the install command, so that it builds against your own PyTorch");
+    return finding;
+}
+
 CuFinding *cu_explain_torch_release(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
     const CuVersion found = cu_version_parse(symptom->name);
-    const CuVersion wanted =
-        symptom->detail[0] ? cu_version_parse(symptom->detail) : cu_local_torch_release(diagnosis);
+    CuVersion wanted =
+        symptom->detail[0] ? cu_version_parse(symptom->detail) : cu_stated_torch_release(diagnosis);
+    if (!wanted.count)
+        wanted = cu_local_torch_release(diagnosis);
+    if (is_torch_of_isolated_build(diagnosis))
+        return report_isolated_torch(diagnosis, wanted, found);
     CuBuildFile nvcc = toolkit_of_torch(diagnosis);
     if (!nvcc.path || cu_releases_differ(found, nvcc.release))
         nvcc = (CuBuildFile){.release = found, .origin = CU_FROM_LOG, .why = "the log states its release"};
@@ -83,7 +104,35 @@ CuFinding *cu_explain_old_release(CuDiagnosis *diagnosis, const CuSymptom *sympt
                    symptom->detail, states_found ? symptom->name : "an older one");
     finding->unconfirmed = !states_found && (!nvcc.path || cu_series_range_has(wanted, nvcc.release));
     cu_evidence_of_file(diagnosis, finding, "nvcc", nvcc);
-    cu_fix_switch_within(diagnosis, finding, nvcc, wanted, wanted.first);
+    /* The oldest that will do is a poor choice: an extension needs PyTorch's, and else any current one
+     * serves. */
+    CuVersion release = cu_stated_torch_release(diagnosis);
+    if (!release.count)
+        release = cu_local_torch_release(diagnosis);
+    if (!cu_series_range_has(wanted, release))
+        release = wanted.first.part[0] < 12 ? cu_version_parse("12.6") : wanted.first;
+    cu_fix_switch_within(diagnosis, finding, nvcc, wanted, release);
+    return finding;
+}
+
+/* Even a build that succeeded is then not of the release that the user chose. */
+CuFinding *cu_explain_other_nvcc(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const CuToolkit *active = cu_local_toolkit(diagnosis);
+    const CuBuildFile nvcc = active ? cu_toolchain_nvcc(diagnosis, symptom) : (CuBuildFile){0};
+    if (nvcc.origin != CU_FROM_LOG || !cu_local_has_file(diagnosis, nvcc.path) ||
+        !cu_releases_differ(nvcc.release, active->version))
+        return NULL;
+    CuFinding *finding = cu_finding_new(CU_CODE_TOOLKITS_DISAGREE, CU_SEVERITY_WARNING,
+                                        "The build ran the nvcc of %s, although this shell has %s.",
+                                        cu_release_title(diagnosis, nvcc.release),
+                                        cu_release_title(diagnosis, active->version));
+    cu_evidence_of_file(diagnosis, finding, "nvcc", nvcc);
+    cu_finding_advise(finding,
+                      "Delete the build's cache, and make it take nvcc from $CUDA_HOME/bin or PATH.");
+    cu_fix_by_hand(
+        finding, "Hide every other toolkit from it",
+        cu_format(diagnosis, "cuenv exec --sealed %s -- BUILD_COMMAND", CU_DOTTED(active->version)))
+        ->is_alternative = true;
     return finding;
 }
 

@@ -54,16 +54,21 @@ CuFinding *cu_explain_refused_arch(CuDiagnosis *diagnosis, const CuSymptom *symp
     finding->unconfirmed = !explained || !nvcc.path;
     const CuBuildFile taken = explained ? nvcc : (CuBuildFile){0};
     cu_evidence_of_file(diagnosis, finding, "nvcc", taken);
-    if (range.first.count) {
+    /* A build that still lists a GPU from before CUDA 11 rarely needs it. */
+    const bool offers_switch = range.first.count && !(dropped && range.last.part[0] < 11);
+    if (offers_switch) {
         const Targets targets = {range, symptom->command};
         const CuToolkit *toolkit =
             cu_provider_choose(diagnosis, NULL, nvcc.release, probe_targets, &targets).toolkit;
-        cu_fix_switch(diagnosis, finding, taken, toolkit, dropped ? range.last : range.first);
+        /* The releases before this one are hard to get, and accept no current gcc. */
+        const CuVersion oldest_usual = cu_version_parse("11.8");
+        const CuVersion first = cu_series_range_has(range, oldest_usual) ? oldest_usual : range.first;
+        cu_fix_switch(diagnosis, finding, taken, toolkit, dropped ? range.last : first);
     }
     CuFixStep *drop = cu_finding_advise(
         finding, "Take %s off the build's list: -gencode, CMAKE_CUDA_ARCHITECTURES or TORCH_CUDA_ARCH_LIST.",
         target);
-    drop->is_alternative = range.first.count;
+    drop->is_alternative = offers_switch;
     return finding;
 }
 
@@ -91,9 +96,9 @@ CuFinding *cu_explain_arch_too_low(CuDiagnosis *diagnosis, const CuSymptom *symp
     const bool from_ptxas = symptom->kind == CU_SYMPTOM_TARGET_TOO_LOW;
     if (!from_ptxas && !may_target_below(diagnosis, symptom, needed))
         return NULL;
-    CuFinding *finding =
-        cu_problem(CU_CODE_ARCH_UNSUPPORTED,
-                   "The code uses a feature of %s, and is being compiled for an older architecture.", name);
+    CuFinding *finding = cu_problem(
+        CU_CODE_ARCH_UNSUPPORTED,
+        "The code uses %s, a feature of %s, and is being compiled for an older GPU.", symptom->detail, name);
     if (from_ptxas)
         cu_log_evidence(finding, "ptxas: %s %s", symptom->detail, symptom->message);
     else
@@ -102,22 +107,44 @@ CuFinding *cu_explain_arch_too_low(CuDiagnosis *diagnosis, const CuSymptom *symp
         cu_finding_advise(finding, "Take the architectures below %s off the build's list.", name);
     else
         cu_fix_flag(finding, cu_format(diagnosis, "-arch=%s", name), "nvcc's command");
+    cu_finding_advise(finding, "The result then needs a GPU of %s or later. For an older GPU, %s.", name,
+                      g_str_has_prefix(symptom->detail, "__h") ? "build with CUDA 12.2 or later"
+                                                               : "the code must do without that feature");
+    return finding;
+}
+
+/* The assembler that refused is inside the driver, where no newer toolkit can replace it. */
+static CuFinding *report_old_driver(CuDiagnosis *diagnosis, const CuSymptom *symptom, CuVersion supported) {
+    CuFinding *finding =
+        cu_problem(CU_CODE_PTX_TOO_NEW,
+                   "The toolkit is newer than the driver, which cannot compile the GPU code that it writes.");
+    finding->unconfirmed = true;
+    cu_log_evidence(finding, "the code is PTX %s, and the driver reads up to %s", symptom->name,
+                    symptom->detail);
+    cu_finding_advise(finding, "Update the driver.");
+    cu_finding_advise(finding, "Use an older toolkit, or its wheels: %s.",
+                      supported.count ? cu_release_title(diagnosis, supported)
+                                      : "the release that nvidia-smi shows")
+        ->is_alternative = true;
     return finding;
 }
 
 CuFinding *cu_explain_ptx(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
     const CuSeriesRange needed = {.first = cu_series_of_ptx(cu_version_parse(symptom->name))};
     const CuVersion has = cu_series_of_ptx(cu_version_parse(symptom->detail));
+    if (cu_log_first(diagnosis->log, CU_CLUE_DRIVER_PTXAS))
+        return report_old_driver(diagnosis, symptom, has);
     const char *set = cu_local_variable(diagnosis, "TRITON_PTXAS_PATH");
     const char *ptxas = set ? set : cu_local_program(diagnosis, "ptxas");
     const CuVersion release = cu_release_of(diagnosis, ptxas);
     /* One version of PTX can serve two releases. */
     const bool is_it =
         release.count && has.count && release.part[0] == has.part[0] && release.part[1] - has.part[1] <= 1;
-    CuFinding *finding =
-        cu_problem(CU_CODE_PTX_TOO_NEW, "The code is PTX %s, of %s, and the ptxas of %s reads only up to %s.",
-                   symptom->name, cu_release_title(diagnosis, needed.first),
-                   cu_release_title(diagnosis, is_it ? release : has), symptom->detail);
+    CuFinding *finding = cu_problem(CU_CODE_PTX_TOO_NEW,
+                                    "The GPU code (PTX %s) comes from %s, and is given to the assembler of "
+                                    "%s, which reads only up to %s.",
+                                    symptom->name, cu_release_title(diagnosis, needed.first),
+                                    cu_release_title(diagnosis, is_it ? release : has), symptom->detail);
     finding->unconfirmed = !is_it;
     const CuBuildFile taken = {ptxas, release,
                                .why = set ? "TRITON_PTXAS_PATH names it" : "the first on PATH",
@@ -147,10 +174,18 @@ CuFinding *cu_explain_no_arch(CuDiagnosis *diagnosis, const CuSymptom *symptom) 
         cu_problem(CU_CODE_ARCH_UNSUPPORTED, "The build asks the GPU for its architecture, and sees no GPU.");
     finding->unconfirmed = cu_local_driver(diagnosis)->gpus->len > 0;
     cu_log_evidence(finding, "the log says: %s", symptom->message);
-    const bool by_torch = g_str_equal(symptom->name, "torch");
-    cu_fix_by_hand(finding, "Name the architectures that it is to run on, for example",
-                   by_torch ? "export TORCH_CUDA_ARCH_LIST='8.0;9.0'"
-                            : "cmake -B build -DCMAKE_CUDA_ARCHITECTURES='80;90'");
+    const char *command = NULL;
+    if (g_str_equal(symptom->name, "torch"))
+        command = "export TORCH_CUDA_ARCH_LIST='8.0;9.0'";
+    else if (g_str_equal(symptom->name, "tcnn"))
+        command = "export TCNN_CUDA_ARCHITECTURES=80";
+    else if (g_str_equal(symptom->name, "rust"))
+        command = "export CUDA_COMPUTE_CAP=80";
+    else if (cu_asker_of_log(diagnosis) == CU_ASKER_PIP)
+        command = "export CMAKE_ARGS='-DCMAKE_CUDA_ARCHITECTURES=80'";
+    else
+        command = "cmake -B build -DCMAKE_CUDA_ARCHITECTURES='80;90'";
+    cu_fix_by_hand(finding, "Name the architectures that it is to run on, for example", command);
     return finding;
 }
 
@@ -188,10 +223,10 @@ CuFinding *cu_judge_gpu_code(CuDiagnosis *diagnosis, const char *path, const CuG
             continue;
         CuFinding *finding = NULL;
         if (has_ptx)
-            finding = cu_problem(
-                CU_CODE_PTX_TOO_NEW,
-                "%s has only PTX for this GPU, of CUDA %s, and the driver reads PTX up to CUDA %s.",
-                cu_path_name(path), CU_DOTTED(written), cu_support_text(driver->cuda).text);
+            finding = cu_problem(CU_CODE_PTX_TOO_NEW,
+                                 "%s has no finished code for this GPU, and the driver cannot finish that of "
+                                 "CUDA %s: it supports up to CUDA %s.",
+                                 cu_path_name(path), CU_DOTTED(written), cu_support_text(driver->cuda).text);
         else
             finding =
                 cu_problem(CU_CODE_NO_KERNEL_IMAGE, "%s has no code that runs on this GPU, which is sm_%u.",
@@ -240,20 +275,38 @@ static CuFinding *explain_from_files(CuDiagnosis *diagnosis, const CuSymptom *sy
     return named ? judge_binary(diagnosis, named) : report_guess(diagnosis, code);
 }
 
+/* PyTorch drops an old GPU before CUDA does. */
+static void advise_other_torch(CuDiagnosis *diagnosis, CuFinding *finding, guint arch) {
+    const CuSeriesRange range = cu_series_of_arch(arch, '\0');
+    if (range.last.count)
+        cu_finding_advise(finding,
+                          "The GPU is too old for this build. Install %s, or build PyTorch from its source "
+                          "with TORCH_CUDA_ARCH_LIST=%u.%u.",
+                          arch >= 50 ? "a PyTorch built with CUDA 12.6 or older" : "a much older PyTorch",
+                          arch / 10, arch % 10);
+    else
+        cu_finding_advise(finding, "Install a PyTorch built with %s.",
+                          range.first.count ? cu_keep(diagnosis, cu_series_range_text(range))
+                                            : "a CUDA that knows this GPU");
+}
+
 static CuFinding *explain_from_text(CuDiagnosis *diagnosis, const CuSymptom *symptom, bool is_ptx) {
     const CuDriver *driver = cu_local_driver(diagnosis);
     const CuSymptom *stated = cu_log_first(diagnosis->log, CU_CLUE_GPU);
-    guint arch = stated ? parse_arch(stated->name).arch : 0;
-    if (!stated && driver->gpus->len)
+    guint arch = parse_arch(stated && !symptom->detail[0] ? stated->name : symptom->detail).arch;
+    if (!arch && driver->gpus->len)
         arch = ((const CuGpu *)driver->gpus->pdata[0])->arch;
     const char *gpu = arch ? cu_format(diagnosis, "the GPU (sm_%u)", arch) : "the GPU";
     const bool is_python = cu_failed_in_python(symptom);
+    const bool is_torch = g_str_equal(symptom->file, "torch");
     const char *who = is_python ? "A Python package or extension" : "The program";
+    if (is_torch)
+        who = "PyTorch";
     CuFinding *finding = NULL;
     if (is_ptx)
-        finding =
-            cu_problem(CU_CODE_PTX_TOO_NEW,
-                       "%s has only PTX for %s, from a newer CUDA release than the driver reads.", who, gpu);
+        finding = cu_problem(CU_CODE_PTX_TOO_NEW,
+                             "%s holds code for %s from a newer CUDA release than the driver can compile.",
+                             who, gpu);
     else
         finding = cu_problem(CU_CODE_NO_KERNEL_IMAGE, "%s was built for other architectures than that of %s.",
                              who, gpu);
@@ -261,24 +314,27 @@ static CuFinding *explain_from_text(CuDiagnosis *diagnosis, const CuSymptom *sym
     if (driver->cuda.series.count)
         cu_evidence(finding, "the driver reads PTX up to CUDA %s", cu_support_text(driver->cuda).text);
     cu_known_evidence(finding, "`cuenv inspect FILE` shows what a program or extension was built for");
-    if (is_python && !is_ptx && !symptom->detail[0])
+    if (is_ptx) {
+        cu_finding_advise(finding, "Update the driver.");
+        cu_finding_advise(finding, "Use a build for the CUDA release that nvidia-smi shows, or an older one.")
+            ->is_alternative = true;
+    }
+    if (is_python && !is_ptx && !is_torch)
         cu_fix_by_hand(finding,
                        "If PyTorch's list lacks this GPU, install another build of PyTorch. If not, an "
                        "extension is at fault",
                        "python -c 'import torch; print(torch.cuda.get_arch_list())'");
-    if (symptom->detail[0])
-        cu_finding_advise(finding, "Install a PyTorch built with %s.",
-                          cu_keep(diagnosis, cu_series_range_text(cu_series_of_arch(arch, '\0'))));
-    else
+    if (is_torch)
+        advise_other_torch(diagnosis, finding, arch);
+    else if (arch || !is_ptx)
         fix_by_rebuilding(diagnosis, finding, arch, (CuVersion){0});
-    if (is_ptx)
-        cu_finding_advise(finding, "Update the driver.")->is_alternative = true;
     return finding;
 }
 
 CuFinding *cu_explain_gpu_code(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
-    const CuCode code = cu_runtime_statuses[cu_runtime_status_find(symptom->name)].code;
-    if (code != CU_CODE_PTX_TOO_NEW && code != CU_CODE_NO_KERNEL_IMAGE)
+    const CuRuntimeStatus *status = &cu_runtime_statuses[cu_runtime_status_find(symptom->name)];
+    const CuCode code = status->code;
+    if (status->summary)
         return NULL;
     CuFinding *finding = explain_from_files(diagnosis, symptom, code);
     return finding ? finding : explain_from_text(diagnosis, symptom, code == CU_CODE_PTX_TOO_NEW);

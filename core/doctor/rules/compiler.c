@@ -39,6 +39,26 @@ static guint major_in_name(CuDiagnosis *diagnosis, const char *compiler) {
     return dash && !strstr(compiler, "clang") ? cu_version_parse(dash + 1).part[0] : 0;
 }
 
+static void fix_with_own_gcc(CuDiagnosis *diagnosis, CuFinding *finding, CuVersion release) {
+    const char *spec = cu_format(diagnosis, "%s", CU_DOTTED(release));
+    cu_finding_add_step(finding,
+                        (CuFixStep){CU_FIX_INSTALL, .is_alternative = true, .spec = spec,
+                                    .text = "Install this release with a gcc of its own, which needs no root",
+                                    .words = (const char *[]){"gcc", NULL}});
+    cu_finding_add_step(finding, (CuFixStep){CU_FIX_SELECT, .spec = spec});
+}
+
+static void fix_by_getting_gcc(CuDiagnosis *diagnosis, CuFinding *finding, CuVersion release, guint newest) {
+    if (release.part[0] >= 12)
+        fix_with_own_gcc(diagnosis, finding, release);
+    cu_fix_by_hand(
+        finding, cu_format(diagnosis, "Install g++ %u and tell nvcc to use it", newest),
+        cu_format(diagnosis,
+                  "sudo apt install g++-%u && export NVCC_PREPEND_FLAGS='-ccbin g++-%u' CUDAHOSTCXX=g++-%u",
+                  newest, newest, newest))
+        ->is_alternative = true;
+}
+
 static void fix_host_compiler(CuDiagnosis *diagnosis, CuFinding *finding, const CuSymptom *symptom,
                               CuBuildFile nvcc, guint newest) {
     const CuToolkit *toolkit = finding->unconfirmed ? NULL : cu_local_owner(diagnosis, nvcc.path);
@@ -64,12 +84,7 @@ static void fix_host_compiler(CuDiagnosis *diagnosis, CuFinding *finding, const 
     if (is_replaced || newer)
         cu_fix_select(diagnosis, finding, newer ? newer : toolkit, nvcc.follows_selection);
     else if (!accepted && newest)
-        cu_fix_by_hand(
-            finding, cu_format(diagnosis, "Install g++ %u and tell nvcc to use it", newest),
-            cu_format(
-                diagnosis,
-                "sudo apt install g++-%u && export NVCC_PREPEND_FLAGS='-ccbin g++-%u' CUDAHOSTCXX=g++-%u",
-                newest, newest, newest));
+        fix_by_getting_gcc(diagnosis, finding, nvcc.release, newest);
     if (!finding->steps->len || (!accepted && !newer && major))
         cu_fix_install(diagnosis, finding, first_to_accept_gcc(major), NULL);
 }
@@ -89,10 +104,11 @@ static CuFinding *report_host_compiler(CuDiagnosis *diagnosis, const CuSymptom *
         newest = series->clang_max;
     const bool refused = symptom->kind == CU_SYMPTOM_HOST_COMPILER;
     const char *reason = newest ? cu_format(diagnosis, ", which accepts up to %s %u", compiler, newest) : "";
-    CuFinding *finding = cu_problem(CU_CODE_HOST_COMPILER_UNSUPPORTED,
-                                    "The host compiler is a %s too new for the nvcc of %s%s.", compiler,
-                                    cu_release_title(diagnosis, nvcc.release),
-                                    refused ? reason : ", which cannot read its headers");
+    CuFinding *finding =
+        cu_problem(CU_CODE_HOST_COMPILER_UNSUPPORTED, "The C++ compiler, %s, is too new for %s%s.", compiler,
+                   nvcc.release.count ? cu_format(diagnosis, "the nvcc of CUDA %s", CU_DOTTED(nvcc.release))
+                                      : "this nvcc",
+                   refused ? reason : ", which cannot read its headers");
     finding->unconfirmed = !toolkit || (stated && stated != toolkit->gcc_max);
     cu_evidence_of_file(diagnosis, finding, "nvcc", nvcc);
     if (!refused)
@@ -100,13 +116,17 @@ static CuFinding *report_host_compiler(CuDiagnosis *diagnosis, const CuSymptom *
     if (symptom->command && symptom->command->host_compiler)
         cu_log_evidence(finding, "the command names the host compiler: %s", symptom->command->host_compiler);
     const bool in_std_function = g_str_has_suffix(symptom->file, "std_function.h");
-    fix_host_compiler(diagnosis, finding, symptom, nvcc, in_std_function ? 10 : gcc_max);
+    if (g_str_equal(compiler, "MSVC"))
+        cu_finding_advise(finding, "Use a newer CUDA release, or install an older MSVC toolset with Visual "
+                                   "Studio's installer and build from its prompt.");
+    else
+        fix_host_compiler(diagnosis, finding, symptom, nvcc, in_std_function ? 10 : gcc_max);
     return finding;
 }
 
-/* glibc 2.41 and 2.42 declare sinpi, cospi and rsqrt, which CUDA's headers up to 13.0 declare otherwise. */
+/* glibc 2.41 and 2.42 declare sinpi, cospi and rsqrt, which CUDA's headers up to 13.1 declare otherwise. */
 static CuFinding *report_libc(CuDiagnosis *diagnosis, CuBuildFile nvcc, const char *header) {
-    const CuSeriesRange fixed = {.first = cu_version_parse("13.1")};
+    const CuSeriesRange fixed = {.first = cu_version_parse("13.2")};
     CuFinding *finding = cu_problem(
         CU_CODE_LIBC_UNSUPPORTED,
         "This glibc declares math functions such as cospi and rsqrt otherwise than the headers of %s do.",
@@ -115,6 +135,8 @@ static CuFinding *report_libc(CuDiagnosis *diagnosis, CuBuildFile nvcc, const ch
                         header);
     cu_evidence_of_file(diagnosis, finding, "nvcc", nvcc);
     cu_fix_switch_within(diagnosis, finding, nvcc, fixed, fixed.first);
+    if (nvcc.release.part[0] >= 12)
+        fix_with_own_gcc(diagnosis, finding, nvcc.release);
     return finding;
 }
 
@@ -167,6 +189,7 @@ CuFinding *cu_explain_system_header(CuDiagnosis *diagnosis, const CuSymptom *sym
     const bool is_new_type = strstr(symptom->message, "_Float") || strstr(symptom->message, "__builtin_") ||
                              strstr(symptom->message, "__Float") || strstr(symptom->message, "__bf16") ||
                              strstr(symptom->message, "__is_") ||
+                             strstr(symptom->message, "mismatched argument pack") ||
                              strstr(symptom->message, "parameter packs not expanded");
     /* gcc reads its own std::function, so this one is nvcc's even in a log that never names it. */
     const bool is_nvcc_bug =
@@ -185,7 +208,9 @@ CuFinding *cu_explain_old_libc(CuDiagnosis *diagnosis, const CuSymptom *symptom)
         cu_problem(CU_CODE_LIBC_UNSUPPORTED, "%s needs glibc %s, which is newer than this system's.",
                    cu_path_name(symptom->file), symptom->detail);
     cu_log_evidence(finding, "library:  %s", cu_described(diagnosis, symptom->file));
-    cu_finding_advise(finding, "Use an older CUDA release, or a newer system or container image.");
+    cu_finding_advise(
+        finding,
+        "Use an older version of it, build it on this system, or move to a newer system or container image.");
     return finding;
 }
 
@@ -235,7 +260,7 @@ CuFinding *cu_check_libc(CuDiagnosis *diagnosis) {
     const char *path = cu_probe_header(diagnosis, cu_local_toolkit(diagnosis), "crt/math_functions.h");
     /* Distributions patch the header, so its text decides and not its release. */
     g_autofree char *own = path ? cu_file_read_head(path, 4 * MATH_HEADER_BYTES) : NULL;
-    if (own && strstr(own, clashing) && cu_version_compare(nvcc.release, cu_version_parse("13.1")) < 0)
+    if (own && strstr(own, clashing) && cu_version_compare(nvcc.release, cu_version_parse("13.2")) < 0)
         return report_libc(diagnosis, nvcc, headers->pdata[0]);
     return NULL;
 }

@@ -88,6 +88,29 @@ CuFinding *cu_explain_missing_component(CuDiagnosis *diagnosis, const CuSymptom 
     return finding;
 }
 
+CuFinding *cu_explain_missing_target(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const CuOffer *offer = cu_offer_of_library(diagnosis, symptom->name);
+    const CuToolkit *toolkit = cu_toolchain_toolkit(diagnosis, symptom);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    if (can_be_added(toolkit, offer)) {
+        cu_add_once(parts, offer->with);
+        return report(diagnosis, toolkit, parts, ", which CMake looks for");
+    }
+    /* A toolkit that has it shows a fault in the project, such as a missing find_package. */
+    if (toolkit && symptom->kind == CU_SYMPTOM_NO_TARGET &&
+        cu_probe_linkable(diagnosis, toolkit, symptom->name))
+        return NULL;
+    CuFinding *finding = cu_problem(
+        CU_CODE_COMPONENT_MISSING,
+        "CMake finds no lib%s: the toolkit that it took lacks that library, or is of a release without it.",
+        symptom->name);
+    finding->unconfirmed = true;
+    cu_fix_install(diagnosis, finding, (CuVersion){0}, offer);
+    cu_finding_advise(finding, "Then delete CMakeCache.txt and configure again. If the library is installed "
+                               "already, put its prefix on CMAKE_PREFIX_PATH.");
+    return finding;
+}
+
 /* A missing nvcc is no toolkit at all, which has its own rule. */
 CuFinding *cu_explain_missing_program(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
     const CuOffer *offer = cu_offer_of_file(CU_OFFERED_PROGRAM, cu_path_name(symptom->name));
@@ -189,7 +212,7 @@ CuFinding *cu_judge_loaded_releases(CuDiagnosis *diagnosis, const GPtrArray *tra
             finding = cu_problem(CU_CODE_LIBRARY_SHADOWED,
                                  "%s was built with CUDA %s, but loads the %s of CUDA %s.", who,
                                  CU_DOTTED(release), name, CU_DOTTED(taken));
-            cu_evidence(finding, "the loader takes %s, through %s", cu_described(diagnosis, loaded->path),
+            cu_evidence(finding, "the program loads %s, through %s", cu_described(diagnosis, loaded->path),
                         cu_search_rule_text(loaded->found_by).text);
             if (loaded->found_by.by == CU_BY_VARIABLE)
                 cu_fix_drop_folder(diagnosis, finding, loaded->found_by.name,

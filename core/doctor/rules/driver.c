@@ -21,7 +21,7 @@ CuFinding *cu_report_stub(CuDiagnosis *diagnosis, const char *path, CuSearchRule
     if (is_link_name && !cu_folder_has(folder, cu_format(diagnosis, "%s.1", name)))
         cu_evidence(finding, "linked programs and the CUDA runtime ask for %s.1, which that folder lacks",
                     name);
-    cu_evidence(finding, "the loader takes %s", cu_described(diagnosis, path));
+    cu_evidence(finding, "the program loads %s", cu_described_with_links(diagnosis, path));
     if (rule.by == CU_BY_VARIABLE) {
         cu_evidence_of_setting(diagnosis, finding, rule.name, cu_path_name(folder));
         cu_fix_drop_folder(diagnosis, finding, rule.name, folder);
@@ -60,13 +60,38 @@ static CuFinding *check_run_paths(CuDiagnosis *diagnosis) {
     return NULL;
 }
 
+/* A machine whose driver works can lack these: the name without a number, and the parts for video. */
+static CuFinding *report_part_of_driver(CuDiagnosis *diagnosis, const char *library) {
+    const bool is_link_name = g_str_has_suffix(library, ".so");
+    if (!is_link_name &&
+        (g_str_has_prefix(library, "libcuda.") || g_str_has_prefix(library, "libnvidia-ml.")))
+        return NULL;
+    CuFinding *finding =
+        cu_problem(CU_CODE_LIBRARY_NOT_FOUND,
+                   "The program does not find %s, which belongs to NVIDIA's driver.", library);
+    if (is_link_name)
+        cu_finding_advise(finding,
+                          "Under WSL2, add /usr/lib/wsl/lib to LD_LIBRARY_PATH. Elsewhere, make that name a "
+                          "link to the driver's %s, "
+                          "in a folder on LD_LIBRARY_PATH. If that file is missing too, install the driver, "
+                          "or start the container with --gpus all.",
+                          cu_quoted(diagnosis, cu_format(diagnosis, "%s.1", library)));
+    else
+        cu_finding_advise(finding, "Install the driver's package that has it, of the driver's own version. "
+                                   "Start a container with --gpus all and NVIDIA_DRIVER_CAPABILITIES=all.");
+    return finding;
+}
+
 CuFinding *cu_report_no_driver(CuDiagnosis *diagnosis, const char *library) {
     const CuDriver *driver = cu_local_driver(diagnosis);
+    CuFinding *part = diagnosis->elsewhere ? report_part_of_driver(diagnosis, library) : NULL;
+    if (part)
+        return part;
     if (driver->library && driver->kind != CU_DRIVER_STUB) {
         const char *folder = cu_parent(diagnosis, driver->library);
         CuFinding *finding =
             cu_problem(CU_CODE_LIBRARY_NOT_FOUND,
-                       "The driver is installed, but the loader does not find it as %s.", library);
+                       "The driver is installed, but programs do not find it as %s.", library);
         cu_evidence(finding, "the driver: %s", cu_described(diagnosis, driver->library));
         if (cu_folder_has(folder, library))
             cu_fix_library_path(diagnosis, finding, folder);
@@ -78,9 +103,10 @@ CuFinding *cu_report_no_driver(CuDiagnosis *diagnosis, const char *library) {
                 cu_quoted(diagnosis, library));
         return finding;
     }
-    CuFinding *finding = cu_problem(
-        CU_CODE_DRIVER_MISSING,
-        "There is no NVIDIA driver library: %s comes with the driver, and with no toolkit.", library);
+    CuFinding *finding = cu_problem(CU_CODE_DRIVER_MISSING,
+                                    "No NVIDIA driver is in reach: the program needs %s, which comes with "
+                                    "the driver and with no toolkit.",
+                                    library);
 
     cu_evidence(finding, "%s is not on LD_LIBRARY_PATH, in ld.so.cache or in the system's folders", library);
 
@@ -133,11 +159,12 @@ static CuFinding *check_releases(CuDiagnosis *diagnosis, bool has_failed) {
 }
 
 static CuFinding *report_compat(CuDiagnosis *diagnosis, const CuDriver *driver, bool is_older) {
-    CuFinding *finding = cu_problem(CU_CODE_DRIVER_MISMATCH,
-                                    "The loader takes a forward-compatibility libcuda (%s), which %s.",
-                                    driver->version_text ?: "of unknown version",
-                                    is_older ? "is older than the kernel module"
-                                             : "works only with data-centre GPUs and some kernel modules");
+    CuFinding *finding =
+        cu_problem(CU_CODE_DRIVER_MISMATCH,
+                   "Programs load the driver's library from a cuda-compat package (%s), which %s.",
+                   driver->version_text ?: "of unknown version",
+                   is_older ? "is older than the kernel module"
+                            : "works only with data-centre GPUs and some kernel modules");
     cu_evidence(finding, "library: %s", cu_described(diagnosis, driver->library));
     cu_evidence(finding, "kernel module: %s", driver->kernel_version ?: "not loaded");
     cu_evidence_of_setting(diagnosis, finding, "LD_LIBRARY_PATH", "compat");
@@ -194,9 +221,11 @@ static CuFinding *find_hidden_gpus(CuDiagnosis *diagnosis) {
 static CuFinding *explain_from_text(CuDiagnosis *diagnosis, const CuRuntimeStatus *status) {
     const CuSymptom *api = cu_log_first(diagnosis->log, CU_CLUE_DRIVER_API);
     const CuSymptom *version = cu_log_first(diagnosis->log, CU_CLUE_DRIVER);
-    if (!status->summary)
-        return NULL;
-    CuFinding *finding = cu_problem(status->code, "%s", status->summary);
+    /* The runtime has one status for a driver that is too old and for none at all. */
+    const bool may_be_absent =
+        status->number == cu_runtime_statuses[CU_RUNTIME_INSUFFICIENT_DRIVER].number && !api;
+    CuFinding *finding = cu_problem(status->code, "%s%s", status->summary,
+                                    may_be_absent ? " Or the program reaches no driver at all." : "");
     finding->unconfirmed = true;
     if (api)
         cu_log_evidence(finding, "the log says that the driver supports up to CUDA %s",
@@ -205,6 +234,9 @@ static CuFinding *explain_from_text(CuDiagnosis *diagnosis, const CuRuntimeStatu
         cu_log_evidence(finding, "the log names driver %s, which supports up to CUDA %s", version->name,
                         cu_support_text(cu_support_of_driver(cu_version_parse(version->name))).text);
     cu_finding_advise(finding, "%s", status->advice);
+    if (api && status->code == CU_CODE_DRIVER_TOO_OLD)
+        cu_finding_advise(finding, "This driver runs builds for CUDA %s or older.",
+                          CU_DOTTED(cu_version_from_cuda((guint)g_ascii_strtoull(api->name, NULL, 10))));
     return finding;
 }
 
@@ -224,6 +256,8 @@ static CuFinding *explain_from_machine(CuDiagnosis *diagnosis, const CuSymptom *
     if (hit.path)
         return status == CU_RUNTIME_INSUFFICIENT_DRIVER ? check_releases(diagnosis, true)
                                                         : check_mismatch(diagnosis, false);
+    if (cu_local_driver(diagnosis)->kernel_version && (finding = cu_judge_driver_start(diagnosis)))
+        return finding;
     /* A log that names a driver's version was written where there is one. */
     const bool names_driver = cu_log_first(diagnosis->log, CU_CLUE_DRIVER) ||
                               cu_log_first(diagnosis->log, CU_CLUE_DRIVER_API) || symptom->detail[0];
@@ -232,12 +266,24 @@ static CuFinding *explain_from_machine(CuDiagnosis *diagnosis, const CuSymptom *
                : cu_report_no_driver(diagnosis, "libcuda.so.1");
 }
 
+/* Once the GPU has worked, the driver's "unknown error" tells of a crash, and not of a driver that cannot
+ * start. */
+static bool was_at_work(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    static const char *const signs[] = {"*it/s*",        "*s/it*",   "*[Ee]poch*", "*backward*",
+                                        "*Synchronize*", "*Memcpy*", "* mining*",  NULL};
+    return cu_log_first(diagnosis->log, CU_CLUE_GPU_WORKED) || cu_text_matches(symptom->lead_up, signs);
+}
+
 CuFinding *cu_explain_driver(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
     const CuRuntimeStatusId id = cu_runtime_status_find(symptom->name);
     const CuRuntimeStatus *status = &cu_runtime_statuses[id];
-    if (status->code == CU_CODE_NO_KERNEL_IMAGE || status->code == CU_CODE_PTX_TOO_NEW)
+    if (!status->summary)
+        return NULL;
+    if (id == CU_RUNTIME_UNKNOWN && was_at_work(diagnosis, symptom))
         return NULL;
     CuFinding *finding = diagnosis->elsewhere ? NULL : explain_from_machine(diagnosis, symptom, id);
+    if (!finding && status->code != CU_CODE_DRIVER_TOO_OLD)
+        finding = cu_judge_driver_start(diagnosis);
     return finding ? finding : explain_from_text(diagnosis, status);
 }
 

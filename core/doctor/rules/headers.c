@@ -217,3 +217,19 @@ CuFinding *cu_explain_identifiers(CuDiagnosis *diagnosis, const CuSymptom *unuse
                   cu_version_compare(release, used.release) ? release : (CuVersion){0});
     return finding;
 }
+
+/* cuDNN and NCCL have no history here, but a name in their style that the compiler lacks is of another
+ * version. */
+CuFinding *cu_explain_name_of_other_version(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const CuFamily *family = cu_family_of_name(symptom->name);
+    const bool is_cudnn = family && g_str_equal(family->library, "cudnn");
+    if (!family || (!is_cudnn && !g_str_equal(family->library, "nccl")) || !diagnosis->elsewhere)
+        return NULL;
+    CuFinding *finding =
+        cu_problem(CU_CODE_API_NOT_IN_TOOLKIT,
+                   "The code was written for another version of %s: the headers that the build took lack %s.",
+                   is_cudnn ? "cuDNN" : "NCCL", symptom->name);
+    cu_finding_advise(finding, "Build with the version that the project names, or update the project.%s",
+                      is_cudnn ? " cuDNN 8 and 9 each removed many names." : "");
+    return finding;
+}

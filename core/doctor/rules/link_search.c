@@ -42,6 +42,38 @@ static void fix_search(CuDiagnosis *diagnosis, CuFinding *finding, const CuSympt
     cu_fix_select(diagnosis, finding, toolkit, !(symptom->command && symptom->command->is_bare_linker));
 }
 
+static void advise_folder(CuDiagnosis *diagnosis, CuFinding *finding, const char *name) {
+    const bool is_driver = cu_is_driver_library(cu_format(diagnosis, "lib%s.so", name));
+    const char *folder = is_driver ? "$CUDA_HOME/lib64/stubs" : "$CUDA_HOME/lib64";
+    cu_fix_by_hand(finding,
+                   "With CUDA_HOME as the toolkit's folder (under conda, lib64 is called lib), tell the "
+                   "linker where to look",
+                   cu_format(diagnosis, "export LIBRARY_PATH=%s", folder));
+    if (cu_asker_of_log(diagnosis) == CU_ASKER_PROGRAM)
+        cu_finding_advise(finding, "Add a flag such as -L/usr/local/cuda/lib64%s to the link command.",
+                          is_driver ? "/stubs" : "")
+            ->is_alternative = true;
+    if (!is_driver && cu_offer_of_library(diagnosis, name))
+        cu_fix_install(diagnosis, finding, (CuVersion){0}, cu_offer_of_library(diagnosis, name));
+}
+
+/* CMake warns when one folder's copy of a library hides the one that it chose. */
+CuFinding *cu_explain_hidden_library(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const CuFamily *family = cu_family_of_name(symptom->name);
+    CU_EACH (const CuSymptom *, clue, diagnosis->log->symptoms[CU_CLUE_HIDDEN_LIBRARY]) {
+        if (!family || !g_str_equal(cu_keep(diagnosis, cu_library_stem(clue->detail)), family->library))
+            continue;
+        CuFinding *finding = cu_problem(
+            CU_CODE_LIBRARY_SHADOWED,
+            "The linker takes the lib%s in %s, which lacks %s, in place of the one that CMake chose.",
+            family->library, clue->name, symptom->name);
+        finding->unconfirmed = true;
+        cu_finding_advise(finding, "Remove that copy, or link the right one by its full path.");
+        return finding;
+    }
+    return NULL;
+}
+
 CuFinding *cu_explain_missing_library(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GPtrArray) flags = cu_strings_new();
@@ -69,9 +101,7 @@ CuFinding *cu_explain_missing_library(CuDiagnosis *diagnosis, const CuSymptom *s
             cu_problem(CU_CODE_LIBRARY_NOT_FOUND, "No CUDA install here has the library for %s.", wanted);
     add_searched_folders(diagnosis, finding, symptom->command);
     if (diagnosis->elsewhere)
-        cu_finding_advise(finding,
-                          "Add -L with the toolkit's library folder: lib64, or lib under conda and macOS, "
-                          "or lib64/stubs for -lcuda.");
+        advise_folder(diagnosis, finding, symptom->name);
     if (toolkit)
         fix_search(diagnosis, finding, symptom, names, toolkit);
     if (g_str_equal(symptom->name, "nvToolsExt") && !toolkit)

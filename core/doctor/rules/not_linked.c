@@ -83,3 +83,49 @@ CuFinding *cu_report_not_linked(CuDiagnosis *diagnosis, const GPtrArray *symbols
     fix_for_cmake(diagnosis, finding, libraries);
     return finding;
 }
+
+static const char *probe_fftw(CuDiagnosis *diagnosis, const CuToolkit *toolkit, const void *symbol) {
+    const char *path = cu_probe_linkable(diagnosis, toolkit, "cufftw");
+    return cu_local_defines(diagnosis, path, symbol) ? path : NULL;
+}
+
+static bool includes_cufftw(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    enum { SOURCE_BYTES = 64 * 1024 };
+    const CuInvocation *compile = diagnosis->elsewhere ? NULL : symptom->compile;
+    for (guint i = 0; compile && i < compile->inputs->len; i++) {
+        g_autofree char *path = g_canonicalize_filename(compile->inputs->pdata[i], compile->folder);
+        g_autofree char *source = cu_file_read_head(path, SOURCE_BYTES);
+        if (source && strstr(source, "cufftw.h"))
+            return true;
+    }
+    return false;
+}
+
+/* cufftw.h gives cuFFT the names of FFTW, so the source or the link must show which was meant. */
+CuFinding *cu_explain_fftw(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const CuInvocation *command = symptom->command;
+    bool has_cufft = command && command->is_nvcc;
+    for (guint i = 0; command && i < command->inputs->len; i++) {
+        if (strstr(command->inputs->pdata[i], "fftw"))
+            return NULL;
+        has_cufft |= strstr(command->inputs->pdata[i], "cufft") != NULL;
+    }
+    if (!has_cufft && !includes_cufftw(diagnosis, symptom))
+        return NULL;
+    CuFinding *finding =
+        cu_problem(CU_CODE_LIBRARY_NOT_LINKED,
+                   "The code uses %s, which cufftw.h takes from libcufftw, but that library is not linked.",
+                   symptom->name);
+    const CuProvider provider = cu_provider_choose(diagnosis, cu_toolchain_toolkit(diagnosis, symptom),
+                                                   (CuVersion){0}, probe_fftw, symptom->name);
+    g_autoptr(GPtrArray) flags = g_ptr_array_new();
+    finding->unconfirmed = !provider.toolkit;
+    if (provider.toolkit)
+        cu_flags_add_library(diagnosis, flags, command, provider.path);
+    else
+        cu_add_once(flags, "-lcufftw");
+    cu_fix_flags(finding, flags, "the end of the link command");
+    cu_finding_advise(finding, "If the code is meant for FFTW itself, link that: -lfftw3.")->is_alternative =
+        true;
+    return finding;
+}

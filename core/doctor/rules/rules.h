@@ -1,9 +1,11 @@
 /* The rules. Each returns its finding, or NULL, or else a list. doctor.c says which symptoms each reads. */
 #pragma once
 
+#include "core/doctor/asker.h"
 #include "core/doctor/fix.h"
 #include "core/doctor/providers.h"
 #include "core/doctor/start_up_files.h"
+#include "core/facts/causes.h"
 #include "core/link/fatbin.h"
 
 typedef CuFinding *CuExplainer(CuDiagnosis *diagnosis, const CuSymptom *symptom);
@@ -12,7 +14,8 @@ typedef CuFinding *CuChecker(CuDiagnosis *diagnosis);
 typedef GPtrArray *CuListChecker(CuDiagnosis *diagnosis);
 
 /* agreement.c */
-CuExplainer cu_explain_torch_release, cu_explain_torch_addon, cu_explain_old_copy, cu_explain_old_release;
+CuExplainer cu_explain_torch_release, cu_explain_torch_addon, cu_explain_old_copy, cu_explain_old_release,
+    cu_explain_other_nvcc;
 CuChecker cu_check_consumers, cu_check_torch;
 CuListChecker cu_check_usage;
 
@@ -22,13 +25,31 @@ CuExplainer cu_explain_refused_arch, cu_explain_arch_too_low, cu_explain_arch_to
 /* Whether this machine's GPUs and driver run the CODE of the file at PATH. */
 CuFinding *cu_judge_gpu_code(CuDiagnosis *diagnosis, const char *path, const CuGpuCode *code);
 
+/* causes.c */
+CuExplainer cu_explain_machine_cause, cu_explain_cause;
+CuListExplainer cu_explain_from_machine;
+/* PACKAGE is the module at fault, or NULL. */
+CuFinding *cu_report_cause(CuCauseId id, const char *package);
+
+/* driver_start.c: why this machine's driver does not start, or NULL. */
+CuFinding *cu_judge_driver_start(CuDiagnosis *diagnosis);
+
+/* frameworks.c */
+CuExplainer cu_explain_other_torch, cu_explain_old_cxx_runtime, cu_explain_missing_dll;
+/* The first fault in the Python environment that the log is of, or NULL. If PACKAGE or SONAME is not NULL,
+   only a fault of that module, or of one that lacks that library. */
+CuFinding *cu_judge_environment(CuDiagnosis *diagnosis, const char *package, const char *soname);
+/* Adds the steps that give a Python package a library. False if no wheel has it. */
+bool cu_fix_by_wheel(CuDiagnosis *diagnosis, CuFinding *finding, const char *soname);
+
 /* compiler.c */
 CuExplainer cu_explain_old_libc, cu_explain_mixed_headers, cu_explain_dialect, cu_explain_host_compiler,
     cu_explain_system_header;
 CuChecker cu_check_own_headers, cu_check_libc, cu_check_host_compiler;
 
 /* components.c */
-CuExplainer cu_explain_placeholder, cu_explain_missing_component, cu_explain_missing_program;
+CuExplainer cu_explain_placeholder, cu_explain_missing_component, cu_explain_missing_program,
+    cu_explain_missing_target;
 /* The components in a survey of CuUse that would come from another release. */
 CuFinding *cu_judge_borrowed_uses(CuDiagnosis *diagnosis, const GPtrArray *uses);
 /* That WHO takes the file at PATH from another release, if TOOLKIT lacks that part and cuenv can add it. */
@@ -47,11 +68,13 @@ CuFinding *cu_judge_driver_age(CuDiagnosis *diagnosis, CuVersion release, const 
 
 /* headers.c and link_search.c */
 CuExplainer cu_explain_header_of_other_release, cu_explain_missing_header, cu_explain_identifiers,
-    cu_explain_missing_library, cu_explain_indirect_library;
+    cu_explain_name_of_other_version, cu_explain_missing_library, cu_explain_indirect_library,
+    cu_explain_hidden_library;
 
 /* not_linked.c: SYMBOLS that USER needs, and that no linked library defines. USER and SYMPTOM may be NULL. */
 CuFinding *cu_report_not_linked(CuDiagnosis *diagnosis, const GPtrArray *symbols, const char *user,
                                 const CuSymptom *symptom);
+CuExplainer cu_explain_fftw;
 /* Whether a name is CUDA's, and does not only look so. */
 bool cu_is_cuda_symbol(CuDiagnosis *diagnosis, const char *name);
 
@@ -78,7 +101,7 @@ GPtrArray *cu_judge_trace(CuDiagnosis *diagnosis, const GPtrArray *trace);
 /* variables.c */
 CuListExplainer cu_explain_variables, cu_explain_host_variables;
 CuListChecker cu_check_variables, cu_check_host_variables;
-CuExplainer cu_explain_linked_nvcc, cu_explain_missing_toolkit, cu_explain_libdevice;
+CuExplainer cu_explain_linked_nvcc, cu_explain_missing_toolkit, cu_explain_libdevice, cu_explain_list_in_path;
 
 /* wheels.c */
 CuExplainer cu_explain_other_cudnn;

@@ -2,6 +2,7 @@
 #include "core/doctor/rules/rules.h"
 
 #include "core/doctor/failed_program.h"
+#include "core/facts/packages.h"
 #include "core/link/elf.h"
 #include "core/link/search.h"
 #include "core/toolkit/python.h"
@@ -85,15 +86,11 @@ bool cu_fix_load(CuDiagnosis *diagnosis, CuFinding *finding, const GPtrArray *tr
 
 static void fix_by_getting(CuDiagnosis *diagnosis, CuFinding *finding, const char *soname,
                            CuSeriesRange range) {
-    const char *stem = cu_keep(diagnosis, cu_library_stem(soname));
-    const char *number = strstr(soname, ".so.") ? strstr(soname, ".so.") + strlen(".so.") : "";
     const CuToolkit *active = cu_local_toolkit(diagnosis);
-    if (g_str_has_prefix(stem, "cudnn") || g_str_equal(stem, "nccl")) {
-        const char *wheel = cu_format(diagnosis, "nvidia-%s-cu%u%s", stem[0] == 'n' ? "nccl" : "cudnn",
-                                      active && number[0] != '8' ? active->version.part[0] : 12,
-                                      *number ? cu_format(diagnosis, "==%s.*", number) : "");
-        cu_fix_package(finding, "It is released apart from the toolkit. For Python",
-                       (const char *[]){"pip", "install", wheel, NULL});
+    if (g_str_has_prefix(soname, "libcudnn") || g_str_has_prefix(soname, "libnccl")) {
+        if (!cu_fix_by_wheel(diagnosis, finding, soname))
+            cu_finding_advise(finding, "Install the version of it that has a file of exactly this name, from "
+                                       "NVIDIA's archive or conda-forge.");
         return;
     }
     CuVersion release = range.last.count ? range.last : range.first;
@@ -104,6 +101,27 @@ static void fix_by_getting(CuDiagnosis *diagnosis, CuFinding *finding, const cha
     if (last->kind == CU_FIX_SELECT && diagnosis->context->settings->library_path != CU_LIBRARY_PATH_ALWAYS)
         cu_fix_by_hand(finding, "Then build the program again, or start it with that toolkit's libraries",
                        cu_format(diagnosis, "cuenv exec %s -- PROGRAM", last->spec));
+}
+
+/* A toolkit is of no use to a package that came ready-built: it takes a wheel, or another build of itself. */
+static void fix_absent_library(CuDiagnosis *diagnosis, CuFinding *finding, const char *soname,
+                               CuSeriesRange range) {
+    const bool is_python = cu_asker_of_log(diagnosis) != CU_ASKER_PROGRAM;
+    const bool by_wheel = is_python && cu_fix_by_wheel(diagnosis, finding, soname);
+    if (!by_wheel && cu_is_cuda_library(soname))
+        fix_by_getting(diagnosis, finding, soname, range);
+    else if (!by_wheel)
+        cu_finding_advise(finding, "Install the version of it that has a file of exactly this name.");
+    if (is_python && range.first.count &&
+        range.first.part[0] == (range.last.count ? range.last : range.first).part[0])
+        cu_finding_advise(finding,
+                          "If the rest of the environment is not for CUDA %u, replace the package by its "
+                          "build for that other release.",
+                          range.first.part[0])
+            ->is_alternative = true;
+    if (diagnosis->elsewhere)
+        cu_finding_advise(finding, "If it is installed already, add its folder to LD_LIBRARY_PATH.")
+            ->is_alternative = true;
 }
 
 /* A name without a number is in no wheel, and only a standard root adds it. */
@@ -150,9 +168,15 @@ CuFinding *cu_report_missing_soname(CuDiagnosis *diagnosis, const GPtrArray *tra
     if (range.first.count)
         library = cu_format(diagnosis, "%s, a library of %s", soname,
                             cu_keep(diagnosis, cu_series_range_text(range)));
-    if (provider.toolkit || diagnosis->elsewhere)
-        finding = cu_problem(CU_CODE_LIBRARY_NOT_FOUND, "The loader does not look in any folder that has %s.",
-                             library);
+    if (g_str_has_prefix(soname, "libnvinfer") || g_str_has_prefix(soname, "libnvonnx"))
+        library = cu_format(diagnosis, "%s, a library of TensorRT", soname);
+    if (diagnosis->elsewhere)
+        finding =
+            cu_problem(CU_CODE_LIBRARY_NOT_FOUND,
+                       "The program needs %s. It is not installed, or not where the program looks.", library);
+    else if (provider.toolkit)
+        finding = cu_problem(CU_CODE_LIBRARY_NOT_FOUND,
+                             "The program does not look in the folder that has %s.", library);
     else
         finding = cu_problem(CU_CODE_LIBRARY_NOT_FOUND, "No install here has %s.", library);
     const CuLoaded *wanted = trace ? cu_loader_find(trace, soname) : NULL;
@@ -161,7 +185,7 @@ CuFinding *cu_report_missing_soname(CuDiagnosis *diagnosis, const GPtrArray *tra
     cu_evidence(finding, "LD_LIBRARY_PATH is %s",
                 cu_local_variable(diagnosis, "LD_LIBRARY_PATH") ?: "not set");
     if (!provider.toolkit) {
-        fix_by_getting(diagnosis, finding, soname, range);
+        fix_absent_library(diagnosis, finding, soname, range);
         return finding;
     }
     cu_evidence(finding, "it is here: %s", cu_described(diagnosis, provider.path));
@@ -175,7 +199,7 @@ CuFinding *cu_report_damaged(CuDiagnosis *diagnosis, const char *path, const cha
         cu_local_owner(diagnosis, path) ?: cu_local_owner(diagnosis, cu_parent(diagnosis, path));
     CuFinding *finding = cu_problem(CU_CODE_INSTALL_DAMAGED, "The install is damaged: %s.", problem);
     finding->unconfirmed = !cu_is_present(path);
-    cu_evidence(finding, "%s", cu_described(diagnosis, path));
+    cu_evidence(finding, "%s", cu_described_with_links(diagnosis, path));
     if (owner && owner->origin == CU_ORIGIN_CUENV)
         cu_finding_add_step(finding, (CuFixStep){CU_FIX_REPAIR, .spec = owner->id});
     else
@@ -199,7 +223,7 @@ CuFinding *cu_judge_soname(CuDiagnosis *diagnosis, const GPtrArray *trace, const
     CuFinding *finding =
         cu_problem(CU_CODE_FALSE_SONAME,
                    "%s is really %s under another name, and the two are not compatible.", name, soname);
-    cu_evidence(finding, "%s", cu_described(diagnosis, path));
+    cu_evidence(finding, "%s", cu_described_with_links(diagnosis, path));
     if (!cu_fix_load(diagnosis, finding, trace, name, NULL))
         fix_by_getting(diagnosis, finding, name, cu_series_of_soname(name));
     cu_finding_add_step(finding, (CuFixStep){CU_FIX_DELETE, .text = "Delete the false name",
@@ -215,8 +239,25 @@ CuFinding *cu_explain_unloadable(CuDiagnosis *diagnosis, const CuSymptom *sympto
 }
 
 CuFinding *cu_explain_missing_soname(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const char *soname = cu_path_name(symptom->name);
+    const bool is_first = symptom == cu_log_first(diagnosis->log, CU_SYMPTOM_NO_SONAME);
+    CuFinding *finding =
+        is_first && !cu_is_driver_library(soname) ? cu_judge_environment(diagnosis, NULL, soname) : NULL;
+    if (finding)
+        return finding;
+    /* PyTorch looks among its wheels by a pattern, with no number. */
+    if (g_str_equal(symptom->file, "torch") && cu_wheel_of_library(soname)) {
+        finding = cu_problem(CU_CODE_LIBRARY_NOT_FOUND,
+                             "PyTorch was installed without %s, one of the wheels that it depends on, as "
+                             "happens under Poetry or --no-deps.",
+                             cu_wheel_of_library(soname)->wheel);
+        finding->unconfirmed = true;
+        cu_fix_by_hand(finding, "Install it again with pip, which brings them",
+                       "pip install --force-reinstall torch");
+        return finding;
+    }
     g_autoptr(GPtrArray) trace = cu_local_trace(diagnosis, cu_program_in_message(diagnosis, symptom));
-    return cu_report_missing_soname(diagnosis, trace, cu_path_name(symptom->name));
+    return cu_report_missing_soname(diagnosis, trace, soname);
 }
 
 static CuFinding *check_folder(CuDiagnosis *diagnosis, const char *folder) {

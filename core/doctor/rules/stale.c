@@ -110,7 +110,9 @@ static CuFinding *check_extensions(CuDiagnosis *diagnosis) {
             "build/ holds code built with %s, which setuptools will reuse although this shell has %s.",
             cu_release_title(diagnosis, release), cu_release_title(diagnosis, active->version));
         cu_evidence(finding, "%s was built with CUDA %s", (char *)built->pdata[i], CU_DOTTED(release));
-        const char *const paths[] = {cu_format(diagnosis, "%s/build", diagnosis->folder), NULL};
+        g_autoptr(GPtrArray) folders = cu_folder_glob(diagnosis->folder, "build/{lib,temp}.*");
+        g_ptr_array_add(folders, NULL);
+        const char *const *paths = (const char *const *)folders->pdata;
         cu_finding_add_step(
             finding,
             (CuFixStep){CU_FIX_DELETE, .text = "Delete what was built, then build again", .words = paths});

@@ -81,7 +81,7 @@ static CuFinding *report_no_copy(CuDiagnosis *diagnosis, const CuLoaded *user, c
         cu_problem(code, "%s needs %s%s, and no %s here has it.", cu_path_name(user->path), wanted,
                    release.count ? cu_format(diagnosis, ", of CUDA %s", CU_DOTTED(release)) : "",
                    cu_path_name(taken->name));
-    cu_evidence(finding, "the loader takes %s, through %s", cu_described(diagnosis, taken->path),
+    cu_evidence(finding, "the program loads %s, through %s", cu_described(diagnosis, taken->path),
                 cu_search_rule_text(taken->found_by).text);
     const CuComponentId id = cu_component_of_library(cu_path_name(taken->name));
     if (among_wheels && release.count && id != CU_COMPONENT_COUNT && cu_component(id)->tie == CU_TIE_SERIES) {
@@ -111,7 +111,7 @@ static CuFinding *report_wrong_copy(CuDiagnosis *diagnosis, const GPtrArray *tra
     if (cu_is_driver_library(need.soname)) {
         finding = cu_problem(CU_CODE_DRIVER_TOO_OLD, "%s needs %s, which this driver is too old to have.",
                              cu_path_name(user->path), import->name ? import->name : import->version);
-        cu_evidence(finding, "the loader takes %s, through %s", cu_described(diagnosis, taken->path),
+        cu_evidence(finding, "the program loads %s, through %s", cu_described(diagnosis, taken->path),
                     cu_search_rule_text(taken->found_by).text);
         cu_finding_advise(finding, "Update the NVIDIA driver, or build with an older toolkit.");
         return finding;
@@ -125,7 +125,7 @@ static CuFinding *report_wrong_copy(CuDiagnosis *diagnosis, const GPtrArray *tra
                          cu_release_title(diagnosis, cu_release_of(diagnosis, taken->path)),
                          import->name ? import->name : import->version);
     cu_evidence(finding, "needed by %s", cu_described(diagnosis, user->path));
-    cu_evidence(finding, "the loader takes %s, through %s", cu_described(diagnosis, taken->path),
+    cu_evidence(finding, "the program loads %s, through %s", cu_described(diagnosis, taken->path),
                 cu_search_rule_text(taken->found_by).text);
     cu_evidence(finding, "the copy that has it: %s", cu_described(diagnosis, intended));
     fix_shadowing(diagnosis, finding, trace, taken, intended, is_own);
@@ -227,11 +227,25 @@ static bool is_of_framework(const char *path) {
     return cu_text_matches(path, patterns);
 }
 
+/* nvcc writes calls to these itself, and the runtime that a Python framework loads may be too old to have
+ * them. */
+static bool is_newer_than_runtime(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    static const char *const names[] = {"__cudaRegisterFatBinaryEnd", "__cudaP*CallConfiguration", NULL};
+    return cu_asker_of_log(diagnosis) == CU_ASKER_PYTHON && cu_text_matches(symptom->name, names);
+}
+
 static CuFinding *explain_from_text(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
     const bool by_version = symptom->kind == CU_SYMPTOM_NO_VERSION;
     const CuImport import = {by_version ? NULL : symptom->name, symptom->detail, NULL};
     const char *user = symptom->file[0] ? cu_path_name(symptom->file) : "The program";
     const CuVersion release = release_needed(diagnosis, &import, (CuVersion){0});
+    if (is_newer_than_runtime(diagnosis, symptom)) {
+        CuFinding *finding =
+            cu_report_cause(CU_CAUSE_EXTENSION_TOOLKIT, cu_failed_package(diagnosis, symptom));
+        finding->unconfirmed = true;
+        cu_log_evidence(finding, "%s needs %s", user, symptom->name);
+        return finding;
+    }
     if (!by_version && !symptom->detail[0] && !cu_is_cuda_library(user) && !release.count &&
         !is_of_framework(symptom->file)) {
         g_autoptr(GPtrArray) symbols = g_ptr_array_new();
@@ -254,10 +268,13 @@ static CuFinding *explain_from_text(CuDiagnosis *diagnosis, const CuSymptom *sym
     cu_known_evidence(finding,
                       "the usual causes: a toolkit on LD_LIBRARY_PATH, a link made by hand, or a module "
                       "imported earlier with its own copy");
-    cu_fix_by_hand(finding, "See which copy loads",
+    cu_fix_variable(finding, "Try without the variable", "LD_LIBRARY_PATH", NULL);
+    if (cu_asker_of_log(diagnosis) == CU_ASKER_PYTHON)
+        cu_finding_advise(finding, "If it still fails, install the package again with --force-reinstall, so "
+                                   "that its nvidia-* wheels match it.");
+    cu_fix_by_hand(finding, "This shows which copy loads",
                    cu_format(diagnosis, "cuenv inspect %s",
                              cu_quoted(diagnosis, symptom->file[0] ? symptom->file : "FILE")));
-    cu_fix_variable(finding, "Try without the variable", "LD_LIBRARY_PATH", NULL);
     return finding;
 }
 

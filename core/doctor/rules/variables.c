@@ -165,8 +165,10 @@ static CuFinding *report_absent_path(CuDiagnosis *diagnosis, const CuSymptom *sy
     CuCode code = strstr(path, "/include") ? CU_CODE_HEADER_NOT_FOUND : CU_CODE_BAD_VARIABLE;
     if (is_library)
         code = CU_CODE_LIBRARY_NOT_FOUND;
-    CuFinding *finding = cu_problem(code, "The build expects %s, which does not exist%s.", path,
-                                    from_empty ? ": CUDA_HOME, or a variable like it, is not set" : "");
+    const char *reason = g_str_equal(name, "nvcc") ? ": CUDA_HOME leads to no toolkit with a compiler" : "";
+    if (from_empty)
+        reason = ": CUDA_HOME, or a variable like it, is not set";
+    CuFinding *finding = cu_problem(code, "The build expects %s, which does not exist%s.", path, reason);
     const char *home = cu_local_variable(diagnosis, "CUDA_HOME");
     if (follows && home)
         cu_evidence(finding, "CUDA_HOME is %s", cu_described(diagnosis, home));
@@ -195,7 +197,10 @@ static CuFinding *report_no_nvcc(CuDiagnosis *diagnosis, const CuSymptom *sympto
     const bool wants_tool = !g_str_equal(symptom->name, "toolkit");
     const bool lacks_home = !diagnosis->elsewhere && !cu_local_variable(diagnosis, "CUDA_HOME");
     CuFinding *finding = NULL;
-    if (!nvcc)
+    if (diagnosis->elsewhere)
+        finding = cu_problem(CU_CODE_BAD_VARIABLE, "The build finds no CUDA toolkit: none with nvcc is "
+                                                   "installed, or PATH and CUDA_HOME do not lead to it.");
+    else if (!nvcc)
         finding =
             cu_problem(CU_CODE_BAD_VARIABLE, "No nvcc is on PATH%s, so the build finds no CUDA toolkit.",
                        lacks_home ? " and CUDA_HOME is not set" : "");
@@ -215,7 +220,32 @@ static CuFinding *report_no_nvcc(CuDiagnosis *diagnosis, const CuSymptom *sympto
     const bool has_tool =
         !wants_tool ||
         g_strv_contains((const char *const[]){"nvcc", "ptxas", "nvlink", "fatbinary", NULL}, symptom->name);
-    offer_compiler(diagnosis, finding, NULL, (CuVersion){0}, has_tool);
+    if (diagnosis->elsewhere)
+        cu_finding_advise(finding, "If there is one, set CUDA_HOME to its folder, such as /usr/local/cuda, "
+                                   "and put $CUDA_HOME/bin on PATH.");
+    CuVersion near = cu_stated_torch_release(diagnosis);
+    if (!near.count && cu_asker_of_log(diagnosis) != CU_ASKER_PROGRAM)
+        near = cu_local_torch_release(diagnosis);
+    offer_compiler(diagnosis, finding, NULL, near, has_tool);
+    return finding;
+}
+
+/* The log itself shows the variable's value, in a path that the build made from it. */
+CuFinding *cu_explain_list_in_path(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const CuSymptom *nvcc = cu_log_last(diagnosis->log, CU_CLUE_NVCC);
+    const char *path = nvcc && !strstr(symptom->name, ":/") ? nvcc->name : symptom->name;
+    const char *local = cu_local_variable(diagnosis, "CUDA_HOME");
+    if (!strchr("/:", path[0]) || !strstr(path, ":/") || !strstr(path, "/bin") ||
+        (local && strchr(local, ':')))
+        return NULL;
+    const char *start = path + strspn(path, ":");
+    g_autofree char *root = g_strndup(
+        start, MIN(strcspn(start, ":"), (size_t)(g_strrstr(path, "/bin") - path) - strspn(path, ":")));
+    CuFinding *finding = cu_problem(CU_CODE_BAD_VARIABLE,
+                                    "CUDA_HOME is written like a list, with a colon, but must be one path.");
+    finding->unconfirmed = true;
+    cu_log_evidence(finding, "the build looks in %s", path);
+    cu_fix_variable(finding, "Name the one folder", "CUDA_HOME", root);
     return finding;
 }
 
@@ -239,7 +269,7 @@ CuFinding *cu_explain_linked_nvcc(CuDiagnosis *diagnosis, const CuSymptom *sympt
         "nvcc is started through a link in another folder, where it finds neither its headers nor its own "
         "tools.");
     cu_evidence_of_file(diagnosis, finding, "nvcc", nvcc);
-    cu_evidence(finding, "there is no nvcc.profile beside the link");
+    cu_evidence(finding, "the link: %s", cu_described_with_links(diagnosis, nvcc.path));
     cu_fix_switch(diagnosis, finding, nvcc, toolkit, toolkit->version);
     return finding;
 }
@@ -274,7 +304,7 @@ CuFinding *cu_explain_libdevice(CuDiagnosis *diagnosis, const CuSymptom *symptom
     } else {
         cu_fix_install(diagnosis, finding, (CuVersion){0}, NULL);
     }
-    if (!for_clang)
+    if (!symptom->name[0] && !symptom->file[0])
         cu_fix_by_hand(finding, "Then tell XLA", "export XLA_FLAGS=--xla_gpu_cuda_data_dir=\"$CUDA_HOME\"");
     return finding;
 }

@@ -1,0 +1,83 @@
+#include "core/doctor/asker.h"
+
+#include <string.h>
+
+CuAsker cu_asker_of_log(const CuDiagnosis *diagnosis) {
+    const CuLog *log = diagnosis->log;
+    if (cu_log_first(log, CU_CLUE_PIP) || cu_log_first(log, CU_CLUE_ISOLATED))
+        return CU_ASKER_PIP;
+    if (cu_log_first(log, CU_CLUE_TRITON))
+        return CU_ASKER_TRITON;
+    return cu_log_first(log, CU_CLUE_PYTHON) ? CU_ASKER_PYTHON : CU_ASKER_PROGRAM;
+}
+
+const char *cu_failed_package(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const char *site = g_strrstr(symptom->file, "-packages");
+    const char *name =
+        site && site[strlen("-packages")] ? site + strlen("-packages/") : cu_path_name(symptom->file);
+    const size_t length = strcspn(name, "/\\.");
+    if (length && (site || name[0] != '_'))
+        return cu_keep(diagnosis, g_strndup(name, length));
+    const CuSymptom *clue = cu_log_last(diagnosis->log, CU_CLUE_PACKAGE);
+    return clue ? clue->name : NULL;
+}
+
+CuVersion cu_stated_torch_release(const CuDiagnosis *diagnosis) {
+    const CuSymptom *clue = cu_log_last(diagnosis->log, CU_CLUE_TORCH_CUDA);
+    const CuVersion version = cu_version_scan(clue ? clue->name : "", NULL);
+    /* A wheel's tag, cu118, has no dot. */
+    return version.count == 1 ? (CuVersion){{version.part[0] / 10, version.part[0] % 10}, 2} : version;
+}
+
+/* The variable that does for a flag what the command line would, or NULL. */
+static const char *variable_for(const char *flag) {
+    if (g_str_has_prefix(flag, "-L"))
+        return "LIBRARY_PATH";
+    return g_str_has_prefix(flag, "-I") ? "CPATH" : NULL;
+}
+
+/* Nobody can edit the command that Triton runs, but gcc reads these variables. */
+static void turn_into_variable(CuDiagnosis *diagnosis, CuFinding *finding, guint index) {
+    const CuFixStep *flags = finding->steps->pdata[index];
+    const char *name = flags->words[0] ? variable_for(flags->words[0]) : NULL;
+    if (!name)
+        return;
+    const char *before = cu_local_variable(diagnosis, name);
+    const char *folder = flags->words[0] + strlen("-L");
+    cu_finding_add_step(
+        finding, (CuFixStep){CU_FIX_VARIABLE, .is_alternative = flags->is_alternative,
+                             .text = "Tell the compiler where it is", .name = name,
+                             .value = before ? cu_format(diagnosis, "%s:%s", folder, before) : folder});
+    g_ptr_array_remove_index_fast(finding->steps, index);
+}
+
+static void add_way_through_pip(CuDiagnosis *diagnosis, CuFinding *finding, const CuFixStep *flags) {
+    const char *first = flags->words[0] ?: "";
+    /* The installer's own flags are the long ones. */
+    if (g_str_has_prefix(first, "--"))
+        return;
+    const char *words = cu_keep(diagnosis, g_strjoinv(" ", (char **)flags->words));
+    const char *name = "NVCC_APPEND_FLAGS";
+    if (g_str_has_prefix(first, "-l") || g_str_has_prefix(first, "-L"))
+        name = "LDFLAGS";
+    else if (g_str_has_prefix(first, "-I"))
+        name = "CXXFLAGS";
+    if (g_str_has_prefix(first, "-ccbin=") && cu_log_first(diagnosis->log, CU_CLUE_CONFIGURED)) {
+        name = "CMAKE_ARGS";
+        words = cu_format(diagnosis, "-DCMAKE_CUDA_HOST_COMPILER=%s", first + strlen("-ccbin="));
+    }
+    cu_finding_add_step(finding,
+                        (CuFixStep){CU_FIX_VARIABLE, .is_alternative = true, .name = name, .value = words,
+                                    .text = "Pass it through pip, which runs that command"});
+}
+
+void cu_fit_advice(CuDiagnosis *diagnosis, CuFinding *finding) {
+    const CuAsker asker = cu_asker_of_log(diagnosis);
+    for (guint i = finding->steps->len; i-- > 0;) {
+        const CuFixStep *step = finding->steps->pdata[i];
+        if (step->kind == CU_FIX_FLAGS && asker == CU_ASKER_TRITON)
+            turn_into_variable(diagnosis, finding, i);
+        else if (step->kind == CU_FIX_FLAGS && asker == CU_ASKER_PIP)
+            add_way_through_pip(diagnosis, finding, step);
+    }
+}

@@ -1,0 +1,109 @@
+/* Causes that a message states by itself, and what this machine shows when no message does. */
+#include "core/doctor/rules/rules.h"
+
+#include <string.h>
+
+enum { QUOTED_BYTES = 200 };
+
+static const char *title_of(const char *package) {
+    const CuGpuBuild *build = cu_gpu_build_find(package);
+    if (build)
+        return build->title;
+    return package ? package : "the program";
+}
+
+/* Even a package that cuenv does not know takes the toolkit from CUDA_HOME and PATH. */
+static void fix_cpu_build(CuFinding *finding, const char *package) {
+    const CuGpuBuild *build = cu_gpu_build_find(package);
+    if (build)
+        cu_fix_by_hand(finding, build->advice, build->command);
+    else
+        cu_fix_by_hand(
+            finding,
+            "Install its GPU build, or build it afresh with its CUDA option on and a toolkit in CUDA_HOME",
+            "FORCE_CUDA=1 cuenv run -- BUILD_COMMAND");
+}
+
+CuFinding *cu_report_cause(CuCauseId id, const char *package) {
+    const CuCause *cause = &cu_causes[id];
+    g_autoptr(GString) summary = g_string_new(cause->summary);
+    g_string_replace(summary, "{package}", title_of(package), 1);
+    if (!package && cause->summary[0] == '{')
+        summary->str[0] = g_ascii_toupper(summary->str[0]);
+    CuFinding *finding = cu_problem(cause->code, "%s", summary->str);
+    if (id == CU_CAUSE_CPU_BUILD)
+        fix_cpu_build(finding, package);
+    else
+        cu_fix_by_hand(finding, cause->advice, cause->command);
+    return finding;
+}
+
+static CuFinding *ask_machine(CuDiagnosis *diagnosis, CuCauseCheck check, const char *package) {
+    CuFinding *finding = NULL;
+    if (check == CU_ASK_ABOUT_PYTHON || check == CU_ASK_ABOUT_BOTH)
+        finding = cu_judge_environment(diagnosis, package, NULL);
+    if (!finding && (check == CU_ASK_ABOUT_DRIVER || check == CU_ASK_ABOUT_BOTH))
+        finding = cu_judge_driver_start(diagnosis);
+    return finding;
+}
+
+/* gcc says these of any code, GPU or not. */
+static bool needs_gpu_context(CuCauseId id) {
+    return id == CU_CAUSE_NO_HOST_COMPILER || id == CU_CAUSE_NO_PYTHON_HEADERS;
+}
+
+/* The rest of the log may tell which of a message's causes it is. */
+static CuCauseId narrow(const CuLog *log, CuCauseId id, const char *package) {
+    if ((id == CU_CAUSE_NO_GPU_SEEN || id == CU_CAUSE_CPU_BUILD) && cu_log_first(log, CU_CLUE_APPLE))
+        return CU_CAUSE_MAC;
+    if (id == CU_CAUSE_NO_GPU_SEEN && g_str_equal(package, "torch") && cu_log_first(log, CU_CLUE_CPU_TORCH))
+        return CU_CAUSE_CPU_BUILD;
+    return id;
+}
+
+CuFinding *cu_explain_cause(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const CuCauseId id = narrow(diagnosis->log, cu_cause_find(symptom->name), symptom->file);
+    /* CUDA does not start in a process that was forked after it had started, which is the program's doing. */
+    if (id == CU_CAUSE_INIT_FAILED && strstr(symptom->lead_up, "DataLoader worker"))
+        return NULL;
+    if (needs_gpu_context(id) && symptom->kind == CU_SYMPTOM_SIGN &&
+        !cu_log_first(diagnosis->log, CU_CLUE_CUDA) && !cu_log_first(diagnosis->log, CU_CLUE_TRITON))
+        return NULL;
+    const char *package = cu_failed_package(diagnosis, symptom);
+    /* Every traceback of an extension passes through torch, which has words of its own for its faults. */
+    if (!symptom->file[0] && g_strcmp0(package, "torch") == 0 && cu_causes[id].code == CU_CODE_CPU_ONLY_BUILD)
+        package = NULL;
+    CuFinding *finding = ask_machine(diagnosis, cu_causes[id].check, package);
+    if (!finding) {
+        finding = cu_report_cause(id, package);
+        finding->unconfirmed = true;
+    }
+    const char *line = symptom->lead_up + strspn(symptom->lead_up, " ");
+    cu_log_evidence(finding, "the log says: %.*s", (int)MIN(strcspn(line, "\n"), QUOTED_BYTES), line);
+    return finding;
+}
+
+/* These account for whatever the driver and the loader go on to say. */
+CuFinding *cu_explain_machine_cause(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const CuCode code = cu_causes[cu_cause_find(symptom->name)].code;
+    const bool is_of_machine =
+        code == CU_CODE_DRIVER_STUCK || code == CU_CODE_CONTAINER_NO_GPU || code == CU_CODE_DRIVER_MISSING;
+    /* The container toolkit passes on NVML's own, more exact, words. */
+    const CuSymptom *status = cu_log_first(diagnosis->log, CU_SYMPTOM_STATUS);
+    if (code == CU_CODE_DRIVER_MISSING && status && status->last_line == symptom->last_line)
+        return NULL;
+    return is_of_machine ? cu_explain_cause(diagnosis, symptom) : NULL;
+}
+
+/* A compiler's error, or an exception about something else, gives no reason to blame this machine. */
+GPtrArray *cu_explain_from_machine(CuDiagnosis *diagnosis, const CuSymptom *unused G_GNUC_UNUSED) {
+    GPtrArray *findings = cu_findings_new();
+    const CuLog *log = diagnosis->log;
+    if (!cu_log_is_in_doubt(log) || cu_log_first(log, CU_CLUE_EXCEPTION) || cu_log_first(log, CU_CLUE_MAKE) ||
+        cu_log_first(log, CU_SYMPTOM_UNDECLARED) || cu_asker_of_log(diagnosis) == CU_ASKER_PIP)
+        return findings;
+    CuFinding *finding = cu_findings_append(findings, ask_machine(diagnosis, CU_ASK_ABOUT_BOTH, NULL));
+    if (finding)
+        cu_log_evidence(finding, "the log itself names no cause; this is what is wrong where it was written");
+    return findings;
+}

@@ -1,0 +1,216 @@
+/* Python packages that fail as they load: built for another PyTorch or C++ runtime, or short of a library. */
+#include "core/doctor/rules/rules.h"
+
+#include "core/facts/packages.h"
+#include "core/python/packages.h"
+
+#include <string.h>
+
+/* NULL for a log that is not Python's. */
+static CuPythonEnv *find_environment(CuDiagnosis *diagnosis) {
+    const CuSymptom *site = cu_log_last(diagnosis->log, CU_CLUE_SITE);
+    if (diagnosis->python)
+        return cu_python_env_find(diagnosis->context, diagnosis->python, NULL);
+    if (site) {
+        g_autofree char *folder =
+            cu_context_expand(diagnosis->context, cu_format(diagnosis, "%s-packages", site->name));
+        return cu_python_env_find(diagnosis->context, folder, NULL);
+    }
+    const bool is_python = cu_log_first(diagnosis->log, CU_CLUE_PYTHON) != NULL;
+    return is_python ? cu_python_env_find(diagnosis->context, NULL, NULL) : NULL;
+}
+
+static bool lacks(const CuGpuPackage *package, const char *soname) {
+    CU_EACH (const CuNeed *, need, package->needs)
+        if ((!need->path || need->is_wrong) && g_str_equal(need->soname, soname))
+            return true;
+    return false;
+}
+
+static CuFinding *first_fault(const GPtrArray *findings) {
+    CU_EACH (CuFinding *, finding, findings)
+        if (finding->severity != CU_SEVERITY_INFO)
+            return cu_finding_ref(finding);
+    return NULL;
+}
+
+static CuFinding *choose_fault(const CuPackageReport *report, const char *module, const char *soname) {
+    const CuGpuPackage *named = module ? cu_package_report_find(report, module) : NULL;
+    if (module && !named)
+        return NULL;
+    /* That it has no GPU part is only information, until a program needs one. */
+    if (named && named->verdict == CU_VERDICT_CPU_ONLY && named->findings->len)
+        return cu_finding_ref(named->findings->pdata[0]);
+    if (named)
+        return first_fault(named->findings);
+    CU_EACH (const CuGpuPackage *, package, report->packages)
+        if (soname && lacks(package, soname))
+            return first_fault(package->findings);
+    return soname ? NULL : first_fault(report->findings);
+}
+
+CuFinding *cu_judge_environment(CuDiagnosis *diagnosis, const char *package, const char *soname) {
+    g_autoptr(CuPythonEnv) env = diagnosis->elsewhere ? NULL : find_environment(diagnosis);
+    if (!env)
+        return NULL;
+    g_autoptr(CuPackageReport) report =
+        cu_packages_examine(diagnosis->context, env, cu_local_driver(diagnosis), CU_WITH_BINDING);
+    cu_strings_add(diagnosis->checked, "the GPU packages in %s, of which there are %u", env->prefix,
+                   report->packages->len);
+    CuFinding *finding = choose_fault(report, package, soname);
+    if (finding)
+        finding->severity = CU_SEVERITY_ERROR;
+    return finding;
+}
+
+/* What to ask pip for, or NULL. */
+static const char *requirement_for(CuDiagnosis *diagnosis, const char *soname) {
+    enum { FIRST_WHEELS = 11, USUAL_MAJOR = 12, FIRST_CUDNN_WHEEL = 8, FIRST_TENSORRT_WHEEL = 10 };
+    const CuWheel *wheel = cu_wheel_of_library(soname);
+    const char *suffix = strstr(soname, ".so.");
+    const CuVersion number = cu_version_scan(suffix ? suffix + strlen(".so.") : "", NULL);
+    if (!wheel)
+        return NULL;
+    const guint torch = cu_local_torch_release(diagnosis).part[0];
+    /* These are released apart from CUDA, so their number is their own version. */
+    if (wheel->tagged) {
+        const guint first = g_str_equal(wheel->library, "nvinfer") ? FIRST_TENSORRT_WHEEL : FIRST_CUDNN_WHEEL;
+        if (number.count && number.part[0] < first &&
+            (first == FIRST_TENSORRT_WHEEL || g_str_equal(wheel->library, "cudnn")))
+            return NULL;
+        const char *name = cu_keep(diagnosis, cu_wheel_name(wheel, torch ? torch : USUAL_MAJOR));
+        return number.count ? cu_format(diagnosis, "%s==%u.*", name, number.part[0]) : name;
+    }
+    const CuSeriesRange range = cu_series_of_soname(soname);
+    guint major = range.last.count ? range.last.part[0] : MAX(range.first.part[0], USUAL_MAJOR);
+    if (torch && (!range.first.count || cu_series_range_has(range, cu_local_torch_release(diagnosis))))
+        major = torch;
+    if (major < FIRST_WHEELS)
+        return NULL;
+    const char *name = cu_keep(diagnosis, cu_wheel_name(wheel, major));
+    const bool names_minor =
+        g_str_has_prefix(soname, "libcupti.") || g_str_has_prefix(soname, "libnvrtc-builtins.");
+    return names_minor && number.count > 1 ? cu_format(diagnosis, "%s==%s.*", name, CU_DOTTED(number)) : name;
+}
+
+bool cu_fix_by_wheel(CuDiagnosis *diagnosis, CuFinding *finding, const char *soname) {
+    const char *wheel = requirement_for(diagnosis, soname);
+    if (!wheel)
+        return false;
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    cu_add_once(words, "pip");
+    cu_add_once(words, "install");
+    cu_add_once(words, wheel);
+    CU_EACH (const CuSymptom *, other, diagnosis->log->symptoms[CU_SYMPTOM_NO_SONAME])
+        cu_add_once(words, requirement_for(diagnosis, cu_path_name(other->name)) ?: wheel);
+    g_ptr_array_add(words, NULL);
+    cu_fix_package(finding, "Install it from NVIDIA's wheels", (const char *const *)words->pdata);
+    cu_fix_by_hand(
+        finding,
+        "If the package still does not find it, put the wheel's lib folder on LD_LIBRARY_PATH, or run",
+        "cuenv bind");
+    return true;
+}
+
+/* Every CUDA build of PyTorch has these two. */
+static bool shows_cpu_torch(const char *name) {
+    return g_str_equal(cu_path_name(name), "libc10_cuda.so") ||
+           g_str_equal(cu_path_name(name), "libtorch_cuda.so");
+}
+
+static void fix_other_torch(CuDiagnosis *diagnosis, CuFinding *finding, const char *package) {
+    static const char *const in_step[] = {"torchvision", "torchaudio", "torchtext", "xformers", "vllm", NULL};
+    if (package && g_strv_contains(in_step, package))
+        cu_fix_package(finding, "Install the two together, so that pip picks a pair that fits",
+                       (const char *[]){"pip", "install", "--force-reinstall", "torch", package, NULL});
+    else
+        cu_fix_by_hand(finding,
+                       "Install the build of it for your PyTorch and CUDA, or build it again against the "
+                       "PyTorch that is installed",
+                       "cuenv run -- pip install --no-build-isolation --no-cache-dir --force-reinstall "
+                       "--no-deps PACKAGE");
+    const CuSymptom *pair = cu_log_first(diagnosis->log, CU_CLUE_TORCH_PAIR);
+    cu_finding_advise(finding, "Go back to the PyTorch that it was built for%s.",
+                      pair ? cu_format(diagnosis, ", %s", pair->name) : "")
+        ->is_alternative = true;
+}
+
+static CuFinding *report_mixed_torch(const CuSymptom *symptom) {
+    CuFinding *finding = cu_problem(
+        CU_CODE_LIBRARY_SHADOWED,
+        "PyTorch is loading libraries of another copy of PyTorch, or its install is a mix of two versions.");
+    cu_log_evidence(finding, "%s lacks %s", symptom->file, symptom->name);
+    cu_finding_advise(finding, "Take any other libtorch off LD_LIBRARY_PATH. If there is none, uninstall "
+                               "torch with both pip and conda, and install it again.");
+    return finding;
+}
+
+CuFinding *cu_explain_other_torch(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const char *package = cu_failed_package(diagnosis, symptom);
+    const CuSymptom *pair = cu_log_first(diagnosis->log, CU_CLUE_TORCH_PAIR);
+    CuFinding *finding = package ? cu_judge_environment(diagnosis, package, NULL) : NULL;
+    if (finding)
+        return finding;
+    const bool is_torch = g_strcmp0(package, "torch") == 0;
+    const char *who = package && !is_torch ? package : "A compiled extension";
+    if (is_torch && symptom->file[0]) {
+        finding = report_mixed_torch(symptom);
+    } else if (shows_cpu_torch(symptom->name) || (pair && strstr(pair->detail, "+cpu"))) {
+        finding =
+            cu_problem(CU_CODE_CPU_ONLY_BUILD,
+                       "%s needs a CUDA build of PyTorch, and the one installed is a CPU-only build.", who);
+        cu_fix_by_hand(finding, cu_gpu_build_find("torch")->advice, cu_gpu_build_find("torch")->command);
+    } else if (g_str_equal(symptom->name, "libc10.so") || g_str_equal(symptom->name, "libtorch.so")) {
+        finding = cu_problem(CU_CODE_LIBRARY_NOT_FOUND, "%s was loaded before PyTorch, whose %s it needs.",
+                             who, symptom->name);
+        cu_finding_advise(finding, "Put `import torch` before its import. For a C++ program, put libtorch's "
+                                   "lib folder on LD_LIBRARY_PATH.");
+    } else {
+        finding =
+            cu_problem(CU_CODE_PACKAGE_MISMATCH,
+                       "%s was built for another version of PyTorch%s than the one that is installed%s.", who,
+                       pair ? cu_format(diagnosis, " (%s)", pair->name) : "",
+                       pair ? cu_format(diagnosis, " (%s)", pair->detail) : "");
+        fix_other_torch(diagnosis, finding, package);
+    }
+    finding->unconfirmed = true;
+    cu_log_evidence(finding, "the log says: %s", symptom->message);
+    return finding;
+}
+
+CuFinding *cu_explain_old_cxx_runtime(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
+    const CuSymptom *package = cu_log_last(diagnosis->log, CU_CLUE_PACKAGE);
+    if (!cu_log_first(diagnosis->log, CU_CLUE_CUDA) && !strstr(symptom->file, "torch") &&
+        !(package && cu_gpu_build_find(package->name)))
+        return NULL;
+    CuFinding *finding =
+        cu_problem(CU_CODE_PACKAGE_MISMATCH,
+                   "%s was built with a newer C++ runtime (libstdc++) than the one that loads.",
+                   cu_path_name(symptom->file));
+    finding->unconfirmed = !cu_local_has_file(diagnosis, symptom->name);
+    cu_log_evidence(finding, "%s lacks version %s", symptom->name, symptom->detail);
+    if (strstr(symptom->name, "conda") || strstr(symptom->name, "/envs/") || strstr(symptom->file, "conda"))
+        cu_fix_by_hand(finding,
+                       "Give the conda environment a current one, and put its lib folder first on "
+                       "LD_LIBRARY_PATH if the system's loads",
+                       "conda install -c conda-forge libstdcxx-ng");
+    else
+        cu_finding_advise(finding,
+                          "Put a newer libstdc++ on LD_LIBRARY_PATH, or build the package on this system.");
+    return finding;
+}
+
+CuFinding *cu_explain_missing_dll(CuDiagnosis *diagnosis G_GNUC_UNUSED, const CuSymptom *symptom) {
+    const char *owner = "the CUDA toolkit";
+    if (g_str_has_prefix(symptom->name, "cudnn"))
+        owner = "cuDNN";
+    else if (g_str_has_prefix(symptom->name, "nvinfer"))
+        owner = "TensorRT";
+    else if (g_str_has_prefix(symptom->name, "zlib"))
+        owner = "zlib, which cuDNN 8 needs";
+    CuFinding *finding = cu_problem(CU_CODE_LIBRARY_NOT_FOUND,
+                                    "Windows does not find %s.dll, a library of %s.", symptom->name, owner);
+    cu_finding_advise(finding, "Install the version that has a file of exactly this name, since no other "
+                               "will do, and put that file's folder on PATH.");
+    return finding;
+}

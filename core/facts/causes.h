@@ -1,0 +1,50 @@
+/* Causes that a message states by itself, and the GPU builds of programs. The tables explain each field. */
+#pragma once
+
+#include "core/base/finding.h"
+
+typedef enum {
+#include "core/facts/causes.ids"
+    CU_CAUSE_COUNT,
+} CuCauseId;
+
+typedef enum {
+    CU_ASK_ABOUT_NOTHING,
+    CU_ASK_ABOUT_DRIVER,
+    CU_ASK_ABOUT_PYTHON,
+    CU_ASK_ABOUT_BOTH,
+} CuCauseCheck;
+
+typedef struct {
+    const char *name;
+    CuCode code;
+    CuCauseCheck check;
+    const char *summary;
+    const char *advice;
+    const char *command;
+} CuCause;
+
+extern const CuCause cu_causes[CU_CAUSE_COUNT];
+
+/* CU_CAUSE_COUNT if there is none. */
+CuCauseId cu_cause_find(const char *name);
+
+/* A row of complaints.tsv. */
+typedef struct {
+    CuCauseId cause;
+    const char *const *subjects;
+    const char *const *complaints;
+} CuComplaint;
+
+/* Ends with a row that has no subjects. */
+extern const CuComplaint cu_complaints[];
+
+typedef struct {
+    const char *module;
+    const char *title;
+    const char *advice;
+    const char *command;
+} CuGpuBuild;
+
+/* MODULE and the result may be NULL. */
+const CuGpuBuild *cu_gpu_build_find(const char *module);

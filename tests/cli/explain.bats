@@ -1,0 +1,199 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2030,SC2031
+load ../support/common
+load ../support/diagnose
+load ../support/miniature
+
+setup() {
+    isolate
+    A=$CUENV_SYSROOT/usr/local/cuda-12.6
+    make_toolkit "$A" 12.6
+    export PATH=$A/bin:$PATH
+}
+
+# CODE LINE...: the same as log_means, for a log of another machine.
+report_means() {
+    printf '%s\n' "${@:2}" >log
+    first_finding_is "$1" explain --elsewhere log
+}
+
+verdict_of() { printf '%s\n' "$@" | cuenv explain --json | jq -r .verdict; }
+
+@test "a CPU-only build, in any program's words and any case" {
+    report_means cpu-only-build 'AssertionError: Torch not compiled with CUDA enabled'
+    mentions PyTorch
+    report_means cpu-only-build 'solver: this binary was NOT BUILT WITH CUDA SUPPORT'
+    report_means cpu-only-build "ModuleNotFoundError: No module named 'rasterize_cuda'"
+    report_means cpu-only-build 'torch 2.5.1+cpu' 'ValueError: torch.cuda.is_available() is False'
+    mentions 'CPU-only build of PyTorch'
+    report_means no-gpu '  File "/Users/a/x.py", line 1' 'AssertionError: Torch not compiled with CUDA enabled'
+}
+
+@test "mangled names and sonames tell of another torch, TensorFlow or C++ runtime" {
+    local file=/v/lib/python3.11/site-packages/ops/_C.so symbol
+    for symbol in _ZN3c104cuda9SetDeviceEi _ZNK2at6Tensor6deviceEv _ZN5torch3jit9parseNameEv; do
+        report_means package-mismatch "ImportError: $file: undefined symbol: $symbol"
+        mentions 'ops was built for another version of PyTorch'
+    done
+    report_means package-mismatch "NotFoundError: $file: undefined symbol: _ZN10tensorflow8OpKernelD2Ev"
+    report_means cpu-only-build 'ImportError: libc10_cuda.so: cannot open shared object file: No such file'
+    report_means package-mismatch "/c/conda/lib/libstdc++.so.6: version \`GLIBCXX_3.4.30' not found (required by /c/libggml-cuda.so)"
+    mentions 'C++ runtime'
+}
+
+@test "a library that does not load, in words that cuenv has never seen" {
+    report_means library-not-found 'mytool: fatal: failed to dlopen "libcufft.so.11", giving up'
+    report_means library-not-found 'RuntimeError: Library cublas64_12.dll is not found or cannot be loaded'
+    report_means library-not-found 'ImportError: libcublas.so.12: cannot open shared object file' \
+        'OSError: libcudnn.so.9: cannot open shared object file'
+    is "$(jq -c '.fix.steps[0].command' <<<"$FINDING")" '["pip","install","nvidia-cublas-cu12","nvidia-cudnn-cu12==9.*"]'
+}
+
+@test "PyTorch's refusal of a toolkit: as a tuple, over two lines, and in an isolated build" {
+    local tuple="RuntimeError: ('The detected CUDA version (%s) mismatches the version that was used to compilePyTorch (%s). Please make sure to use the same CUDA versions.', '12.4', '13.0')"
+    report_means toolkits-disagree "$tuple"
+    mentions 'cuenv install 13.0'
+    report_means toolkits-disagree '    The detected CUDA version (12.4) mismatches the version that was used to compile' \
+        '    PyTorch (11.8). Please make sure to use the same CUDA versions.'
+    mentions 'cuenv install 11.8'
+    report_means package-mismatch '  File "/tmp/pip-build-env-x/overlay/lib/python3.11/site-packages/torch/x.py", line 1' "$tuple"
+    is "$(jq -c .fix.flags <<<"$FINDING")" '["--no-build-isolation"]'
+}
+
+@test "containers, schedulers and kernel modules" {
+    report_means container-no-gpu 'could not select device driver "" with capabilities: [[gpu]].'
+    report_means container-no-gpu '0/3 nodes are available: 3 Insufficient nvidia.com/gpu.'
+    report_means container-no-gpu 'sbatch: error: Invalid generic resource (gres) specification'
+    report_means driver-stuck "modprobe: ERROR: could not insert 'nvidia': Key was rejected by service"
+    mentions 'Secure Boot'
+    report_means driver-mismatch 'nvidia-container-cli: initialization error: nvml error: driver/library version mismatch'
+}
+
+@test "statuses by number, but no count of tests and no crash at work" {
+    report_means driver-too-old 'CUDA error 36'
+    report_means ptx-too-new '[TensorRT] ERROR: CUDA initialization failure with error 222.'
+    report_means driver-stuck 'cudaSetDevice err: 999'
+    finds_nothing explain <<<'CUDA tests: passed 410, failed 35'
+    finds_nothing explain --elsewhere <<<$'Epoch 3: 12it/s\nRuntimeError: CUDA error: unknown error'
+}
+
+@test "not knowing is no all-clear, and a framework's remarks are no cause" {
+    is "$(verdict_of 'error: the CUDA graph is in a strange state')" unknown
+    run -0 cuenv explain <<<'error: the CUDA graph is in a strange state'
+    contains "$output" 'does not know' && contains "$output" 'the driver: this machine has none'
+    is "$(verdict_of 'RuntimeError: CUDA out of memory.')" not-set-up
+    is "$(verdict_of 'main.c:3: error: expected a semicolon')" not-set-up
+    local remark="W dso_loader.cc:64] Could not load dynamic library 'libcufft.so.10'; dlerror: libcufft.so.10: cannot open shared object file"
+    is "$(verdict_of "$remark")" found
+    finds_nothing explain <<<"$remark"$'\nKeyError: label'
+}
+
+@test "this machine does not contradict the log" {
+    log_means link-order 'g++ /usr/local/cuda-11.8/lib64/libcudart_static.a main.o -o app' "main.c:(.text+0x5): undefined reference to \`cudaMalloc'"
+    is "$(jq -c '[.confirmed, (.evidence_origins | index("machine"))]' <<<"$FINDING")" '[false,null]'
+    make_driver 470.82.01 0x20b0
+    log_means driver-too-old '| NVIDIA-SMI 510.47.03  Driver Version: 510.47.03 |' 'CUDA error 35'
+    [[ $FINDING != *470* ]]
+    report_means driver-too-old 'CUDA error 35'
+    [[ $FINDING != *470* ]]
+    run -2 cuenv explain --elsewhere --fix log
+    run -2 cuenv explain --yes log
+}
+
+@test "a driver that does not start: the module, Secure Boot and a container's devices" {
+    local root=$CUENV_SYSROOT smi="NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver."
+    make_driver 560.35.03 0x2330
+    touch "$root/.dockerenv"
+    log_means container-no-gpu 'no CUDA-capable device is detected'
+    rm -r "${root:?}/.dockerenv" "$root/proc/driver"
+    mkdir -p "$root/proc/sys/kernel" "$root/lib/modules/6.1" "$root/sys/firmware/efi/efivars"
+    echo 6.1 >"$root/proc/sys/kernel/osrelease"
+    echo 'kernel/fs/ext4.ko:' >"$root/lib/modules/6.1/modules.dep"
+    log_means driver-stuck "$smi"
+    mentions 'lists no nvidia module' linux-headers
+    echo 'updates/nvidia.ko:' >>"$root/lib/modules/6.1/modules.dep"
+    printf '\6\0\0\0\1' >"$root/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
+    log_means driver-stuck "$smi"
+    mentions 'Secure Boot is on'
+}
+
+# WITH LINE...
+advice_adds() {
+    echo "$2"
+    log_means component-missing "${@:2}" &&
+        is "$2: $(jq -c '.fix.steps[0].components' <<<"$FINDING")" "$2: [\"$1\"]"
+}
+
+@test "for every header, library and tool that the toolkit lacks, the advice installs it" {
+    local with headers libraries programs name count=0
+    set -f
+    while IFS=$'\t' read -r with headers libraries programs; do
+        for name in ${headers//\*/}; do
+            [[ $name == [-~]* || $name == nvtx3 || $name == generated_* || $name == nvperf ]] && continue
+            advice_adds "$with" "a.c:1:10: fatal error: ${name%.h}.h: No such file or directory"
+        done
+        for name in ${libraries//\*/}; do
+            [[ $name == lib* ]] || continue
+            name=${name#lib}
+            advice_adds "$with" "/usr/bin/ld: cannot find -l${name%%.*}"
+            count=$((count + 1))
+        done
+        for name in ${programs//\*/}; do
+            [[ $name == - ]] || advice_adds "$with" "bash: $name: command not found"
+        done
+    done < <(awk -F'\t' -v OFS='\t' '!/^#/ && $3 ~ /^(default|full|none)$/ && $7 != "-" { print $2, $9, $10, $11 }' \
+        "$BATS_TEST_DIRNAME/../../core/facts/offers.tsv")
+    ((count > 30))
+    advice_adds nvjpeg 'Target "app" links to:' '' '  CUDA::nvjpeg' '' 'but the target was not found.'
+}
+
+@test "the advice fits pip, Triton and the driver's own assembler" {
+    make_linked_library "$A/lib64/stubs" cuda 1.0
+    log_means library-not-found '/usr/bin/ld: cannot find -lcuda' 'torch._inductor.exc.InductorError: CalledProcessError'
+    is "$(jq -c '[.fix.steps[0].name, .fix.flags // []]' <<<"$FINDING")" '["LIBRARY_PATH",[]]'
+    log_means arch-unsupported 'Building wheel for x' 'CMAKE_CUDA_ARCHITECTURES must be non-empty if set.'
+    mentions CMAKE_ARGS
+    log_means ptx-too-new "ptxas application ptx input, line 9; fatal   : Unsupported .version 8.5; current version is '8.2'"
+    mentions 'Update the driver' 'CUDA 12.2'
+}
+
+@test "a build that succeeded with another toolkit's nvcc gets a warning" {
+    make_toolkit "$WORK/cuda-11.8" 11.8
+    log_means toolkits-disagree "$WORK/cuda-11.8/bin/nvcc -c a.cu -o a.o"
+    is "$(jq -r .severity <<<"$FINDING")" warning
+    finds_nothing explain <<<"$A/bin/nvcc -c a.cu -o a.o"
+}
+
+@test "gold's messages, make's folders and the names of cufftw.h" {
+    log_means link-order 'cc -lcudart main.o -o app' "main.o:main.c:function main: error: undefined reference to 'cudaFree'"
+    mentions main.o
+    mkdir -p sub lib && make_library lib/libcufft.so libcufft.so.11 'int cufftDestroy(void) { return 0; }'
+    log_means link-order "make: Entering directory '$PWD/sub'" "make: Leaving directory '$PWD/sub'" \
+        'cc -Llib -lcufft main.o -o app' "main.c:(.text+0x5): undefined reference to \`cufftDestroy'"
+    mentions "$PWD/lib/libcufft.so"
+    local fftw="main.c:(.text+0x5): undefined reference to \`fftw_execute'"
+    log_means library-not-linked 'cc main.o -lcufft -o app' "$fftw"
+    mentions -lcufftw
+    finds_nothing explain <<<$'cc main.o -o app\n'"$fftw"
+}
+
+@test "--fix carries out the fix, and with --dry-run only shows it" {
+    make_toolkit "$CUENV_SYSROOT/usr/local/cuda-11.8" 11.8
+    printf '%s\n' 'The detected CUDA version (12.6) mismatches the version that was used to compile' 'PyTorch (11.8).' >log
+    run -1 cuenv explain --fix --dry-run log
+    [[ ! -e $HOME/.local/share/cuenv/cuenv.sh ]]
+    run -0 cuenv explain --fix --yes log
+    is "$(bash -c '. ~/.local/share/cuenv/cuenv.sh && echo "${CUENV_VERSION:0:4}"')" 11.8
+}
+
+@test "a complaint in unknown words is read by its subject, and source code is not" {
+    report_means bad-variable 'AssertionError: Can not find $env:CUDA_PATH'
+    report_means library-not-found 'fatal: the cuDNN backend could not be loaded'
+    report_means driver-stuck 'Cuda check failed (3 vs. 0): initialization error'
+    report_means cpu-only-build "error: argument --device: invalid choice: 'cuda'"
+    finds_nothing explain --elsewhere <<'LOG'
+FileNotFoundError: configs/gpu.yaml not found
+    raise SystemExit("no suitable GPU")
+error: model.cuda.bin is not available
+LOG
+}
