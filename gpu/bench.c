@@ -90,10 +90,11 @@ static bool start_worker(CuBench *bench) {
     guint highest = 0;
     if (series)
         cu_series_arch_range(series, &lowest, &highest);
-    CuFinding *fault = cu_worker_start(&bench->worker, bench->context, "measure",
-                                       json_pack("{sO si si sb sb}", "paths", run->paths, "gpu",
-                                                 bench->request.gpu, "least_arch", lowest, "live",
-                                                 bench->request.live, "asks_busy", bench->request.asks_busy));
+    CuFinding *fault = cu_worker_start(
+        &bench->worker, bench->context, "measure",
+        json_pack("{sO si si sb sb sb sb}", "paths", run->paths, "gpu", bench->request.gpu, "least_arch",
+                  lowest, "live", bench->request.live, "burns", bench->request.burns, "watches",
+                  bench->request.watches, "asks_busy", bench->request.asks_busy));
     if (fault)
         fail_run(bench, run, fault);
     else
@@ -125,6 +126,7 @@ CuBench *cu_bench_start(const CuContext *context, const CuDriver *driver, const 
         CuFinding *fault = fault_before_start(run, driver);
         g_autoptr(json_t) paths = fault ? json_object() : cu_worker_driver_paths(driver);
         json_object_update(run->paths, paths);
+        run->gpu_index = request->gpu;
         run->busy = request->busy;
         cu_run_set_cases(run, &request->case_set);
         g_ptr_array_add(bench->runs, run);
@@ -198,6 +200,7 @@ static CuResult *set_figures(const CuBench *bench, const json_t *figures) {
     g_strlcpy(result->check, cu_json_get_text(figures, "check"), sizeof result->check);
     result->figure = cu_figure_of_json(json_object_get(figures, "figure"));
     result->ceiling = cu_figure_of_json(json_object_get(figures, "ceiling"));
+    result->bound = cu_bound_of_json(json_object_get(figures, "bound"));
     return result;
 }
 
@@ -207,8 +210,10 @@ static void take_result(CuBench *bench, json_t *event) {
     g_clear_pointer(&bench->begun, g_free);
     if (!result)
         return;
+    result->first = result->figure;
+    result->checks++;
     if (bench->kept)
-        result->best = cu_kept_best(bench->kept, bench->run, result);
+        result->best = cu_kept_best(bench->kept, bench->run, result, bench->request.watches);
     notify(bench, bench->run, result);
     if (is_keeping(bench) && !bench->run->busy && !cu_kept_add(bench->context, bench->run, result, &error))
         bench->keep_problem = g_strdup(error->message);
@@ -218,8 +223,10 @@ static void take_tick(CuBench *bench, json_t *event) {
     const json_t *list = json_object_get(event, "figures");
     for (size_t i = 0; !bench->paused && i < json_array_size(list); i++) {
         CuResult *result = set_figures(bench, json_array_get(list, i));
-        if (result)
-            notify(bench, bench->run, result);
+        if (!result)
+            continue;
+        result->checks += bench->request.burns;
+        notify(bench, bench->run, result);
     }
 }
 
@@ -235,6 +242,11 @@ static void take_fault(CuBench *bench, json_t *event) {
     advance(bench);
 }
 
+static void take_reading(CuBench *bench, json_t *event) {
+    const CuReading reading = cu_reading_of_json(json_object_get(event, "reading"));
+    cu_reading_accumulate(&bench->run->reading, &reading);
+}
+
 static void take_done(CuBench *bench, json_t *event G_GNUC_UNUSED) {
     advance(bench);
 }
@@ -243,9 +255,9 @@ static void take_event(CuBench *bench, json_t *event) {
     static const struct {
         const char *name;
         void (*take)(CuBench *, json_t *);
-    } handlers[] = {{"gpu", take_gpu},       {"begin", take_begin}, {"libraries", take_libraries},
-                    {"result", take_result}, {"tick", take_tick},   {"fault", take_fault},
-                    {"done", take_done}};
+    } handlers[] = {{"gpu", take_gpu},         {"begin", take_begin}, {"libraries", take_libraries},
+                    {"result", take_result},   {"tick", take_tick},   {"fault", take_fault},
+                    {"reading", take_reading}, {"done", take_done}};
     for (size_t i = 0; i < G_N_ELEMENTS(handlers); i++)
         if (g_strcmp0(cu_json_get_text(event, "event"), handlers[i].name) == 0)
             handlers[i].take(bench, event);
@@ -291,7 +303,7 @@ void cu_bench_pause(CuBench *bench, bool paused) {
 bool cu_bench_has_fault(const CuBench *bench) {
     CU_EACH (const CuRun *, run, bench->runs)
         CU_EACH (const CuResult *, result, run->results)
-            if (result->fault || run->fault)
+            if (run->fault || cu_run_has_only_faults(run) || (result->fault && !cu_result_is_skipped(result)))
                 return true;
     return false;
 }

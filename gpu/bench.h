@@ -10,6 +10,8 @@ typedef struct {
     CuCaseSet case_set;
     guint gpu;
     bool live;      /* go on measuring the first toolkit until the bench is freed */
+    bool burns;     /* when live: without rest, and checking the results again and again */
+    bool watches;   /* judge the GPU: take NVML's readings under the load, and compare like libraries */
     bool keeps;     /* keep the figures, and compare them with those kept before */
     bool asks_busy; /* whether the GPU is in use; NVML would still show a load of our own just before */
     bool busy;      /* what to assume if it does not ask */
@@ -48,6 +50,7 @@ void cu_bench_stop(CuBench *bench);
 void cu_bench_set_cases(CuBench *bench, const CuCaseSet *case_set);
 void cu_bench_pause(CuBench *bench, bool paused);
 
+/* A skipped case counts only if nothing else was asked for. */
 bool cu_bench_has_fault(const CuBench *bench);
 
 /* The active toolkit, else the selected one, else the newest. NULL if there is none. */

@@ -30,6 +30,18 @@ static const struct {
                                     NULL},
     [CU_CODE_WORKER_HUNG] =
         {"Look for Xid lines in `dmesg`. To wait longer, set CUENV_GPU_TIMEOUT in seconds.", NULL},
+    [CU_CODE_NOT_SUPPORTED] = {"Choose another case, GPU or toolkit.", NULL},
+    [CU_CODE_GPU_LOST] = {"Look for Xid 79 in `dmesg`, and restart the machine. If it comes back, check the "
+                          "card's power and seating.",
+                          NULL},
+    [CU_CODE_GPU_THROTTLED] = {"Check the fans, the airflow and the power supply",
+                               "nvidia-smi -q -d PERFORMANCE,TEMPERATURE"},
+    [CU_CODE_LINK_NARROWED] = {"Reseat the card and any riser, and check that its slot has all its lanes.",
+                               NULL},
+    [CU_CODE_MEMORY_ERRORS] = {"Watch whether the counts grow, and have the card replaced if they do",
+                               "nvidia-smi -q -d ECC,PAGE_RETIREMENT,ROW_REMAPPER"},
+    [CU_CODE_GPU_SLOW] = {"Look for another program on it, and for a lowered clock or power limit",
+                          "nvidia-smi -q -d CLOCK,POWER,PIDS"},
     [CU_CODE_WORKER_CRASHED] = {"Try another toolkit, and check the machine", "cuenv doctor"},
 };
 

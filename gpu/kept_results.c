@@ -9,6 +9,7 @@ enum { FORMAT_VERSION = 1, MOST_FILE_BYTES = 64 * 1024 * 1024 };
 /* Records that agree in the first are comparable. Those that agree in the second too are of one set-up. */
 static const char *const subject_keys[] = {"case", "gpu", "buffer_bytes", NULL};
 static const char *const setup_keys[] = {"toolkit", "library_version", "driver", NULL};
+static const char *const library_keys[] = {"library_version", NULL};
 
 static char *path_of(const CuContext *context, const char *gpu_uuid, const char *suffix) {
     return g_strconcat(context->data_dir, "/" FOLDER "/", gpu_uuid, suffix, NULL);
@@ -52,6 +53,7 @@ static GPtrArray *read_records(const json_t *records) {
         const CuKept kept = {
             .record = json_incref(record),
             .figure = cu_figure_of_json(record),
+            .tflop_per_s = json_number_value(json_object_get(record, "tflop_per_s")),
             .case_name = cu_json_get_text(record, "case"),
             .toolkit = cu_json_get_text(record, "toolkit"),
             .version = cu_json_get_text(record, "version"),
@@ -85,13 +87,18 @@ GPtrArray *cu_kept_load_all(const CuContext *context, GError **error) {
 static json_t *make_record(const CuRun *run, const CuResult *result) {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *date = g_date_time_format(now, "%F");
-    return json_pack("{ss so so sI ss so ss? so ss sf sf sf}", "case", cu_case_name(result->which).text,
-                     "host", cu_json_text(g_get_host_name()), "gpu", cu_json_text(run->gpu), "buffer_bytes",
-                     (json_int_t)run->buffer_bytes, "toolkit", run->toolkit, "version",
-                     cu_json_version(run->version), "library_version",
-                     cu_run_library(run, cu_case_facts(result->which)->library).version, "driver",
-                     cu_json_text(run->driver), "date", date, "gb_per_s", result->figure.median,
-                     "spread_percent", result->figure.spread, "ceiling_gb_per_s", result->ceiling.median);
+    const CuWorkloadFacts *workload = cu_case_facts(result->which);
+    json_t *ceiling = workload->ceiling == CU_CEILING_NONE ? json_null() : json_real(result->ceiling.median);
+    json_t *record = json_pack("{ss so so sI ss so ss? so ss sf sf so}", "case",
+                               cu_case_name(result->which).text, "host", cu_json_text(g_get_host_name()),
+                               "gpu", cu_json_text(run->gpu), "buffer_bytes", (json_int_t)run->buffer_bytes,
+                               "toolkit", run->toolkit, "version", cu_json_version(run->version),
+                               "library_version", cu_run_library(run, workload->library).version, "driver",
+                               cu_json_text(run->driver), "date", date, "gb_per_s", result->figure.median,
+                               "spread_percent", result->figure.spread, "ceiling_gb_per_s", ceiling);
+    if (cu_case_is(result->which, CU_WORKLOAD_GEMM))
+        json_object_set_new(record, workload->unit_key, json_real(cu_result_rate(result)));
+    return record;
 }
 
 static bool agree(const json_t *left, const json_t *right, const char *const *keys) {
@@ -101,11 +108,14 @@ static bool agree(const json_t *left, const json_t *right, const char *const *ke
     return true;
 }
 
-const CuKept *cu_kept_best(const GPtrArray *kept, const CuRun *run, const CuResult *result) {
+const CuKept *cu_kept_best(const GPtrArray *kept, const CuRun *run, const CuResult *result,
+                           bool same_library) {
     g_autoptr(json_t) ours = make_record(run, result);
     const CuKept *best = NULL;
     CU_EACH (const CuKept *, each, kept)
-        if (agree(each->record, ours, subject_keys) && (!best || each->figure.median > best->figure.median))
+        if (agree(each->record, ours, subject_keys) &&
+            (!same_library || agree(each->record, ours, library_keys)) &&
+            (!best || each->figure.median > best->figure.median))
             best = each;
     return best;
 }

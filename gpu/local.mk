@@ -1,6 +1,18 @@
 libcore_a_SOURCES += \
     gpu/bench.c \
     gpu/bench.h \
+    gpu/bound.c \
+    gpu/bound.h \
+    gpu/health.c \
+    gpu/health.h \
+    gpu/survey.c \
+    gpu/survey.h \
+    gpu/programs/libraries.c \
+    gpu/programs/libraries.h \
+    gpu/programs/process.c \
+    gpu/programs/process.h \
+    gpu/programs/programs.c \
+    gpu/programs/programs.h \
     gpu/workload.c \
     gpu/workload.h \
     gpu/worker_process.c \
@@ -32,19 +44,24 @@ libexec_cuenv_cuenv_gpu_SOURCES = \
     gpu/worker/device.c \
     gpu/worker/device.h \
     gpu/worker/fft.c \
+    gpu/worker/gemm.c \
     gpu/worker/library.c \
     gpu/worker/library.h \
     gpu/worker/main.c \
     gpu/worker/matrix.c \
     gpu/worker/matrix.h \
     gpu/worker/measure.c \
+    gpu/worker/precision.c \
+    gpu/worker/precision.h \
     gpu/worker/rand.c \
     gpu/worker/serve.h \
     gpu/worker/sparse.c \
     gpu/worker/task.c \
     gpu/worker/task.h \
     gpu/worker/telemetry.c \
-    gpu/worker/telemetry.h
+    gpu/worker/telemetry.h \
+    gpu/worker/transfer.c \
+    gpu/worker/watch.c
 
 librender_a_SOURCES += \
     tui/render/bench.c \
@@ -53,12 +70,17 @@ librender_a_SOURCES += \
     tui/render/bench_json.h \
     tui/render/chart.c \
     tui/render/chart.h \
+    tui/render/health.c \
+    tui/render/health.h \
+    tui/render/programs.c \
+    tui/render/programs.h \
     tui/render/gpu_panel.c \
     tui/render/gpu_panel.h
 
 bin_cuenv_SOURCES += \
     tui/cli/commands/measure/bench.c \
     tui/cli/commands/measure/group.c \
+    tui/cli/commands/measure/ps.c \
     tui/cli/commands/measure/report.c \
     tui/cli/commands/measure/report.h
 
@@ -73,5 +95,5 @@ check_PROGRAMS += \
     tests/unit/chart \
     tests/unit/gpu
 tests_unit_chart_SOURCES = tests/unit/chart.c tui/screen/geometry.c tui/screen/views/gpu_layout.c
-tests_unit_gpu_SOURCES = tests/unit/gpu.c gpu/worker/matrix.c
+tests_unit_gpu_SOURCES = tests/unit/gpu.c gpu/worker/matrix.c gpu/worker/precision.c
 tests_unit_gpu_LDADD = $(LDADD) -lm

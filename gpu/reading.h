@@ -13,6 +13,15 @@ typedef enum {
     CU_METRIC_SM_CLOCK,
     CU_METRIC_MEMORY_CLOCK,
     CU_METRIC_THROTTLE, /* NVML's mask of reasons */
+    CU_METRIC_LINK_GENERATION,
+    CU_METRIC_LINK_WIDTH,
+    CU_METRIC_BEST_LINK_GENERATION,
+    CU_METRIC_BEST_LINK_WIDTH,
+    CU_METRIC_CORRECTED_ERRORS, /* by ECC, since the driver was loaded */
+    CU_METRIC_UNCORRECTED_ERRORS,
+    CU_METRIC_RETIRED_PAGES,
+    CU_METRIC_REMAPPED_ROWS,
+    CU_METRIC_REMAP_FAILURES,
     CU_METRIC_COUNT,
 } CuMetric;
 
@@ -21,13 +30,17 @@ enum { CU_BUSY_PERCENT = 10 };
 
 typedef struct {
     char name[96];
+    char bus[32];
+    bool lost;                      /* it no longer answers */
     double values[CU_METRIC_COUNT]; /* in the unit that ends its JSON key; negative if unknown */
 } CuReading;
 
 CuReading cu_reading_unknown(void);
 json_t *cu_reading_json(const CuReading *reading);
 CuReading cu_reading_of_json(const json_t *object);
-/* Whether something other than idleness is known to hold the clocks down. */
+/* Takes LATER, but keeps the highest temperature, the best link and every reason for throttling so far. */
+void cu_reading_accumulate(CuReading *reading, const CuReading *later);
+/* Whether heat or the power supply holds the clocks down. A healthy GPU at work reaches its power cap. */
 bool cu_reading_is_throttled(const CuReading *reading);
 /* The names of what holds the clocks down, or NULL if that is not known. */
 GPtrArray *cu_reading_throttles(const CuReading *reading);

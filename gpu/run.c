@@ -21,6 +21,7 @@ CuRun *cu_run_new(const CuToolkit *toolkit, const char *driver_version) {
                    .title = cu_toolkit_describe(toolkit),
                    .version = toolkit->version,
                    .driver = g_strdup(driver_version),
+                   .reading = cu_reading_unknown(),
                    .paths = json_object(),
                    .libraries = g_ptr_array_new_with_free_func(free_library),
                    .results = g_ptr_array_new_with_free_func((GDestroyNotify)free_result)};
@@ -104,8 +105,12 @@ bool cu_result_has_figure(const CuResult *result) {
     return result->figure.median > 0;
 }
 
-double cu_result_percent_of_ceiling(const CuResult *result) {
-    return 100 * result->figure.median / result->ceiling.median;
+bool cu_result_is_skipped(const CuResult *result) {
+    return result->fault && result->fault->code == CU_CODE_NOT_SUPPORTED;
+}
+
+double cu_result_bound(const CuResult *result) {
+    return cu_bound_rate(result->bound, result->ceiling.median);
 }
 
 double cu_result_rate(const CuResult *result) {
@@ -113,7 +118,7 @@ double cu_result_rate(const CuResult *result) {
 }
 
 bool cu_result_change(const CuRun *run, const CuResult *result, CuDifference *change) {
-    if (!result->best || run->busy || !cu_result_has_figure(result))
+    if (!result->best || run->busy || result->checks > 1 || !cu_result_has_figure(result))
         return false;
     *change = cu_figure_compare(result->figure, result->best->figure);
     return true;

@@ -2,14 +2,16 @@
 #pragma once
 
 #include "core/toolkit/toolkit.h"
+#include "gpu/bound.h"
 #include "gpu/figure.h"
 #include "gpu/findings.h"
-#include "gpu/workload.h"
+#include "gpu/reading.h"
 
 /* A figure that an earlier run kept. Its texts belong to the record, and any but the case may be NULL. */
 typedef struct {
     json_t *record; /* as it is stored */
     CuFigure figure;
+    double tflop_per_s; /* 0 but for a matrix product */
     const char *case_name;
     const char *toolkit;
     const char *version;
@@ -24,7 +26,10 @@ typedef struct {
     CuCase which;
     CuFinding *fault;
     CuFigure figure;
+    CuFigure first; /* the figure before a live load had warmed the GPU */
+    guint checks;   /* how often it was verified */
     CuFigure ceiling;
+    CuBound bound;
     double operations_per_byte;
     char method[64];
     char check[96];
@@ -43,9 +48,11 @@ typedef struct {
     char *title;
     CuVersion version;
     char *driver; /* its version; NULL if not known */
-    char *gpu;    /* NULL until the worker has opened it */
+    guint gpu_index;
+    char *gpu; /* NULL until the worker has opened it */
     char *gpu_uuid;
-    bool busy; /* another program was using the GPU */
+    bool busy;         /* another program was using the GPU */
+    CuReading reading; /* accumulated under the load, if the bench watches */
     size_t buffer_bytes;
     json_t *paths;        /* components' names to the files that are to be loaded */
     GPtrArray *libraries; /* CuLoadedLibrary */
@@ -70,10 +77,14 @@ CuLoadedLibrary cu_run_library(const CuRun *run, CuComponentId id);
 CuFigure cu_run_ceiling(const CuRun *run, CuCeiling ceiling);
 
 bool cu_result_has_figure(const CuResult *result);
-double cu_result_percent_of_ceiling(const CuResult *result);
+/* Whether the GPU or the toolkit has no such thing, as with fp8 on an older GPU. That is no failure. */
+bool cu_result_is_skipped(const CuResult *result);
+/* In GB/s; 0 if none is known. */
+double cu_result_bound(const CuResult *result);
 /* In the unit of its workload. */
 double cu_result_rate(const CuResult *result);
-/* How it stands to the best that was kept. False if there is none, or if a busy GPU makes that unfair. */
+/* How it stands to the best that was kept. False if there is none, or if a busy GPU or a burn-in's heat makes
+ * that unfair. */
 bool cu_result_change(const CuRun *run, const CuResult *result, CuDifference *change);
 
 /* How a case stands among RUNS of the same cases. */

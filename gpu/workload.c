@@ -18,6 +18,8 @@ static const struct {
     [CU_KNOB_GENERATOR] = {"generator", CU_GENERATORS, "philox"},
     [CU_KNOB_MATRIX] = {"matrix", CU_MATRICES, "stencil"},
     [CU_KNOB_PRECISION] = {"precision", CU_PRECISIONS, "single"},
+    [CU_KNOB_TYPE] = {"type", CU_TYPES, "all"},
+    [CU_KNOB_DIRECTION] = {"direction", CU_DIRECTIONS, "all"},
 };
 
 #define KNOBS(first, second) (BIT(CU_KNOB_WORKLOAD) | BIT(CU_KNOB_PRECISION) | BIT(first) | BIT(second))
@@ -29,6 +31,10 @@ static const CuWorkloadFacts workloads[] = {
     [CU_WORKLOAD_FFT] = {CU_CUFFT, CU_CEILING_COPY, FLOPS, KNOBS(CU_KNOB_TRANSFORM, CU_KNOB_SIZE)},
     [CU_WORKLOAD_SPMV] = {CU_CUSPARSE, CU_CEILING_COPY, FLOPS, KNOBS(CU_KNOB_MATRIX, CU_KNOB_MATRIX)},
     [CU_WORKLOAD_SPMM] = {CU_CUSPARSE, CU_CEILING_COPY, FLOPS, KNOBS(CU_KNOB_MATRIX, CU_KNOB_MATRIX)},
+    [CU_WORKLOAD_GEMM] = {CU_CUBLASLT, CU_CEILING_NONE, "TFLOP/s", "tflop_per_s",
+                          BIT(CU_KNOB_WORKLOAD) | BIT(CU_KNOB_TYPE)},
+    [CU_WORKLOAD_TRANSFER] = {CU_CUDART, CU_CEILING_NONE, NULL, NULL,
+                              BIT(CU_KNOB_WORKLOAD) | BIT(CU_KNOB_DIRECTION)},
 };
 
 const char *cu_knob_name(CuKnob knob) {
@@ -59,7 +65,12 @@ static int find_choice(CuKnob knob, const char *name) {
 }
 
 const char *cu_ceiling_name(CuCeiling ceiling) {
-    return ceiling == CU_CEILING_COPY ? "copy" : "fill";
+    static const char *const names[] = {"copy", "fill", [CU_CEILING_NONE] = NULL};
+    return names[ceiling];
+}
+
+bool cu_case_is(CuCase which, CuWorkload workload) {
+    return which.choice[CU_KNOB_WORKLOAD] == workload;
 }
 
 const CuWorkloadFacts *cu_case_facts(CuCase which) {
@@ -100,6 +111,12 @@ CuCaseSet cu_case_set_default(void) {
     CuCaseSet case_set;
     for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++)
         cu_case_set_parse(&case_set, knob, knobs[knob].usual, NULL);
+    return case_set;
+}
+
+CuCaseSet cu_case_set_of_check(void) {
+    CuCaseSet case_set = cu_case_set_default();
+    case_set.chosen[CU_KNOB_WORKLOAD] |= BIT(CU_WORKLOAD_GEMM) | BIT(CU_WORKLOAD_TRANSFER);
     return case_set;
 }
 
@@ -149,9 +166,11 @@ bool cu_case_set_has_knob(const CuCaseSet *case_set, CuKnob knob) {
 bool cu_case_set_fits_live(const CuCaseSet *case_set) {
     g_autoptr(GArray) cases = cu_case_set_cases(case_set);
     guint counts[CU_COMPONENT_COUNT] = {0};
-    for (guint i = 0; i < cases->len; i++)
-        if (++counts[cu_case_facts(g_array_index(cases, CuCase, i))->library] > 1)
+    for (guint i = 0; i < cases->len; i++) {
+        const CuWorkloadFacts *workload = cu_case_facts(g_array_index(cases, CuCase, i));
+        if (workload->ceiling != CU_CEILING_NONE && ++counts[workload->library] > 1)
             return false;
+    }
     return true;
 }
 

@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+const CuRateFacts cu_rate_kinds[CU_RATE_KINDS] = {
+    [CU_RATE_MEMORY] = {"gb_per_s", "GB/s", "gb_per_s", 10},
+    [CU_RATE_PRODUCT] = {"tflop_per_s", "TFLOP/s", "tflop_per_s", 20},
+    [CU_RATE_TRANSFER] = {"transfer_gb_per_s", "GB/s", "gb_per_s", 40},
+};
+
 static void free_group(void *data) {
     CuGroup *group = data;
     g_ptr_array_unref(group->nodes);
@@ -67,7 +73,8 @@ static void find_outliers(CuFleet *fleet) {
             end++;
         for (guint i = first; i < end; i++) {
             rates[i].median = rates[(first + end) / 2].rate;
-            if (ABS(rates[i].rate - rates[i].median) * 100 > rates[i].median * CU_OUTLIER_PERCENT)
+            if (ABS(rates[i].rate - rates[i].median) * 100 >
+                rates[i].median * cu_rate_kinds[rates[i].kind].outlier_percent)
                 g_array_append_val(fleet->outliers, rates[i]);
         }
     }
@@ -113,9 +120,10 @@ json_t *cu_fleet_json(const CuFleet *fleet) {
     json_t *outliers = json_array();
     for (guint i = 0; i < fleet->outliers->len; i++) {
         const CuRate *outlier = &g_array_index(fleet->outliers, CuRate, i);
-        json_array_append_new(outliers, json_pack("{so ss sf sf}", "node", cu_json_text(outlier->node),
-                                                  "workload", outlier->workload, "gb_per_s", outlier->rate,
-                                                  "median", outlier->median));
+        json_array_append_new(outliers,
+                              json_pack("{so ss sf sf}", "node", cu_json_text(outlier->node), "workload",
+                                        outlier->workload, cu_rate_kinds[outlier->kind].unit_key,
+                                        outlier->rate, "median", outlier->median));
     }
     return json_pack("{so so sI}", "throughput", outliers, "garbled", cu_json_strings(fleet->garbled),
                      "garbled_count", (json_int_t)fleet->garbled_count);

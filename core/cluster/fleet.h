@@ -8,21 +8,33 @@ typedef struct {
     GPtrArray *nodes; /* names, owned by the pool */
 } CuGroup;
 
+typedef enum { CU_RATE_MEMORY, CU_RATE_PRODUCT, CU_RATE_TRANSFER, CU_RATE_KINDS } CuRateKind;
+
 typedef struct {
+    const char *key; /* of such rates in a snapshot */
+    const char *unit;
+    const char *unit_key;
+    int outlier_percent; /* how far from the median a healthy node may be */
+} CuRateFacts;
+
+extern const CuRateFacts cu_rate_kinds[CU_RATE_KINDS];
+
+typedef struct {
+    CuRateKind kind;
     const char *node;
     const char *workload;
     double rate;
     double median; /* of all nodes, for this workload */
 } CuRate;
 
-enum { CU_OUTLIER_PERCENT = 10, CU_MOST_GARBLED_KEPT = 1000 };
+enum { CU_MOST_GARBLED_KEPT = 1000 };
 
 typedef struct {
     CuPool *pool;
     GPtrArray *groups;    /* CuGroup; after cu_fleet_finish, the largest first */
     GHashTable *by_state; /* the same groups, by their state's id */
     GArray *rates;        /* CuRate, for the nodes that measured */
-    GArray *outliers;     /* after cu_fleet_finish, those further than CU_OUTLIER_PERCENT from the median */
+    GArray *outliers;     /* after cu_fleet_finish, those too far from the median */
     GPtrArray *garbled;   /* "FILE:LINE: why", for the first CU_MOST_GARBLED_KEPT */
     guint64 garbled_count;
 } CuFleet;

@@ -54,10 +54,12 @@ static const char *add_name_and_rates(Reader *reader, const char *label, json_t 
     const char *node = keep_text(reader, name);
     const char *workload = NULL;
     json_t *number = NULL;
-    json_object_foreach(json_object_get(head, "gb_per_s"), workload, number) {
-        const CuRate rate = {node, keep_text(reader, workload), json_number_value(number), 0};
-        g_array_append_val(reader->fleet->rates, rate);
-        reader->memory += SNAPSHOT_BYTES;
+    for (CuRateKind kind = 0; kind < CU_RATE_KINDS; kind++) {
+        json_object_foreach(json_object_get(head, cu_rate_kinds[kind].key), workload, number) {
+            const CuRate rate = {kind, node, keep_text(reader, workload), json_number_value(number), 0};
+            g_array_append_val(reader->fleet->rates, rate);
+            reader->memory += SNAPSHOT_BYTES;
+        }
     }
     reader->memory += SNAPSHOT_BYTES;
     return node;
@@ -101,8 +103,10 @@ static void add_part(Reader *reader, const char *label, json_t *head, guint part
 
 static bool head_is_valid(const char *label, const json_t *head) {
     const char *host = cu_json_get_text(head, "host");
-    return host && MAX(strlen(host), strlen(label)) <= CU_STATE_LONGEST_TEXT &&
-           json_object_size(json_object_get(head, "gb_per_s")) <= MOST_WORKLOADS;
+    for (CuRateKind kind = 0; kind < CU_RATE_KINDS; kind++)
+        if (json_object_size(json_object_get(head, cu_rate_kinds[kind].key)) > MOST_WORKLOADS)
+            return false;
+    return host && MAX(strlen(host), strlen(label)) <= CU_STATE_LONGEST_TEXT;
 }
 
 /* TAIL is the snapshot's text from its state on. */

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SLURM_MESSAGE_BYTES = 1024, LONGEST_TEXT = 200, HEAD_BYTES = 256 };
+enum { SLURM_MESSAGE_BYTES = 1024, LONGEST_TEXT = 200, HEAD_BYTES = 448 };
 
 /* With the home folder as ~, so that two people's machines can agree, and short enough for any part. */
 static char *comparable_text(const CuContext *context, const char *text) {
@@ -160,8 +160,9 @@ static char *line_of_parts(json_t *head, json_t *state) {
 char *cu_snapshot_line(const CuContext *context, json_t *state, json_t *rates) {
     const char *node = cu_context_get(context, "SLURMD_NODENAME");
     g_autofree char *host = cu_text_printable(node ? node : g_get_host_name());
-    g_autoptr(json_t) head =
-        json_pack("{si ss sO*}", CU_SNAPSHOT_KEY, CU_SNAPSHOT_FORMAT, "host", host, "gb_per_s", rates);
+    g_autoptr(json_t) head = json_pack("{si ss}", CU_SNAPSHOT_KEY, CU_SNAPSHOT_FORMAT, "host", host);
+    if (rates)
+        json_object_update(head, rates);
     g_autofree char *line = dump_with_state(head, state);
     const bool under_srun = cu_context_get(context, "SLURM_STEP_ID") != NULL;
     if (under_srun && strlen(line) >= SLURM_MESSAGE_BYTES)

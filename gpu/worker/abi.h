@@ -17,9 +17,20 @@
     X(0, cudaMemcpyHostToDevice, 1) \
     X(0, cudaMemcpyDeviceToHost, 2) \
     X(0, cudaMemcpyDeviceToDevice, 3) \
+    X(0, cudaMemcpyDefault, 4) \
+    X(0, cudaErrorPeerAccessAlreadyEnabled, 704) \
+    X(0, cudaStreamCaptureModeRelaxed, 2) \
     X(0, cudaDeviceScheduleBlockingSync, 4) \
     X(0, CUDA_R_32F, 0) \
     X(0, CUDA_R_64F, 1) \
+    X(0, CUDA_R_16F, 2) \
+    X(0, CUDA_R_16BF, 14) \
+    X(11080, CUDA_R_8F_E4M3, 28) \
+    X(0, CUBLAS_OP_T, 1) \
+    X(0, CUBLAS_COMPUTE_32F, 68) \
+    X(0, CUBLAS_COMPUTE_32F_FAST_TF32, 77) \
+    X(0, CUBLASLT_MATMUL_DESC_TRANSA, 3) \
+    X(0, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, 1) \
     X(0, MAJOR_VERSION, 0) \
     X(0, MINOR_VERSION, 1) \
     X(0, PATCH_LEVEL, 2) \
@@ -48,6 +59,15 @@
     X(0, CUSPARSE_SPMM_CSR_ALG1, 4) \
     X(0, CUSPARSE_SPMM_CSR_ALG2, 6) \
     X(11020, CUSPARSE_SPMM_CSR_ALG3, 12) \
+    X(0, NVML_ERROR_NOT_FOUND, 6) \
+    X(0, NVML_ERROR_INSUFFICIENT_SIZE, 7) \
+    X(0, NVML_ERROR_GPU_IS_LOST, 15) \
+    X(0, NVML_ERROR_UNKNOWN, 999) \
+    X(0, NVML_MEMORY_ERROR_TYPE_CORRECTED, 0) \
+    X(0, NVML_MEMORY_ERROR_TYPE_UNCORRECTED, 1) \
+    X(0, NVML_VOLATILE_ECC, 0) \
+    X(0, NVML_PAGE_RETIREMENT_CAUSE_MULTIPLE_SINGLE_BIT_ECC_ERRORS, 0) \
+    X(0, NVML_PAGE_RETIREMENT_CAUSE_DOUBLE_BIT_ECC_ERROR, 1) \
     X(0, NVML_TEMPERATURE_GPU, 0) \
     X(0, NVML_CLOCK_SM, 1) \
     X(0, NVML_CLOCK_MEM, 2) \
@@ -89,6 +109,33 @@
     X(0, RUNTIME, int, cudaEventCreate, (void **)) \
     X(0, RUNTIME, int, cudaEventRecord, (void *, void *)) \
     X(0, RUNTIME, int, cudaEventElapsedTime, (float *, void *, void *)) \
+    X(0, RUNTIME, int, cudaMallocHost, (void **, size_t)) \
+    X(0, RUNTIME, int, cudaFreeHost, (void *)) \
+    X(0, RUNTIME, int, cudaDeviceCanAccessPeer, (int *, int, int)) \
+    X(0, RUNTIME, int, cudaDeviceEnablePeerAccess, (int, unsigned)) \
+    X(0, RUNTIME, int, cudaStreamCreate, (void **)) \
+    X(0, RUNTIME, int, cudaStreamDestroy, (void *)) \
+    X(0, RUNTIME, int, cudaStreamBeginCapture, (void *, int)) \
+    X(0, RUNTIME, int, cudaStreamEndCapture, (void *, void **)) \
+    X(0, RUNTIME, int, cudaGraphGetNodes, (void *, void **, size_t *)) \
+    X(0, RUNTIME, int, cudaGraphDestroy, (void *)) \
+    X(0, BLAS, int, cublasLtGetProperty, (int, int *)) \
+    X(0, BLAS, int, cublasLtCreate, (void **)) \
+    X(0, BLAS, int, cublasLtDestroy, (void *)) \
+    X(0, BLAS, int, cublasLtMatmulDescCreate, (void **, int, int)) \
+    X(0, BLAS, int, cublasLtMatmulDescSetAttribute, (void *, int, const void *, size_t)) \
+    X(0, BLAS, int, cublasLtMatmulDescDestroy, (void *)) \
+    X(0, BLAS, int, cublasLtMatrixLayoutCreate, (void **, int, uint64_t, uint64_t, int64_t)) \
+    X(0, BLAS, int, cublasLtMatrixLayoutDestroy, (void *)) \
+    X(0, BLAS, int, cublasLtMatmulPreferenceCreate, (void **)) \
+    X(0, BLAS, int, cublasLtMatmulPreferenceSetAttribute, (void *, int, const void *, size_t)) \
+    X(0, BLAS, int, cublasLtMatmulPreferenceDestroy, (void *)) \
+    X(0, BLAS, int, cublasLtMatmulAlgoGetHeuristic, \
+      (void *, void *, void *, void *, void *, void *, void *, int, CuAbiHeuristic *, int *)) \
+    X(0, BLAS, int, cublasLtMatmul, \
+      (void *, void *, const void *, const void *, void *, const void *, void *, const void *, const void *, \
+       void *, void *, void *, const void *, void *, size_t, void *)) \
+    X(0, FFT, int, cufftSetStream, (int, void *)) \
     X(0, FFT, int, cufftGetProperty, (int, int *)) \
     X(0, FFT, int, cufftPlanMany, (int *, int, int *, int *, int, int, int *, int, int, int, int)) \
     X(0, FFT, int, cufftDestroy, (int)) \
@@ -96,6 +143,7 @@
     X(0, RAND, int, curandGetProperty, (int, int *)) \
     X(0, RAND, int, curandCreateGenerator, (void **, int)) \
     X(0, RAND, int, curandDestroyGenerator, (void *)) \
+    X(0, RAND, int, curandSetStream, (void *, void *)) \
     X(0, RAND, int, curandSetGeneratorOrdering, (void *, int)) \
     X(0, RAND, int, curandSetPseudoRandomGeneratorSeed, (void *, unsigned long long)) \
     X(0, RAND, int, curandGenerateUniform, (void *, float *, size_t)) \
@@ -122,6 +170,18 @@
     X(0, SPARSE, int, cusparseSpMM, (CU_ABI_SPMM, void *)) \
     X(0, NVML, int, nvmlInit_v2, (void)) \
     X(0, NVML, int, nvmlDeviceGetHandleByPciBusId_v2, (const char *, void **)) \
+    X(0, NVML, int, nvmlDeviceGetCount_v2, (unsigned *)) \
+    X(0, NVML, int, nvmlDeviceGetHandleByIndex_v2, (unsigned, void **)) \
+    X(0, NVML, int, nvmlDeviceGetName, (void *, char *, unsigned)) \
+    X(0, NVML, int, nvmlDeviceGetPciInfo_v3, (void *, CuAbiPci *)) \
+    X(0, NVML, int, nvmlDeviceGetCurrPcieLinkGeneration, (void *, unsigned *)) \
+    X(0, NVML, int, nvmlDeviceGetCurrPcieLinkWidth, (void *, unsigned *)) \
+    X(0, NVML, int, nvmlDeviceGetMaxPcieLinkGeneration, (void *, unsigned *)) \
+    X(0, NVML, int, nvmlDeviceGetMaxPcieLinkWidth, (void *, unsigned *)) \
+    X(0, NVML, int, nvmlDeviceGetTotalEccErrors, (void *, int, int, unsigned long long *)) \
+    X(0, NVML, int, nvmlDeviceGetRetiredPages, (void *, int, unsigned *, unsigned long long *)) \
+    X(0, NVML, int, nvmlDeviceGetRemappedRows, (void *, unsigned *, unsigned *, unsigned *, unsigned *)) \
+    X(0, NVML, int, nvmlDeviceGetProcessUtilization, (void *, CuAbiLoad *, unsigned *, unsigned long long)) \
     X(0, NVML, int, nvmlDeviceGetUtilizationRates, (void *, CuAbiUtilisation *)) \
     X(0, NVML, int, nvmlDeviceGetMemoryInfo, (void *, CuAbiMemory *)) \
     X(0, NVML, int, nvmlDeviceGetTemperature, (void *, int, unsigned *)) \
@@ -129,8 +189,8 @@
     X(0, NVML, int, nvmlDeviceGetEnforcedPowerLimit, (void *, unsigned *)) \
     X(0, NVML, int, nvmlDeviceGetClockInfo, (void *, int, unsigned *)) \
     X(0, NVML, int, nvmlDeviceGetCurrentClocksThrottleReasons, (void *, unsigned long long *)) \
-    X(11060, NVML, int, nvmlDeviceGetComputeRunningProcesses_v3, (void *, unsigned *, void *)) \
-    X(11060, NVML, int, nvmlDeviceGetGraphicsRunningProcesses_v3, (void *, unsigned *, void *))
+    X(11060, NVML, int, nvmlDeviceGetComputeRunningProcesses_v3, (void *, unsigned *, CuAbiProcess *)) \
+    X(11060, NVML, int, nvmlDeviceGetGraphicsRunningProcesses_v3, (void *, unsigned *, CuAbiProcess *))
 // clang-format on
 
 typedef struct {
@@ -147,6 +207,30 @@ typedef struct {
     unsigned long long free;
     unsigned long long used;
 } CuAbiMemory;
+
+typedef struct {
+    char bus[16];
+    unsigned numbers[5];
+    char long_bus[32];
+} CuAbiPci;
+
+typedef struct {
+    unsigned pid;
+    unsigned long long bytes; /* all ones if not known */
+    unsigned instances[2];
+} CuAbiProcess;
+
+typedef struct {
+    unsigned pid;
+    unsigned long long time;
+    unsigned percent;
+    unsigned other_percents[3];
+} CuAbiLoad;
+
+typedef struct {
+    uint64_t algorithm[8];
+    uint64_t rest[4];
+} CuAbiHeuristic;
 
 /* Left out where NVIDIA's own headers define them. */
 #ifndef CU_ABI_BESIDE_REAL_HEADERS

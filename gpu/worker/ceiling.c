@@ -44,7 +44,7 @@ static bool verify(CuTask *task, GError **error) {
     const State *state = task->state;
     CuResidual residual = {0};
     return cu_array_poison(&state->target, error) && task->kind->launch(task, error) &&
-           cu_array_compare(&state->target, expected_at, state, &residual, error) &&
+           cu_array_compare(&state->target, CU_USUAL_WINDOW, expected_at, state, &residual, error) &&
            cu_residual_check(residual, CU_PRECISION_DOUBLE, "the GPU's memory", error);
 }
 

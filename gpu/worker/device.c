@@ -1,10 +1,13 @@
 #include "gpu/worker/device.h"
 
+#include "core/base/job.h"
+
 bool cu_devices_count(const json_t *paths, int *count, GError **error) {
     if (!cu_library_open(CU_LIBRARY_DRIVER, paths, error))
         return false;
     const char *visible = g_getenv("CUDA_VISIBLE_DEVICES");
     const int status = cu_abi.cuInit(0);
+    cu_job_emit(json_pack("{ss si}", "event", "started", "status", status));
     const bool has_none = status == cudaErrorNoDevice || (status == cudaErrorInvalidDevice && visible);
     *count = 0;
     if (!has_none && !(cu_library_check(CU_LIBRARY_DRIVER, "cuInit", status, error) &&
@@ -37,6 +40,7 @@ bool cu_device_describe(int index, CuDevice *device, GError **error) {
         !CU_CALL(error, cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, handle) ||
         !CU_CALL(error, cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, handle))
         return false;
+    device->index = index;
     device->arch = 10 * major + minor;
     for (size_t i = 0; i < sizeof uuid.bytes; i++)
         g_snprintf(device->uuid + 2 * i, 3, "%02x", uuid.bytes[i]);

@@ -4,6 +4,7 @@
 #include "gpu/worker/library.h"
 
 typedef struct {
+    int index;
     char name[96];
     char bus[32];
     char uuid[2 * sizeof(CuAbiUuid) + 1];
@@ -11,6 +12,7 @@ typedef struct {
     int cache_bytes;
 } CuDevice;
 
-/* Opens and starts the driver. Having no GPU is a fault. */
+/* Opens and starts the driver, and reports cuInit's status in the event "started". Having no GPU is a fault.
+ */
 bool cu_devices_count(const json_t *paths, int *count, GError **error);
 bool cu_device_describe(int index, CuDevice *device, GError **error);

@@ -5,7 +5,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_RANK = 3, REFERENCE_TERMS = 1 << 19, LEAST_BINS = 4, MOST_BINS = 256 };
+enum {
+    MOST_RANK = 3,
+    REFERENCE_TERMS = 1 << 19,
+    LEAST_BINS = 4,
+    MOST_BINS = 256,
+    MOST_PASSES = 4,
+    MOST_STREAMED_BYTES = 64 * 1024
+};
 typedef enum { FORWARD, INVERSE, DIRECTIONS } Direction;
 
 /* By precision, by whether the signal is real, and by direction. */
@@ -63,6 +70,45 @@ static bool go_back(CuTask *task, GError **error) {
                    state->echo.data, CUFFT_INVERSE);
 }
 
+static bool launch(CuTask *task, GError **error) {
+    if (task->which.choice[CU_KNOB_TRANSFORM] == CU_TRANSFORM_C2R)
+        return go_back(task, error);
+    return go_forward(task, error);
+}
+
+/* 0 where the memory is not what limits a transform: many kernels work piece by piece within the cache, and a
+   large transform in one kernel fills a multiprocessor, which then cannot load and compute at once. */
+static guint passes_of(const CuTask *task, size_t kernels) {
+    const State *state = task->state;
+    const bool is_large = cu_array_bytes(&state->signal) / state->batch > MOST_STREAMED_BYTES;
+    return kernels > MOST_PASSES || (kernels == 1 && is_large) ? 0 : (guint)kernels;
+}
+
+/* Each of cuFFT's kernels reads and writes all the data. They are counted by recording a launch, which does
+   not run it. The count stays 0 if this release cannot be recorded. */
+static bool count_passes(CuTask *task, GError **error) {
+    const State *state = task->state;
+    const int plan =
+        state->plans[task->which.choice[CU_KNOB_TRANSFORM] == CU_TRANSFORM_C2R ? INVERSE : FORWARD];
+    void *stream = NULL;
+    void *graph = NULL;
+    size_t kernels = 0;
+    if (!CU_CALL(error, cudaStreamCreate, &stream))
+        return false;
+    if (cu_abi.cufftSetStream(plan, stream) == 0 &&
+        cu_abi.cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed) == 0) {
+        const bool launched = launch(task, NULL);
+        if (cu_abi.cudaStreamEndCapture(stream, &graph) == 0 && launched &&
+            cu_abi.cudaGraphGetNodes(graph, NULL, &kernels) == 0)
+            task->bound.passes = passes_of(task, kernels);
+    }
+    if (graph)
+        cu_abi.cudaGraphDestroy(graph);
+    const bool restored = CU_CALL(error, cufftSetStream, plan, NULL);
+    cu_abi.cudaStreamDestroy(stream);
+    return restored;
+}
+
 static bool prepare(CuTask *task, GError **error) {
     State *state = task->state;
     read_shape(state, task->which);
@@ -81,13 +127,7 @@ static bool prepare(CuTask *task, GError **error) {
     /* cuFFT's C2R may overwrite its input. */
     task->restore = task->which.choice[CU_KNOB_TRANSFORM] == CU_TRANSFORM_C2R ? go_forward : NULL;
     g_snprintf(task->method, sizeof task->method, "batch of %zu", state->batch);
-    return cu_array_randomise(&state->signal, error) && make_plans(task, error);
-}
-
-static bool launch(CuTask *task, GError **error) {
-    if (task->which.choice[CU_KNOB_TRANSFORM] == CU_TRANSFORM_C2R)
-        return go_back(task, error);
-    return go_forward(task, error);
+    return cu_array_randomise(&state->signal, error) && make_plans(task, error) && count_passes(task, error);
 }
 
 /* One bin of one transform, summed in double precision straight from the definition. */
@@ -141,7 +181,7 @@ static bool verify(CuTask *task, GError **error) {
     if (!cu_array_poison(&state->spectrum, error) || !cu_array_poison(&state->echo, error) ||
         !go_forward(task, error) || !compare_spectrum(state, &spectrum, error) ||
         !cu_residual_check(spectrum, task->precision, "the spectrum", error) || !go_back(task, error) ||
-        !cu_array_compare(&state->echo, echo_at, state, &echo, error))
+        !cu_array_compare(&state->echo, CU_USUAL_WINDOW, echo_at, state, &echo, error))
         return false;
     g_snprintf(task->check, sizeof task->check, "error %.0e to the CPU, %.0e by round trip",
                cu_residual_size(spectrum), cu_residual_size(echo));

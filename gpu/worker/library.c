@@ -17,6 +17,7 @@ static const CuComponentId components[CU_LIBRARY_COUNT] = {
     [CU_LIBRARY_FFT] = CU_CUFFT,
     [CU_LIBRARY_RAND] = CU_CURAND,
     [CU_LIBRARY_SPARSE] = CU_CUSPARSE,
+    [CU_LIBRARY_BLAS] = CU_CUBLASLT,
     [CU_LIBRARY_NVML] = CU_COMPONENT_COUNT,
 };
 
@@ -100,7 +101,7 @@ static CuVersion ask_properties(int (*ask)(int, int *)) {
     return (CuVersion){{(guint)parts[0], (guint)parts[1], (guint)parts[2]}, 3};
 }
 
-static CuVersion reported_version(CuComponentId id) {
+CuVersion cu_library_reported_version(CuComponentId id) {
     switch (id) {
     case CU_CUDART:
         return ask_release(cu_abi.cudaRuntimeGetVersion);
@@ -110,6 +111,8 @@ static CuVersion reported_version(CuComponentId id) {
         return ask_properties(cu_abi.curandGetProperty);
     case CU_CUSPARSE:
         return ask_properties(cu_abi.cusparseGetProperty);
+    case CU_CUBLASLT:
+        return ask_properties(cu_abi.cublasLtGetProperty);
     default:
         return (CuVersion){0};
     }
@@ -131,7 +134,8 @@ json_t *cu_libraries_loaded(void) {
         if (id == CU_COMPONENT_COUNT && !is_driver)
             continue;
         g_autofree char *real = cu_path_real(paths->pdata[i]);
-        const CuVersion version = is_driver ? ask_release(cu_abi.cuDriverGetVersion) : reported_version(id);
+        const CuVersion version =
+            is_driver ? ask_release(cu_abi.cuDriverGetVersion) : cu_library_reported_version(id);
         json_array_append_new(loaded,
                               json_pack("{ss so so}", "name", is_driver ? "driver" : cu_component(id)->name,
                                         "path", cu_json_text(real), "version", cu_json_version(version)));

@@ -1,6 +1,7 @@
 /* Opens one toolkit's libraries by absolute path, and turns their statuses into faults. */
 #pragma once
 
+#include "core/facts/components.h"
 #include "gpu/findings.h"
 #include "gpu/worker/abi.h"
 
@@ -10,6 +11,7 @@ typedef enum {
     CU_LIBRARY_FFT,
     CU_LIBRARY_RAND,
     CU_LIBRARY_SPARSE,
+    CU_LIBRARY_BLAS,
     CU_LIBRARY_NVML,
     CU_LIBRARY_COUNT,
 } CuLibrary;
@@ -28,6 +30,8 @@ extern CuAbi cu_abi;
 
 /* Opens a library and what it depends on, once. PATHS maps components' names to files. */
 bool cu_library_open(CuLibrary library, const json_t *paths, GError **error);
+/* Unknown until the library is open. */
+CuVersion cu_library_reported_version(CuComponentId id);
 /* The name, real path and reported version of each of CUDA's libraries that this process has loaded. */
 json_t *cu_libraries_loaded(void);
 

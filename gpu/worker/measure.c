@@ -1,11 +1,15 @@
 /* Measures the cases that the parent asks for, once or without end. */
+#include "core/base/files.h"
 #include "core/base/job.h"
 #include "core/base/text.h"
 #include "gpu/worker/serve.h"
 #include "gpu/worker/task.h"
 #include "gpu/worker/telemetry.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 enum {
     MIB = 1024 * 1024,
@@ -19,21 +23,28 @@ enum {
     RESULT_SAMPLES = 21,
     MOST_RESULT_MS = 400,
     TICK_MS = 175,
+    /* A burn-in spends most of its time on matrix products, which draw the most power. */
+    BURN_PRODUCT_MS = 400,
+    BURN_OTHER_MS = 40,
 };
 
-static const CuTaskKind *const workload_kinds[] = {[CU_WORKLOAD_RAND] = &cu_task_rand,
-                                                   [CU_WORKLOAD_FFT] = &cu_task_fft,
-                                                   [CU_WORKLOAD_SPMV] = &cu_task_sparse,
-                                                   [CU_WORKLOAD_SPMM] = &cu_task_sparse};
+static const CuTaskKind *const workload_kinds[] = {
+    [CU_WORKLOAD_RAND] = &cu_task_rand,   [CU_WORKLOAD_FFT] = &cu_task_fft,
+    [CU_WORKLOAD_SPMV] = &cu_task_sparse, [CU_WORKLOAD_SPMM] = &cu_task_sparse,
+    [CU_WORKLOAD_GEMM] = &cu_task_gemm,   [CU_WORKLOAD_TRANSFER] = &cu_task_transfer};
 static const CuTaskKind *const ceiling_kinds[] = {
     [CU_CEILING_COPY] = &cu_task_copy, [CU_CEILING_FILL] = &cu_task_fill};
 
 typedef struct {
     const json_t *paths;
     bool live;
+    bool burns;
+    bool watches;
+    CuDevice device;
+    CuSensor sensor; /* without a handle until it is needed */
     size_t buffer_bytes;
     CuTask *ceilings[CU_CEILING_COUNT]; /* made when a case first needs one */
-    CuFigure ceiling_figures[CU_CEILING_COUNT];
+    CuFigure ceiling_figures[CU_CEILING_NONE + 1];
     GPtrArray *tasks; /* the live ones */
 } Session;
 
@@ -69,6 +80,24 @@ static bool open_runtime(const Session *session, int index, GError **error) {
            (!session->live || CU_CALL(error, cudaSetDeviceFlags, cudaDeviceScheduleBlockingSync));
 }
 
+static CuSensor *need_sensor(Session *session) {
+    if (!session->sensor.handle)
+        session->sensor = cu_telemetry_open(session->paths, &session->device);
+    return &session->sensor;
+}
+
+/* Called straight after a load, while the clocks and the link are still as they were under it. */
+static void report_health(Session *session, bool with_errors) {
+    if (!session->watches)
+        return;
+    CuSensor *sensor = need_sensor(session);
+    cu_telemetry_read_load(sensor);
+    cu_telemetry_read_link(sensor);
+    if (with_errors)
+        cu_telemetry_read_errors(sensor);
+    cu_job_emit(json_pack("{ss so}", "event", "reading", "reading", cu_reading_json(&sensor->reading)));
+}
+
 static bool open_gpu(Session *session, const json_t *request, GError **error) {
     const int index = (int)json_integer_value(json_object_get(request, "gpu"));
     const int least_arch = (int)json_integer_value(json_object_get(request, "least_arch"));
@@ -85,8 +114,9 @@ static bool open_gpu(Session *session, const json_t *request, GError **error) {
         return cu_gpu_fail(error, CU_CODE_ARCH_UNSUPPORTED,
                            "this toolkit needs sm_%d or later, and %s is sm_%d", least_arch, device.name,
                            device.arch);
-    const bool busy = json_is_true(json_object_get(request, "asks_busy")) &&
-                      cu_telemetry_is_busy(cu_telemetry_open(session->paths, &device));
+    session->device = device;
+    const bool busy =
+        json_is_true(json_object_get(request, "asks_busy")) && cu_telemetry_is_busy(need_sensor(session));
     if (!open_runtime(session, index, error) || !size_buffers(session, &device, error))
         return false;
     cu_job_emit(json_pack("{ss so ss sb sI}", "event", "gpu", "name", cu_json_text(device.name), "uuid",
@@ -100,9 +130,11 @@ static bool measure_once(CuTask *task, CuFigure *figure, GError **error) {
 }
 
 static bool need_ceiling(Session *session, CuCeiling ceiling, GError **error) {
+    if (ceiling == CU_CEILING_NONE)
+        return true;
     if (!session->ceilings[ceiling])
         session->ceilings[ceiling] =
-            cu_task_new(ceiling_kinds[ceiling], (CuCase){0}, session->buffer_bytes, error);
+            cu_task_new(ceiling_kinds[ceiling], &session->device, (CuCase){0}, session->buffer_bytes, error);
     CuFigure *figure = &session->ceiling_figures[ceiling];
     return session->ceilings[ceiling] &&
            (figure->median > 0 || measure_once(session->ceilings[ceiling], figure, error));
@@ -110,23 +142,58 @@ static bool need_ceiling(Session *session, CuCeiling ceiling, GError **error) {
 
 static json_t *figures_json(const Session *session, const CuTask *task, CuFigure figure) {
     const CuFigure ceiling = session->ceiling_figures[cu_case_facts(task->which)->ceiling];
-    return json_pack("{ss sf ss ss so so}", "case", cu_case_name(task->which).text, "operations_per_byte",
+    return json_pack("{ss sf ss ss so so so}", "case", cu_case_name(task->which).text, "operations_per_byte",
                      task->operations / task->bytes, "method", task->method, "check", task->check, "figure",
-                     cu_figure_json(figure), "ceiling", cu_figure_json(ceiling));
+                     cu_figure_json(figure), "ceiling", cu_figure_json(ceiling), "bound",
+                     cu_bound_json(task->bound));
+}
+
+/* The workers of one cuenv share the bus and the host's memory, so a transfer is timed while the others wait.
+   What they lock is their parent's folder in /proc, which needs no cleaning up. */
+static CuFd take_turn(CuCase which) {
+    g_autofree char *parent = g_strdup_printf("/proc/%d", getppid());
+    const CuFd lock = open(parent, O_RDONLY | O_CLOEXEC);
+    if (lock >= 0)
+        flock(lock, cu_case_is(which, CU_WORKLOAD_TRANSFER) ? LOCK_EX : LOCK_SH);
+    return lock;
+}
+
+static void add_link(Session *session, CuTask *task, CuFigure figure) {
+    CuSensor *sensor = need_sensor(session);
+    cu_telemetry_read_link(sensor);
+    const CuBound link = {.link_generation = (guint)MAX(sensor->reading.values[CU_METRIC_LINK_GENERATION], 0),
+                          .link_width = (guint)MAX(sensor->reading.values[CU_METRIC_LINK_WIDTH], 0)};
+    if (cu_bound_rate(link, 0) <= 0)
+        return;
+    g_strlcat(task->method, ", ", sizeof task->method);
+    g_strlcat(task->method, cu_bound_name(link, CU_CEILING_NONE).text, sizeof task->method);
+    /* A faster copy went another way, such as NVLink. One between GPUs may do so at any rate. */
+    if (task->which.choice[CU_KNOB_DIRECTION] != CU_DIRECTION_PEER && figure.median <= cu_bound_rate(link, 0))
+        task->bound = link;
+}
+
+static bool measure_in_turn(Session *session, CuTask *task, CuFigure *figure, GError **error) {
+    g_auto(CuFd) turn = take_turn(task->which);
+    if (!need_ceiling(session, cu_case_facts(task->which)->ceiling, error) ||
+        !measure_once(task, figure, error))
+        return false;
+    if (cu_case_is(task->which, CU_WORKLOAD_TRANSFER))
+        add_link(session, task, *figure);
+    return true;
 }
 
 static bool measure_case(Session *session, CuCase which, GError **error) {
     const CuTaskKind *kind = workload_kinds[which.choice[CU_KNOB_WORKLOAD]];
     if (!cu_library_open(kind->library, session->paths, error))
         return false;
-    g_autoptr(CuTask) task = cu_task_new(kind, which, session->buffer_bytes, error);
+    g_autoptr(CuTask) task = cu_task_new(kind, &session->device, which, session->buffer_bytes, error);
     CuFigure figure;
     cu_job_emit(json_pack("{ss so}", "event", "libraries", "libraries", cu_libraries_loaded()));
-    if (!task || !need_ceiling(session, cu_case_facts(which)->ceiling, error) ||
-        !measure_once(task, &figure, error))
+    if (!task || !measure_in_turn(session, task, &figure, error))
         return false;
     cu_job_emit(json_pack("{ss so}", "event", "result", "figures", figures_json(session, task, figure)));
-    if (session->live)
+    /* In a burn-in of several GPUs, transfers would only measure each other. */
+    if (session->live && !(session->burns && cu_case_is(which, CU_WORKLOAD_TRANSFER)))
         g_ptr_array_add(session->tasks, g_steal_pointer(&task));
     return true;
 }
@@ -159,6 +226,7 @@ static void take_cases(Session *session, const json_t *names) {
         cu_job_emit(json_pack("{ss ss}", "event", "begin", "case", name));
         if (!measure_case(session, which, &error))
             cu_job_emit(cu_gpu_error_event(error, name));
+        report_health(session, i + 1 == json_array_size(names));
     }
 }
 
@@ -190,6 +258,35 @@ static bool tick_until_orders(Session *session, GError **error) {
     return true;
 }
 
+static bool burn_task(Session *session, CuTask *task, GError **error) {
+    const double wanted_ms = cu_case_is(task->which, CU_WORKLOAD_GEMM) ? BURN_PRODUCT_MS : BURN_OTHER_MS;
+    const gint64 end = g_get_monotonic_time() + (gint64)wanted_ms * G_TIME_SPAN_MILLISECOND;
+    CuFigure figure;
+    do {
+        g_auto(CuFd) turn = take_turn(task->which);
+        if (!cu_task_measure(task, wanted_ms, &figure, error))
+            return false;
+    } while (g_get_monotonic_time() < end);
+    report_health(session, task == session->tasks->pdata[session->tasks->len - 1]);
+    if (!task->kind->verify(task, error))
+        return false;
+    cu_job_emit(json_pack("{ss s[o]}", "event", "tick", "figures", figures_json(session, task, figure)));
+    return true;
+}
+
+/* Without rest, and with a check after each turn. A case that fails is reported and dropped. */
+static void burn_until_orders(Session *session) {
+    for (guint turn = 0; session->tasks->len && !cu_serve_wait(0); turn++) {
+        CuTask *task = session->tasks->pdata[turn % session->tasks->len];
+        g_autoptr(GError) error = NULL;
+        if (burn_task(session, task, &error))
+            continue;
+        report_health(session, true);
+        cu_job_emit(cu_gpu_error_event(error, cu_case_name(task->which).text));
+        g_ptr_array_remove(session->tasks, task);
+    }
+}
+
 static bool follow_orders(Session *session, GError **error) {
     for (;;) {
         g_autoptr(json_t) orders = cu_job_receive();
@@ -198,7 +295,9 @@ static bool follow_orders(Session *session, GError **error) {
         if (json_is_true(json_object_get(orders, "paused")))
             continue;
         take_cases(session, json_object_get(orders, "cases"));
-        if (!session->live)
+        if (session->burns)
+            burn_until_orders(session);
+        if (!session->live || session->burns)
             return true;
         if (!tick_until_orders(session, error))
             return false;
@@ -209,6 +308,8 @@ bool cu_serve_measurements(const json_t *request, GError **error) {
     g_autoptr(GPtrArray) tasks = g_ptr_array_new_with_free_func((GDestroyNotify)cu_task_free);
     Session session = {.paths = json_object_get(request, "paths"),
                        .live = json_is_true(json_object_get(request, "live")),
+                       .burns = json_is_true(json_object_get(request, "burns")),
+                       .watches = json_is_true(json_object_get(request, "watches")),
                        .tasks = tasks};
     const bool served = open_gpu(&session, request, error) && follow_orders(&session, error);
     /* Freed before "done" goes out, because the next toolkit's worker sizes its buffers by the free memory.

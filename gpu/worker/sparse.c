@@ -211,6 +211,8 @@ static bool prepare(CuTask *task, GError **error) {
     state->entries = state->matrix.offsets[state->matrix.rows];
     task->bytes = (double)((size_t)state->entries * entry_bytes + state->matrix.rows * row_bytes);
     task->operations = 2.0 * state->entries * (double)state->width;
+    /* The others read their dense operand many times over, by as much as the cache lets them. */
+    task->bound.passes = is_vector(state) && state->matrix.kind == CU_MATRIX_STENCIL;
     return CU_CALL(error, cusparseCreate, &state->handle) && send_matrix(task, error) &&
            make_operand(task, 0, error) && make_operand(task, 1, error) && choose_plan(task, error);
 }
@@ -237,7 +239,7 @@ static bool verify(CuTask *task, GError **error) {
     const State *state = task->state;
     CuResidual residual = {0};
     if (!cu_array_poison(&state->dense[1], error) || !launch(task, error) ||
-        !cu_array_compare(&state->dense[1], product_at, state, &residual, error))
+        !cu_array_compare(&state->dense[1], CU_USUAL_WINDOW, product_at, state, &residual, error))
         return false;
     g_snprintf(task->check, sizeof task->check, "error %.0e to the CPU", cu_residual_size(residual));
     return cu_residual_check(residual, task->precision, "the product", error);

@@ -11,9 +11,11 @@ static void free_on_gpu(void *memory) {
     cu_abi.cudaFree(memory);
 }
 
-CuTask *cu_task_new(const CuTaskKind *kind, CuCase which, size_t buffer_bytes, GError **error) {
+CuTask *cu_task_new(const CuTaskKind *kind, const CuDevice *device, CuCase which, size_t buffer_bytes,
+                    GError **error) {
     g_autoptr(CuTask) task = g_new(CuTask, 1);
     *task = (CuTask){.kind = kind,
+                     .device = device,
                      .which = which,
                      .precision = which.choice[CU_KNOB_PRECISION],
                      .buffer_bytes = buffer_bytes,

@@ -1,8 +1,10 @@
 /* A task is a case, or a ceiling, made ready on the GPU: it can be launched, checked and timed. */
 #pragma once
 
+#include "gpu/bound.h"
 #include "gpu/figure.h"
 #include "gpu/worker/array.h"
+#include "gpu/worker/device.h"
 
 enum { CU_MOST_SAMPLES = 63 };
 
@@ -21,6 +23,7 @@ typedef struct {
 
 struct CuTask {
     const CuTaskKind *kind;
+    const CuDevice *device;
     CuCase which;
     CuPrecision precision;
     size_t buffer_bytes; /* how large each big array should be */
@@ -28,8 +31,9 @@ struct CuTask {
     GPtrArray *allocations;
 
     /* Set by the kind. */
-    double bytes;       /* the least that one launch must read and write */
-    double operations;  /* or samples */
+    double bytes;      /* the least that one launch must read and write */
+    double operations; /* what its own rate counts: a rate of 1 is 1e9 of them a second */
+    CuBound bound;
     CuTaskStep restore; /* for a launch that destroys its input: run before each, and not timed */
     char method[64];
     char check[96];
@@ -38,10 +42,12 @@ struct CuTask {
     double sample_ms;
 };
 
-extern const CuTaskKind cu_task_copy, cu_task_fill, cu_task_fft, cu_task_rand, cu_task_sparse;
+extern const CuTaskKind cu_task_copy, cu_task_fill, cu_task_fft, cu_task_rand, cu_task_sparse, cu_task_gemm,
+    cu_task_transfer;
 
 /* A task that is verified and warm, or NULL. The kind's library must be open. */
-CuTask *cu_task_new(const CuTaskKind *kind, CuCase which, size_t buffer_bytes, GError **error);
+CuTask *cu_task_new(const CuTaskKind *kind, const CuDevice *device, CuCase which, size_t buffer_bytes,
+                    GError **error);
 void cu_task_free(CuTask *task);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuTask, cu_task_free)
 

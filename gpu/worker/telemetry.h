@@ -4,8 +4,23 @@
 #include "gpu/reading.h"
 #include "gpu/worker/device.h"
 
-/* NVML's handle for a GPU, or NULL. */
-void *cu_telemetry_open(const json_t *paths, const CuDevice *device);
-CuReading cu_telemetry_read(void *handle, const CuDevice *device);
+typedef struct {
+    void *handle; /* NVML's, or NULL */
+    CuReading reading;
+} CuSensor;
+
+/* That of a GPU which CUDA has described. */
+CuSensor cu_telemetry_open(const json_t *paths, const CuDevice *device);
+/* A CuSensor for each GPU in NVML's own order, which is that of nvidia-smi. It does not start CUDA. */
+GArray *cu_telemetry_open_all(const json_t *paths);
+
+/* Each renews a part of the reading: what changes by the second; the link; the memory's errors, which are
+ * slow to ask for. */
+void cu_telemetry_read_load(CuSensor *sensor);
+void cu_telemetry_read_link(CuSensor *sensor);
+void cu_telemetry_read_errors(CuSensor *sensor);
+
 /* Whether another program is keeping the GPU at work. Ask before making a context. */
-bool cu_telemetry_is_busy(void *handle);
+bool cu_telemetry_is_busy(const CuSensor *sensor);
+/* Appends {pid, bus, bytes, load} to USERS for each process that computes on the GPU. */
+void cu_telemetry_list_users(const CuSensor *sensor, json_t *users);

@@ -1,4 +1,5 @@
 """Times a peer, cupy or torch, on cuenv's three default workloads, and prints GB/s as JSON.
+With more arguments, types such as bf16, it prints the TFLOP/s of PyTorch's matrix products instead.
 
 The count of bytes and the timing are cuenv's, on 1 GiB buffers: the least bytes that must move, and
 the median of 21 samples between device events, queued behind one that is not counted.
@@ -6,6 +7,7 @@ the median of 21 samples between device events, queued behind one that is not co
 import json
 import statistics
 import sys
+import time
 
 BUFFER = 1 << 30
 POINTS = 4096
@@ -14,6 +16,7 @@ ROWS = SIDE**3
 ENTRIES = 27 * ROWS
 BYTES = {"rand": BUFFER, "fft": 2 * BUFFER, "spmv": 8 * ENTRIES + 8 * ROWS}
 LAUNCHES = 3
+PRODUCT_SIDE = 8192
 
 
 def stencil_columns(xp, row):
@@ -52,16 +55,37 @@ def with_torch():
     return work, lambda: torch.cuda.Event(enable_timing=True), lambda start, end: start.elapsed_time(end)
 
 
-def launch_ms(launch, make_event, elapsed):
+def product_tflops(name):
+    import torch
+
+    torch.backends.cuda.matmul.allow_tf32 = name == "tf32"
+    narrow = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp8": torch.float8_e4m3fn}
+    left, right = (torch.rand(2, PRODUCT_SIDE, PRODUCT_SIDE, device="cuda") * 2 - 1).to(narrow.get(name, torch.float32))
+    one = torch.ones((), device="cuda")
+
+    def launch():
+        return torch._scaled_mm(left, right.T, one, one, out_dtype=torch.bfloat16) if name == "fp8" else left @ right.T
+
+    clock = lambda: torch.cuda.Event(enable_timing=True), lambda start, end: start.elapsed_time(end)
+    time.sleep(0.5)  # so that each starts as cool as cuenv's does
+    launch()
+    # As in cuenv, a sample is at least 1 ms. Longer runs would meet the power limit.
+    return 2 * PRODUCT_SIDE**3 / launch_ms(launch, *clock, launches=2 if name == "fp8" else 1) / 1e9
+
+
+def launch_ms(launch, make_event, elapsed, launches=LAUNCHES):
     samples = [(make_event(), make_event()) for _ in range(22)]
     for start, end in samples:
         start.record()
-        for _ in range(LAUNCHES):
+        for _ in range(launches):
             launch()
         end.record()
     samples[-1][1].synchronize()
-    return statistics.median(elapsed(*sample) for sample in samples[1:]) / LAUNCHES
+    return statistics.median(elapsed(*sample) for sample in samples[1:]) / launches
 
 
+if len(sys.argv) > 2:
+    print(json.dumps({name: statistics.median(product_tflops(name) for _ in range(5)) for name in sys.argv[2:]}))
+    sys.exit()
 work, *clock = {"cupy": with_cupy, "torch": with_torch}[sys.argv[1]]()
 print(json.dumps({name: BYTES[name] / launch_ms(launch, *clock) / 1e6 for name, launch in work.items()}))

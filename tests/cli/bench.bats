@@ -40,8 +40,8 @@ fails_with() {
 }
 
 @test "every kind of case verifies" {
-    run -0 cuenv bench --all --size 256,8192 --generator philox,sobol32 --no-keep --json
-    is "$(field '.results | length, all(.verified)')" '28 true'
+    run -0 --separate-stderr cuenv bench --all --size 256,8192 --generator philox,sobol32 --no-keep --json
+    is "$(field '.results | length, all(.verified)')" '35 true'
     is "$(field '[.results[] | select(.workload == "fft").percent_of_ceiling | round] | unique[]')" 90
     [[ ! -e $HOME/.local/share/cuenv/bench ]]
 }
@@ -64,9 +64,9 @@ fails_with() {
 @test "an output that is wrong, unwritten or one value short gives no figure" {
     local fault
     for fault in rand/curandGenerate:{wrong,skip,short} fft/cufft{Forward,Inverse}:wrong fft/cufftXtExec:{skip,short} \
-        spmv/cusparseSpMV:{wrong,skip,short} spmm/cusparseSpMM:{wrong,short} fft/cudaMemcpyAsync:skip; do
+        spmv/cusparseSpMV:{wrong,skip,short} spmm/cusparseSpMM:{wrong,short} fft/cudaMemcpyAsync:skip gemm/cublasLtMatmul:{wrong,skip,short} transfer/cudaMemcpyAsync:skip; do
         FAKE_GPU_FAULT=${fault#*/} run -2 --separate-stderr cuenv bench --workload "${fault%/*}" --json
-        is "$fault $(field '.results[] | .gb_per_s, .verified, .fault.code')" "$fault null false wrong-result"
+        is "$fault $(field '.results | map([.gb_per_s, .verified, .fault.code]) | unique[][]')" "$fault null false wrong-result"
     done
     [[ ! -e $(kept_file) ]]
 }
@@ -196,7 +196,7 @@ fails_with() {
 }
 
 @test "a busy GPU is said, and its figures are not kept" {
-    FAKE_GPU_UTILISATION=80 FAKE_GPU_PROCESSES=1 run -0 cuenv bench --workload rand
+    FAKE_GPU_UTILISATION=80 FAKE_GPU_USERS=0:99:1:80 run -0 cuenv bench --workload rand
     contains "$output" 'already busy'
     [[ ! -e $(kept_file) ]]
     FAKE_GPU_UTILISATION=80 run -0 cuenv bench --workload rand
@@ -227,7 +227,8 @@ print(row["method"], row["gpu_name"], row["gpu_power_w"], row["gpu_temperature_c
 @test "bad options are refused by name" {
     local case
     for case in '--size 1000/--size takes all' '--size=/--size takes all' '--gpu x/--gpu takes a whole number' '--seconds 0/--seconds takes' \
-        '--json --csv/not both' '--live 12.6 12.6/one toolkit' '--live --all/one case of each' '--kept 12.6/--kept lists' '99/99'; do
+        '--json --csv/not both' '--live 12.6 12.6/one toolkit' '--live --all/one case of each' '--kept 12.6/--kept lists' '99/99' \
+        '--check 12.6 12.6/one toolkit' '--check --live/burn-in' '--gpu all --seconds 1/burn-in' '--type fp8/--type applies to none'; do
         # shellcheck disable=SC2086
         run -2 cuenv bench ${case%/*}
         contains "$output" "${case#*/}"
@@ -247,4 +248,41 @@ print(row["method"], row["gpu_name"], row["gpu_power_w"], row["gpu_temperature_c
     is "$(field '.results[] | .size // .workload')" 'rand 256 512'
     run -2 cuenv bench --gpu 1 --gpu 0
     contains "$output" '--gpu takes one value, and was given two'
+}
+
+@test "each case stands against a bound that applies to it, or says that none is known" {
+    FAKE_GPU_PASSES=3 run -0 cuenv bench --workload fft,spmv,rand --matrix irregular --distribution normal --json
+    is "$(field '.results[].bound, (.results[1] | .percent_of_bound, .percent_of_ceiling | round)')" 'null 3 copies null 90 30'
+    FAKE_GPU_PASSES=3 run -0 cuenv bench --workload fft,spmv --matrix irregular
+    contains "$output" '90.0% of 3 copies'
+    contains "$output" 'no known bound'
+    FAKE_GPU_FAULT=cudaStreamBeginCapture:900 run -0 cuenv bench --workload fft --json
+    is "$(field '.results[] | .bound, .verified')" 'null true'
+    FAKE_GPU_PASSES=192 run -0 cuenv bench --workload fft --json
+    is "$(field '.results[].bound')" null
+    run -0 cuenv bench --workload fft --size 8192,16384 --json
+    is "$(field '.results[].bound')" 'copy null'
+}
+
+@test "random numbers take two streams where that is faster" {
+    FAKE_GPU_OVERLAP=1.03 run -0 cuenv bench --workload rand --json
+    is "$(field '.results[] | .method, .verified, (.percent_of_bound | round)')" 'dynamic ordering, two streams true 99'
+}
+
+@test "matrix products verify in every type, and one that the GPU lacks is skipped" {
+    run -0 cuenv bench --workload gemm --json
+    is "$(field '.results[] | .type, .verified, (.tflop_per_s * 1000 | round)')" 'fp32 true 2 tf32 true 2 bf16 true 2 fp16 true 2 fp8 true 2'
+    FAKE_GPU_ARCH=75 run -0 --separate-stderr cuenv bench --workload gemm --json
+    is "$(field '.results[].type')" 'fp32 fp16'
+    contains "$stderr" 'gemm fp8 is skipped: fp8 needs sm_89'
+    FAKE_GPU_ARCH=80 run -2 cuenv bench --workload gemm --type fp8
+    run -0 cuenv bench --kept
+    contains "$output" 'TFLOP/s  gemm bf16'
+}
+
+@test "transfers stand beside their link, and go to the next GPU where there is one" {
+    FAKE_GPU_RATE=7200 run -0 --separate-stderr cuenv bench --workload transfer --json
+    is "$(field '.results[] | .direction, .bound, (.gb_per_s, .percent_of_bound | round)')" 'to-gpu PCIe 4 x16 24 76 to-host PCIe 4 x16 24 76'
+    FAKE_GPU_COUNT=2 FAKE_GPU_PEER=0 run -0 cuenv bench --workload transfer --direction peer --gpu 1 --json
+    is "$(field '.results[] | .verified, .method')" 'true to GPU 0, through the host, PCIe 4 x16'
 }

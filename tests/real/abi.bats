@@ -6,7 +6,9 @@ load ../support/gpu
 # conda-forge has no headers for 11.x, so those and nvml.h come from NVIDIA's wheels, once.
 setup_file() {
     use_real_toolkits
-    export WHEELS=$REAL/.wheel-headers
+    # The toolkits are installed without cuBLAS, which is large, so that comes from PyTorch's wheels.
+    CUBLAS=$(echo "$(HOME=$REAL_HOME PATH=$PATH:/usr/local/bin "$TESTS/real/wheels" torch)"/lib/python3*/site-packages/nvidia/cublas)
+    export CUBLAS WHEELS=$REAL/.wheel-headers
     [[ ! -e $WHEELS/done ]] || return 0
     python3 -m venv "$BATS_FILE_TMPDIR/venv"
     "$BATS_FILE_TMPDIR/venv/bin/pip" download --quiet --no-deps --dest "$BATS_FILE_TMPDIR/wheels" nvidia-nvml-dev-cu12==12.9.79 \
@@ -32,7 +34,7 @@ rows() {
 
 # RELEASE INCLUDE_FOLDER...
 check_headers() {
-    local folders=("${@:2}" "$WHEELS/nvidia/nvml_dev/include")
+    local folders=("${@:2}" "$WHEELS/nvidia/nvml_dev/include" "$CUBLAS/include")
     rows "$1" | sed 's/^[0-9]* //; s/ [A-Z]*$//' >rows.h
     (($(wc -l <rows.h) > 100))
     c++ -std=c++17 -fsyntax-only -Wno-deprecated-declarations -I. "${folders[@]/#/-I}" "$TESTS/real/abi.cc"
@@ -40,8 +42,10 @@ check_headers() {
 
 # RELEASE ROOT
 check_exports() {
-    nm -D --defined-only --without-symbol-versions "$2"/lib/lib{cudart,cufft,curand,cusparse}.so.*.*.* | awk '{ print $3 }' >exported
-    rows "$1" | grep -E '(RUNTIME|FFT|RAND|SPARSE)$' | cut -d , -f 2 | tr -d ' ' >wanted
+    local cublas=$2/lib/libcublasLt.so
+    [[ -e $cublas ]] || cublas=$CUBLAS/lib/libcublasLt.so.12
+    nm -D --defined-only --without-symbol-versions "$cublas" "$2"/lib/lib{cudart,cufft,curand,cusparse}.so.*.*.* | awk '{ print $3 }' >exported
+    rows "$1" | grep -E '(RUNTIME|FFT|RAND|SPARSE|BLAS)$' | cut -d , -f 2 | tr -d ' ' >wanted
     (($(wc -l <wanted) > 35))
     is "$(grep -vxFf exported wanted)" ''
 }
@@ -64,11 +68,11 @@ check_exports() {
 }
 
 @test "the statuses that the worker knows have the numbers that real headers give them" {
-    awk -F '\t' '$NF ~ / in (driver_types|cufft|curand|cusparse)\.h$/ && $2 ~ /^[0-9]+$/ {
-        split($NF, source, " "); print "#include <" source[3] ">\nstatic_assert(" source[1] " == " $2 ");" }' \
+    awk -F '\t' '$NF ~ / in (driver_types|cublas_api|cufft|curand|cusparse)\.h$/ && $2 ~ /^[0-9]+$/ {
+        split($NF, source, " "); sub(/cublas_api/, "cublas_v2", source[3]); print "#include <" source[3] ">\nstatic_assert(" source[1] " == " $2 ");" }' \
         "$TESTS"/../core/facts/*statuses.tsv >statuses.cc
     (($(grep -c static_assert statuses.cc) > 12))
-    c++ -std=c++17 -fsyntax-only -I "$MID"/targets/*/include statuses.cc
+    c++ -std=c++17 -fsyntax-only -I "$MID"/targets/*/include -I "$CUBLAS/include" statuses.cc
 }
 
 @test "each release's libraries export what the worker asks of them" {

@@ -1,6 +1,7 @@
 // Compiles only if gpu/worker/abi.h agrees with the NVIDIA headers on the include path. abi.bats writes
 // rows.h, which holds the rows that the release should have.
 #define __CUDA_RUNTIME_H__ // keeps out the C++ overloads of the functions
+#include <cublasLt.h>
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <cufftXt.h>
@@ -38,6 +39,11 @@ constexpr bool same_call(Our (*)(Ours...), Their (*)(Theirs...)) {
 static_assert(offsetof(CuAbiUtilisation, gpu) == offsetof(nvmlUtilization_t, gpu));
 static_assert(offsetof(CuAbiMemory, total) == offsetof(nvmlMemory_t, total));
 static_assert(offsetof(CuAbiMemory, used) == offsetof(nvmlMemory_t, used));
+static_assert(offsetof(CuAbiPci, bus) == offsetof(nvmlPciInfo_t, busIdLegacy));
+static_assert(offsetof(CuAbiProcess, bytes) == offsetof(nvmlProcessInfo_t, usedGpuMemory));
+static_assert(offsetof(CuAbiLoad, time) == offsetof(nvmlProcessUtilizationSample_t, timeStamp));
+static_assert(offsetof(CuAbiLoad, percent) == offsetof(nvmlProcessUtilizationSample_t, smUtil));
+static_assert(offsetof(CuAbiHeuristic, algorithm) == offsetof(cublasLtMatmulHeuristicResult_t, algo));
 // The worker reads the driver's statuses by the runtime's names.
 static_assert(CUDA_ERROR_OUT_OF_MEMORY == (int)cudaErrorMemoryAllocation &&
               CUDA_ERROR_STUB_LIBRARY == (int)cudaErrorStubLibrary &&

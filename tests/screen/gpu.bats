@@ -11,13 +11,13 @@ setup() {
 }
 teardown() { close_terminal; }
 
-# [COLUMNS ROWS [VARIABLES]]. The GPU view is the last, so it is to the left of the first.
+# [COLUMNS ROWS [VARIABLES]].
 start() {
     open_terminal "${1:-80}" "${2:-24}"
     enter "${3-} cuenv; echo status=\$?"
     shows '1 Toolkits'
     hides 'Looking for'
-    press Left
+    press 6
 }
 
 count_is() { is "$(picture | grep -c "$1")" "$2"; }
@@ -33,7 +33,7 @@ all_run() { eventually count_is verified 3; }
     for text in '90.0% of copy' '96.0% of fill' '80.0% of copy' 'cuFFT 11.3.0' 'GB/s│' -5s '$ cuenv bench 12.6 --live'; do shows_now "$text"; done
     press 1
     eventually no_workers
-    press Left s
+    press 6 s
     eventually has_worker measure
     press q
     shows status=0
@@ -47,7 +47,7 @@ all_run() { eventually count_is verified 3; }
     shows 'rand normal xorwow double'
     shows 'spmm irregular double'
     all_run
-    shows '50.0% of copy'
+    shows 'no known bound'
     shows libcusparse.so.12
     local command
     command=$(picture | sed -n 's/^ \$ \(cuenv bench.*\) --live/\1/p')
@@ -89,7 +89,7 @@ all_run() { eventually count_is verified 3; }
     start
     press R
     shows 'Mark two or more'
-    press 1 Space Space Left R
+    press 1 Space Space 6 R
     shows '$ cuenv bench 12.6 12.1'
     eventually count_is 'wins .* -50%' 3
     eventually no_workers measure
@@ -102,9 +102,9 @@ all_run() { eventually count_is verified 3; }
     eventually count_is '.-50% on kept' 3
     press q
     shows status=0
-    enter 'FAKE_GPU_UTILISATION=80 FAKE_GPU_PROCESSES=1 cuenv'
+    enter 'FAKE_GPU_UTILISATION=80 FAKE_GPU_USERS=0:99:1:80 cuenv'
     shows 'Enter select'
-    press Left
+    press 6
     shows '80%'
     press s
     shows 'already 80% busy'
@@ -181,4 +181,48 @@ all_run() { eventually count_is verified 3; }
     hides crashed
     press i
     shows '90.0% of copy ✓'
+}
+
+@test "eight GPUs and their programs are in one overview at every size, with the odd one marked" {
+    make_process 10 $'train\e[2J --model large' "$CUENV_SYSROOT/usr/local/cuda-12.6/lib64/libcudart.so.12" /a/libcublas.so.11.11.3.6
+    start 80 24 'FAKE_GPU_COUNT=8 FAKE_GPU_THROTTLE=4,4,32,4 FAKE_GPU_USERS=7:10:900:75 FAKE_GPU_FALL=fall'
+    for size in 80x24 120x34 200x60; do
+        terminal resize-window -x "${size%x*}" -y "${size#*x}"
+        eventually count_is 'Fake GPU [A-H] .* 2.0/8 GiB' 8
+        eventually count_is 'Fake GPU C .* gpu-throttled' 1
+        eventually count_is '10 .* 7 .* 900 MiB .* 75% .* 11.8+12.6 !mixed' 1
+    done
+    shows 'cublas 11.11.3.6'
+    touch fall
+    eventually count_is 'Fake GPU H .* gpu-lost' 1
+    count_is '2.0/8 GiB' 7
+}
+
+@test "a lost GPU that keeps CUDA from starting costs only its own row" {
+    start 80 24 'FAKE_GPU_COUNT=3 FAKE_GPU_LOST=0,1,0 FAKE_GPU_FAULT=cuInit:999'
+    eventually count_is '1 .* gpu-lost' 1
+    count_is '2.0/8 GiB' 2
+}
+
+@test "a key checks every GPU, and leaving ends the check" {
+    start 120 34 'FAKE_GPU_COUNT=2 FAKE_GPU_WIDTH=16,4'
+    shows 'No program is using CUDA'
+    hides_now link-narrowed
+    press c
+    shows 'Unhealthy: GPU 1.'
+    shows '$ cuenv bench 12.6 --check'
+    press c r c 1
+    eventually no_workers
+}
+
+@test "without a GPU the view names none, and still lists the programs" {
+    rm "$CUENV_SYSROOT"/usr/lib/libcuda*
+    make_process 10 importer /a/libcudart.so.12.6.77
+    start
+    shows importer
+    shows 'No GPU'
+    hides_now 'GPU 0'
+    press s
+    shows 'No figures'
+    hides_now 'GPU 0'
 }

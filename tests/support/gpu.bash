@@ -14,16 +14,18 @@ place_fake() {
 make_fake_driver() {
     local lib=$CUENV_SYSROOT/usr/lib version=${1:-580.1}
     place_fake driver libcuda.so.1 "$lib/libcuda.so.$version" && ln -sf "libcuda.so.$version" "$lib/libcuda.so.1"
-    place_fake nvml libnvidia-ml.so.1 "$lib/libnvidia-ml.so.1"
+    # shellcheck disable=SC2016 # it is for the loader
+    place_fake nvml libnvidia-ml.so.1 "$lib/libnvidia-ml.so.1" '-Wl,-rpath,$ORIGIN'
 }
 
-# RELEASE [FLAG...]: /usr/local/cuda-RELEASE, with the flags given to its three libraries. Needs the driver.
+# RELEASE [FLAG...]: /usr/local/cuda-RELEASE, with the flags given to its four libraries. Needs the driver.
 make_fake_toolkit() {
     local root=$CUENV_SYSROOT/usr/local/cuda-$1
     place_fake cudart libcudart.so.12 "$root/lib64/libcudart.so.12"
     place_fake cufft libcufft.so.11 "$root/lib64/libcufft.so.11" "${@:2}"
     place_fake curand libcurand.so.10 "$root/lib64/libcurand.so.10" "${@:2}"
     place_fake cusparse libcusparse.so.12 "$root/lib64/libcusparse.so.12" "${@:2}"
+    place_fake cublas libcublasLt.so.12 "$root/lib64/libcublasLt.so.12" "${@:2}"
     echo "{\"cuda\": {\"version\": \"$1\"}}" >"$root/version.json"
 }
 
@@ -37,3 +39,12 @@ workers() {
 
 no_workers() { is "$(workers "$@")" ''; }
 has_worker() { [[ $(workers "$@") ]]; }
+
+# PID COMMAND [FILE...]: a process in the test's own /proc, which has those files mapped.
+make_process() {
+    local folder=$CUENV_SYSROOT/proc/$1 file
+    mkdir -p "$folder"
+    echo "$1 (a) b) S 1 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 777 4096000 100" >"$folder/stat"
+    printf '%s\0' "$2" >"$folder/cmdline"
+    for file in "${@:3}"; do echo "7f00-7f01 r-xp 00000000 08:01 1     $file"; done >"$folder/maps"
+}

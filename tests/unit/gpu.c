@@ -1,6 +1,6 @@
 #include "gpu/figure.h"
 #include "gpu/worker/matrix.h"
-#include "gpu/workload.h"
+#include "gpu/worker/precision.h"
 
 #include "tests/unit/check.h"
 
@@ -11,7 +11,7 @@ TEST(every_case_has_a_name_of_its_own_that_leads_back_to_it) {
     for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++)
         assert_true(cu_case_set_parse(&all, knob, "all", NULL));
     g_autoptr(GArray) cases = cu_case_set_cases(&all);
-    assert_int_equal(cases->len, 2 * (2 * 6 + 3 * 15 + 2 + 2));
+    assert_int_equal(cases->len, 2 * (2 * 6 + 3 * 15 + 2 + 2) + 5 + 3);
     CuCase parsed;
     for (guint i = 0; i < cases->len; i++) {
         assert_true(cu_case_parse(cu_case_name(g_array_index(cases, CuCase, i)).text, &parsed));
@@ -88,7 +88,30 @@ TEST(a_matrix_has_whole_slices_and_ascending_columns_within_its_budget) {
     }
 }
 
-RUN_TESTS(cmocka_unit_test(every_case_has_a_name_of_its_own_that_leads_back_to_it),
+TEST(narrow_numbers_have_their_standard_bits_and_lose_only_their_last_place) {
+    static const struct {
+        CuPrecision precision;
+        guint16 minus_three_quarters;
+        double last_place; /* of numbers just below 1 */
+    } formats[] = {{CU_PRECISION_FP16, 0xba00, 0x1p-11},
+                   {CU_PRECISION_BF16, 0xbf40, 0x1p-8},
+                   {CU_PRECISION_FP8, 0xb4, 0x1p-4}};
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        guint16 bits = 0;
+        cu_precision_store(formats[i].precision, &bits, 0, -0.75);
+        assert_int_equal(bits, formats[i].minus_three_quarters);
+        for (int round = 0; round < ROUNDS; round++) {
+            const double value = g_rand_double_range(random, -1, 1) / (1 << round % 20);
+            cu_precision_store(formats[i].precision, &bits, 0, value);
+            const double loaded = cu_precision_load(formats[i].precision, &bits, 0);
+            assert_true(ABS(loaded) <= ABS(value) && ABS(loaded - value) < formats[i].last_place);
+        }
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(narrow_numbers_have_their_standard_bits_and_lose_only_their_last_place),
+          cmocka_unit_test(every_case_has_a_name_of_its_own_that_leads_back_to_it),
           cmocka_unit_test(the_options_of_a_selection_give_that_selection),
           cmocka_unit_test(a_figure_is_the_median_and_ignores_an_outlier),
           cmocka_unit_test(a_verdict_is_symmetric_and_never_within_the_spreads),

@@ -31,6 +31,27 @@ CuLabel cu_spread_text(double percent) {
     return label;
 }
 
+CuLabel cu_figure_text(const CuResult *result, CuFigure figure) {
+    CuLabel label;
+    if (cu_case_is(result->which, CU_WORKLOAD_GEMM))
+        g_snprintf(label.text, sizeof label.text, "%s %s",
+                   cu_rate_text(figure.median * result->operations_per_byte).text,
+                   cu_case_facts(result->which)->unit);
+    else
+        g_snprintf(label.text, sizeof label.text, "%s GB/s", cu_rate_text(figure.median).text);
+    return label;
+}
+
+void cu_render_share(CuPage *page, const CuResult *result) {
+    if (cu_result_bound(result) <= 0) {
+        cu_page_add(page, CU_ROLE_DIM, "no known bound");
+        return;
+    }
+    cu_page_add(page, CU_ROLE_STRONG, "%5.1f%%", 100 * result->figure.median / cu_result_bound(result));
+    cu_page_add(page, CU_ROLE_PLAIN, " of %s",
+                cu_bound_name(result->bound, cu_case_facts(result->which)->ceiling).text);
+}
+
 static const char *or_unknown(const char *text) {
     return text ? text : "unknown";
 }
@@ -42,7 +63,7 @@ static bool has_room_for_rate(const CuPage *page) {
 void cu_render_run_heading(CuPage *page, const CuRun *run) {
     cu_page_line(page, CU_ROLE_HEADING, "%s on %s", run->title, run->gpu);
     cu_page_line(page, CU_ROLE_DIM, "%-*s %6s %7s  %s%s", CASE_WIDTH, "CASE", "GB/S", "SPREAD",
-                 has_room_for_rate(page) ? "    RATE           " : "", "OF THE CEILING");
+                 has_room_for_rate(page) ? "    RATE           " : "", "OF ITS BOUND");
 }
 
 CuRole cu_verdict_role(CuVerdict verdict) {
@@ -60,24 +81,27 @@ void cu_render_change(CuPage *page, const CuRun *run, const CuResult *result) {
         change.verdict == CU_VERDICT_SAME
             ? g_strdup("level with")
             : g_strdup_printf("%.1f%% %s than", ABS(change.percent), cu_verdict_name(change.verdict));
-    cu_page_line(page, cu_verdict_role(change.verdict), "%s the best kept: %s GB/s on %s, CUDA %s, driver %s",
-                 standing, cu_rate_text(result->best->figure.median).text, or_unknown(result->best->date),
+    cu_page_line(page, cu_verdict_role(change.verdict), "%s the best kept: %s on %s, CUDA %s, driver %s",
+                 standing, cu_figure_text(result, result->best->figure).text, or_unknown(result->best->date),
                  or_unknown(result->best->version), or_unknown(result->best->driver));
 }
 
 void cu_render_result_row(CuPage *page, const CuRun *run, const CuResult *result) {
     const CuWorkloadFacts *workload = cu_case_facts(result->which);
+    /* Its bytes say nothing of a matrix product. */
+    const bool is_product = cu_case_is(result->which, CU_WORKLOAD_GEMM);
     const CuLabel spread = cu_spread_text(result->figure.spread);
     CuDifference change;
     cu_page_add(page, CU_ROLE_PLAIN, "%-*s ", CASE_WIDTH, cu_case_name(result->which).text);
-    cu_page_add(page, CU_ROLE_STRONG, "%6s ", cu_rate_text(result->figure.median).text);
+    cu_page_add(page, CU_ROLE_STRONG, "%6s ", is_product ? "" : cu_rate_text(result->figure.median).text);
     cu_page_add(page, CU_ROLE_DIM, "%*s%s  ", MAX(7 - cu_text_width(spread.text), 0), "", spread.text);
-    if (has_room_for_rate(page))
-        cu_page_add(page, CU_ROLE_PLAIN, "%7s %-9s  ", cu_rate_text(cu_result_rate(result)).text,
-                    workload->unit);
-    cu_page_add(page, CU_ROLE_STRONG, "%5.1f%%", cu_result_percent_of_ceiling(result));
-    cu_page_add(page, CU_ROLE_PLAIN, " of %s ", cu_ceiling_name(workload->ceiling));
-    cu_page_add(page, CU_ROLE_GOOD, "%s", cu_sign(CU_SIGN_OK));
+    if (has_room_for_rate(page) || is_product)
+        cu_page_add(page, CU_ROLE_PLAIN, "%7s %-9s  ",
+                    workload->unit ? cu_rate_text(cu_result_rate(result)).text : "",
+                    workload->unit ? workload->unit : "");
+    if (has_room_for_rate(page) || !is_product)
+        cu_render_share(page, result);
+    cu_page_add(page, CU_ROLE_GOOD, " %s", cu_sign(CU_SIGN_OK));
     cu_page_end(page);
     if (!cu_result_change(run, result, &change) || change.verdict == CU_VERDICT_SAME)
         return;
@@ -150,16 +174,18 @@ void cu_render_run_details(CuPage *page, const CuContext *context, const CuRun *
 static void add_race_cell(CuTable *table, const CuRun *run, guint index, CuStanding standing) {
     const CuResult *result = cu_run_result(run, index);
     if (result->fault) {
-        cu_table_cell(table, CU_ROLE_BAD, "%s", cu_code_name(result->fault->code));
+        cu_table_cell(table, cu_result_is_skipped(result) ? CU_ROLE_DIM : CU_ROLE_BAD, "%s",
+                      cu_code_name(result->fault->code));
         return;
     }
     if (!cu_result_has_figure(result)) {
         cu_table_cell(table, CU_ROLE_DIM, "not yet");
         return;
     }
+    const CuLabel rate = cu_case_is(result->which, CU_WORKLOAD_GEMM) ? cu_figure_text(result, result->figure)
+                                                                     : cu_rate_text(result->figure.median);
     const CuDifference gap = cu_race_gap(run, standing.leader, index);
-    g_autofree char *figure = g_strjoin(" ", cu_rate_text(result->figure.median).text,
-                                        cu_spread_text(result->figure.spread).text, NULL);
+    g_autofree char *figure = g_strjoin(" ", rate.text, cu_spread_text(result->figure.spread).text, NULL);
     if (gap.verdict == CU_VERDICT_SLOWER)
         cu_table_cell(table, CU_ROLE_WARN, "%s %.0f%%", figure, gap.percent);
     else if (standing.decided)
@@ -215,7 +241,10 @@ void cu_render_kept(CuPage *page, const GPtrArray *kept) {
     CU_EACH (const CuKept *, each, kept) {
         const char *const texts[] = {each->case_name, each->version, each->driver, each->date,
                                      each->host,      each->gpu,     each->toolkit};
-        cu_table_cell(table, CU_ROLE_STRONG, "%s", cu_rate_text(each->figure.median).text);
+        if (each->tflop_per_s > 0)
+            cu_table_cell(table, CU_ROLE_STRONG, "%s TFLOP/s", cu_rate_text(each->tflop_per_s).text);
+        else
+            cu_table_cell(table, CU_ROLE_STRONG, "%s", cu_rate_text(each->figure.median).text);
         for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
             cu_table_cell(table, CU_ROLE_PLAIN, "%s", or_unknown(texts[i]));
     }

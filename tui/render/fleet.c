@@ -98,7 +98,7 @@ void cu_render_outliers(CuPage *page, const CuFleet *fleet) {
         cu_page_end(page);
     for (guint i = 0; i < fleet->outliers->len; i++) {
         const CuRate *outlier = &g_array_index(fleet->outliers, CuRate, i);
-        cu_page_line(page, CU_ROLE_WARN, "%s: %s runs at %.0f GB/s, and the median is %.0f", outlier->node,
-                     outlier->workload, outlier->rate, outlier->median);
+        cu_page_line(page, CU_ROLE_WARN, "%s: %s runs at %.0f %s, and the median is %.0f", outlier->node,
+                     outlier->workload, outlier->rate, cu_rate_kinds[outlier->kind].unit, outlier->median);
     }
 }

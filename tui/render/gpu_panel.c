@@ -16,11 +16,15 @@ enum {
 };
 
 static void add_share(CuPage *page, const CuResult *result, int gauge_width) {
-    const double percent = cu_result_percent_of_ceiling(result);
-    cu_render_gauge(page, MAX(gauge_width, 0), percent / 100,
-                    percent >= NEAR_CEILING_PERCENT ? CU_ROLE_GOOD : CU_ROLE_ACCENT);
-    cu_page_add(page, CU_ROLE_STRONG, " %5.1f%%", percent);
-    cu_page_add(page, CU_ROLE_PLAIN, " of %s", cu_ceiling_name(cu_case_facts(result->which)->ceiling));
+    const double bound = cu_result_bound(result);
+    if (bound > 0) {
+        const double share = result->figure.median / bound;
+        const int longer_name = result->bound.passes > 1 ? (int)(sizeof "2 copies" - sizeof "copy") : 0;
+        cu_render_gauge(page, MAX(gauge_width - longer_name, 0), MIN(share, 1),
+                        100 * share >= NEAR_CEILING_PERCENT ? CU_ROLE_GOOD : CU_ROLE_ACCENT);
+        cu_page_add(page, CU_ROLE_PLAIN, " ");
+    }
+    cu_render_share(page, result);
     cu_page_end(page);
 }
 

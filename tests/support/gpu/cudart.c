@@ -23,6 +23,7 @@ const char *cudaGetErrorString(int status) {
 }
 
 int cudaSetDevice(int device) {
+    fake_device = device;
     return device < 0 ? cudaErrorInvalidDevice : fake_status(__func__);
 }
 
@@ -64,6 +65,9 @@ int cudaMemcpy(void *target, const void *source, size_t bytes, int kind) {
 }
 
 int cudaMemcpyAsync(void *target, const void *source, size_t bytes, int kind, void *stream) {
+    /* A transfer, at a thirtieth of the rate. */
+    if (kind == cudaMemcpyDefault)
+        fake_spend((double)bytes, 1 / 30.0);
     return stream ? 1 : cudaMemcpy(target, source, fake_written(__func__, bytes), kind);
 }
 
@@ -86,4 +90,51 @@ int cudaEventRecord(void *event, void *stream) {
 int cudaEventElapsedTime(float *milliseconds, void *start, void *end) {
     *milliseconds = (float)(*(double *)end - *(double *)start);
     return 0;
+}
+
+int cudaMallocHost(void **memory, size_t bytes) {
+    *memory = calloc(1, bytes);
+    return 0;
+}
+
+int cudaFreeHost(void *memory) {
+    free(memory);
+    return 0;
+}
+
+int cudaDeviceCanAccessPeer(int *can, int device, int peer) {
+    *can = (int)fake_number("FAKE_GPU_PEER", 1);
+    return device == peer;
+}
+
+int cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+    return flags || peer == fake_device;
+}
+
+int cudaStreamCreate(void **stream) {
+    *stream = malloc(1);
+    return 0;
+}
+
+int cudaStreamDestroy(void *stream) {
+    free(stream);
+    return 0;
+}
+
+int cudaStreamBeginCapture(void *stream, int mode) {
+    return stream && mode == cudaStreamCaptureModeRelaxed ? fake_status(__func__) : 1;
+}
+
+int cudaStreamEndCapture(void *stream, void **graph) {
+    *graph = stream;
+    return 0;
+}
+
+int cudaGraphGetNodes(void *graph, void **nodes, size_t *count) {
+    *count = (size_t)fake_number("FAKE_GPU_PASSES", 1);
+    return !graph || nodes;
+}
+
+int cudaGraphDestroy(void *graph) {
+    return !graph;
 }

@@ -9,6 +9,7 @@ typedef struct {
     size_t batch;
     int type;
     int calls;
+    bool is_recorded;
 } Plan;
 
 static Plan plans[1024];
@@ -23,8 +24,13 @@ int cufftPlanMany(int *plan, int rank, int *sides, int *in, int in_stride, int i
                   int out_stride, int out_distance, int type, int batch) {
     FAKE_ENTER();
     *plan = plan_count++;
-    plans[*plan] = (Plan){(size_t)sides[0], (size_t)pow(sides[0], rank), (size_t)batch, type, 0};
+    plans[*plan] = (Plan){(size_t)sides[0], (size_t)pow(sides[0], rank), (size_t)batch, type, 0, false};
     return in || out || in_stride != 1 || out_stride != 1 || in_distance || out_distance;
+}
+
+int cufftSetStream(int plan, void *stream) {
+    plans[plan].is_recorded = stream != NULL;
+    return 0;
 }
 
 int cufftDestroy(int plan) {
@@ -99,13 +105,16 @@ static void execute(const Plan *plan, void *in, void *out, int sign, bool is_dou
 int cufftXtExec(int handle, void *in, void *out, int direction) {
     FAKE_ENTER();
     Plan *plan = &plans[handle];
+    if (plan->is_recorded)
+        return 0;
     const bool is_double = plan->type >= CUFFT_Z2Z;
     const bool is_real = plan->type != CUFFT_C2C && plan->type != CUFFT_Z2Z;
-    /* Later calls would only write the same again. */
-    if (plan->calls++ < (is_real ? 1 : 2))
+    /* Other calls would only write the same again. */
+    if (plan->calls++ < (is_real ? 1 : 2) || isnan(fake_load(out, 0, is_double)))
         execute(plan, in, out, direction, is_double, is_real);
     const size_t numbers =
         is_real ? plan->points + plan->points / plan->side * (plan->side + 2) : 4 * plan->points;
-    fake_spend((double)(numbers * plan->batch) * (is_double ? 8 : 4), SPEED * 0.9);
+    fake_spend((double)(numbers * plan->batch) * (is_double ? 8 : 4),
+               SPEED * 0.9 / fake_number("FAKE_GPU_PASSES", 1));
     return 0;
 }

@@ -6,6 +6,7 @@ typedef struct {
     int type;
     bool dynamic;
     uint64_t state;
+    bool has_stream;
 } Generator;
 
 int curandGetProperty(int property, int *value) {
@@ -16,12 +17,17 @@ int curandGetProperty(int property, int *value) {
 int curandCreateGenerator(void **generator, int type) {
     FAKE_ENTER();
     *generator = malloc(sizeof(Generator));
-    *(Generator *)*generator = (Generator){type, false, 1};
+    *(Generator *)*generator = (Generator){type, false, 1, false};
     return 0;
 }
 
 int curandDestroyGenerator(void *generator) {
     free(generator);
+    return 0;
+}
+
+int curandSetStream(void *generator, void *stream) {
+    ((Generator *)generator)->has_stream = stream != NULL;
     return 0;
 }
 
@@ -52,7 +58,8 @@ static int generate(Generator *generator, void *output, size_t count, bool is_do
         fake_store(output, i, is_double,
                    gain * (is_normal ? sqrt(-2 * log(uniform)) * cos(2 * M_PI * draw(generator)) : uniform));
     }
-    fake_spend((double)count * (is_double ? 8 : 4), SPEED * (generator->dynamic ? 1.2 : 0.4));
+    const double overlap = generator->has_stream ? fake_number("FAKE_GPU_OVERLAP", 0.9) : 1;
+    fake_spend((double)count * (is_double ? 8 : 4), SPEED * overlap * (generator->dynamic ? 1.2 : 0.4));
     return fake_status(name);
 }
 

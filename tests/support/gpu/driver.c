@@ -5,9 +5,17 @@
 #include <unistd.h>
 
 static double clock_ms;
+int fake_device;
 
 double fake_number(const char *variable, double usual) {
     const char *text = getenv(variable);
+    return text ? strtod(text, NULL) : usual;
+}
+
+double fake_number_of(const char *variable, int gpu, double usual) {
+    const char *text = getenv(variable);
+    for (; text && gpu > 0 && strchr(text, ','); gpu--)
+        text = strchr(text, ',') + 1;
     return text ? strtod(text, NULL) : usual;
 }
 
@@ -35,7 +43,7 @@ int fake_status(const char *function) {
 
 /* Slow, so that one launch fills a sample and the CPU has little to do. */
 void fake_spend(double bytes, double share_of_rate) {
-    clock_ms += bytes / (0.1e6 * fake_number("FAKE_GPU_RATE", 1) * share_of_rate);
+    clock_ms += bytes / (0.1e6 * fake_number_of("FAKE_GPU_RATE", fake_device, 1) * share_of_rate);
 }
 
 double fake_milliseconds(void) {
@@ -60,12 +68,13 @@ int cuDeviceGetCount(int *count) {
 
 int cuDeviceGet(int *device, int index) {
     *device = index;
-    return 0;
+    return fake_number_of("FAKE_GPU_LOST", index, 0) ? NVML_ERROR_UNKNOWN : 0;
 }
 
 int cuDeviceGetName(char *name, int size, int device) {
     const char *given = getenv("FAKE_GPU_NAME");
-    snprintf(name, (size_t)size, "%s %c", given ? given : "Fake GPU", 'A' + device);
+    snprintf(name, (size_t)size, "%s %c", given ? given : "Fake GPU",
+             getenv("FAKE_GPU_ALIKE") ? 'A' : 'A' + device);
     return 0;
 }
 

@@ -17,6 +17,9 @@ CU_ABI_FUNCTIONS(FAKE_PROTOTYPE)
 
 /* These live in the fake driver, which the others link to. */
 double fake_number(const char *variable, double usual);
+/* The same for one GPU: the variable may have a number for each, with commas between. */
+double fake_number_of(const char *variable, int gpu, double usual);
+extern int fake_device;
 bool fake_has_fault(const char *function, const char *what);
 int fake_status(const char *function);
 void fake_spend(double bytes, double share_of_rate);

@@ -5,8 +5,14 @@
 #include "core/toolkit/spec.h"
 #include "tui/render/bench.h"
 
+#include <poll.h>
+
 /* For this long after our own load, NVML may still report it. */
-enum { OWN_LOAD_MICROSECONDS = 2 * G_USEC_PER_SEC };
+enum {
+    OWN_LOAD_MICROSECONDS = 2 * G_USEC_PER_SEC,
+    SCAN_MICROSECONDS = 2 * G_USEC_PER_SEC,
+    STEP_MARGIN_MS = 200
+};
 
 const CuToolkit *cu_panel_toolkit(const CuPanel *panel) {
     const CuMachine *machine = panel->app->machine;
@@ -20,6 +26,10 @@ bool cu_panel_has_load(const CuPanel *panel) {
 
 bool cu_panel_is_working(const CuPanel *panel) {
     return cu_panel_has_load(panel) && !panel->bench->paused;
+}
+
+bool cu_panel_is_checking(const CuPanel *panel) {
+    return panel->survey && cu_survey_is_running(panel->survey);
 }
 
 static bool is_live(const CuPanel *panel) {
@@ -36,8 +46,11 @@ static void watch_workers(CuPanel *panel) {
     /* Under load the readings are taken along with the figures, which saves a repaint for each. */
     if (!panel->monitor->fault && !is_working)
         cu_app_watch(panel->app, cu_worker_fd(&panel->monitor->worker), step, panel);
-    if (!panel->monitor->fault || is_working)
-        cu_app_after(panel->app, CU_WORKER_STEP_MS, step, panel);
+    g_autoptr(GArray) checkers = panel->survey ? cu_survey_descriptors(panel->survey) : NULL;
+    for (guint i = 0; checkers && i < checkers->len; i++)
+        cu_app_watch(panel->app, g_array_index(checkers, struct pollfd, i).fd, step, panel);
+    /* A little longer than the readings take, so that an idle view wakes only for them. */
+    cu_app_after(panel->app, CU_WORKER_STEP_MS + STEP_MARGIN_MS, step, panel);
 }
 
 static void step_bench(CuApp *app, CuBench *bench) {
@@ -47,6 +60,32 @@ static void step_bench(CuApp *app, CuBench *bench) {
         cu_app_say(app, CU_ROLE_WARN, NULL, CU_KEEP_WARNING, bench->keep_problem);
 }
 
+static void count_programs(CuPanel *panel) {
+    const gint64 now = g_get_monotonic_time();
+    if (panel->page != CU_PANEL_PROGRAMS)
+        return;
+    if (now - panel->last_scan >= SCAN_MICROSECONDS) {
+        panel->last_scan = now;
+        cu_census_scan(panel->census);
+    }
+    cu_census_join(panel->census, panel->app->machine->driver, panel->monitor);
+}
+
+static void show_page(CuPanel *panel, CuPanelPage page) {
+    panel->page = page;
+    panel->app->pane->browser.scroll = 0;
+    count_programs(panel);
+}
+
+/* A check that was cut short has no verdict. */
+static void drop_check(CuPanel *panel) {
+    if (!cu_panel_is_checking(panel))
+        return;
+    g_clear_pointer(&panel->survey, cu_survey_free);
+    if (panel->page == CU_PANEL_HEALTH)
+        panel->page = CU_PANEL_PROGRAMS;
+}
+
 static void step(CuApp *app, void *data) {
     CuPanel *panel = data;
     const gint64 now = g_get_monotonic_time();
@@ -54,7 +93,12 @@ static void step(CuApp *app, void *data) {
         panel->last_load = now;
         step_bench(app, panel->bench);
     }
+    if (cu_panel_is_checking(panel)) {
+        panel->last_load = now;
+        cu_survey_step(panel->survey);
+    }
     cu_monitor_step(panel->monitor);
+    count_programs(panel);
     cu_trace_add(&panel->utilisation, now,
                  cu_monitor_reading(panel->monitor, panel->gpu).values[CU_METRIC_UTILISATION]);
     watch_workers(panel);
@@ -116,9 +160,10 @@ static void start(CuPanel *panel, bool live) {
         cu_monitor_free(panel->monitor);
         panel->monitor = cu_monitor_start(panel->app->context, panel->app->machine->driver);
     }
+    drop_check(panel);
     g_clear_pointer(&panel->bench, cu_bench_free);
     panel->bench = cu_bench_start(panel->app->context, panel->app->machine->driver, toolkits, &request);
-    panel->app->pane->browser.scroll = 0;
+    show_page(panel, CU_PANEL_FIGURES);
     watch_workers(panel);
     say_command(panel, live, warning->str);
 }
@@ -145,7 +190,28 @@ static void race(CuApp *app G_GNUC_UNUSED, void *state) {
     start(state, false);
 }
 
+static void check_health(CuApp *app, void *state) {
+    CuPanel *panel = state;
+    const CuBenchRequest request = {.case_set = cu_case_set_of_check(), .keeps = true, .asks_busy = true};
+    g_autofree char *spec = cu_inventory_spec(app->machine->inventory, cu_panel_toolkit(panel));
+    g_autofree char *command = g_strdup_printf("cuenv bench %s --check", spec);
+    g_clear_pointer(&panel->survey, cu_survey_free);
+    panel->survey =
+        cu_survey_start(app->context, app->machine->driver, cu_panel_toolkit(panel), request, true, 0);
+    show_page(panel, CU_PANEL_HEALTH);
+    watch_workers(panel);
+    cu_app_say(app, CU_ROLE_PLAIN, command, "%s", "");
+}
+
+static void toggle_programs(CuApp *app, void *state) {
+    CuPanel *panel = state;
+    show_page(panel, panel->page == CU_PANEL_PROGRAMS ? CU_PANEL_FIGURES : CU_PANEL_PROGRAMS);
+    if (panel->page == CU_PANEL_PROGRAMS)
+        cu_app_say(app, CU_ROLE_PLAIN, "cuenv ps", "%s", "");
+}
+
 static void take_case_set(CuPanel *panel) {
+    show_page(panel, CU_PANEL_FIGURES);
     if (is_live(panel))
         cu_bench_set_cases(panel->bench, &panel->case_set);
     say_command(panel, !panel->bench || panel->bench->request.live, "");
@@ -200,16 +266,22 @@ static void next_gpu(CuApp *app G_GNUC_UNUSED, void *state) {
     move_load(panel);
 }
 
-static void toggle_details(CuApp *app, void *state) {
+static void toggle_details(CuApp *app G_GNUC_UNUSED, void *state) {
     CuPanel *panel = state;
     panel->shows_details = !panel->shows_details;
-    app->pane->browser.scroll = 0;
+    show_page(panel, CU_PANEL_FIGURES);
 }
 
 static const char *why_no_start(CuApp *app G_GNUC_UNUSED, void *state) {
     if (cu_panel_has_load(state) || cu_panel_toolkit(state))
         return NULL;
     return "There is no toolkit to measure. Install one, or choose one with t.";
+}
+
+static const char *why_no_check(CuApp *app, void *state) {
+    if (cu_panel_has_load(state) || cu_panel_is_checking(state))
+        return "A load is running, and would spoil the check.";
+    return why_no_start(app, state);
 }
 
 static const char *why_no_pause(CuApp *app G_GNUC_UNUSED, void *state) {
@@ -234,6 +306,8 @@ static const char *why_no_gpu(CuApp *app G_GNUC_UNUSED, void *state) {
 static const CuAction actions[] = {
     {'s', "start/stop", "Start the live load, or stop any load. Leaving this view stops it too.",
      start_or_stop, why_no_start},
+    {'c', "check", "Measure every GPU for a few seconds, and judge its health.", check_health, why_no_check},
+    {'o', "programs", "Show the programs that use CUDA, or the charts.", toggle_programs, NULL},
     {' ', "pause", "Pause the load, or go on. The buffers stay on the GPU.", pause_or_resume, why_no_pause},
     {'+', "size", "A larger FFT, and then the 2D and the 3D one.", larger, NULL},
     {'-', NULL, "A smaller FFT.", smaller, NULL},
@@ -257,6 +331,9 @@ static void enter(CuApp *app, void *state) {
         panel->case_set = cu_case_set_default();
     panel->app = app;
     panel->monitor = cu_monitor_start(app->context, app->machine->driver);
+    panel->census = cu_census_new(app->context);
+    panel->last_scan = 0;
+    count_programs(panel);
     watch_workers(panel);
 }
 
@@ -265,12 +342,24 @@ static void leave(CuApp *app, void *state) {
     cu_app_unwatch(app, step, panel);
     if (panel->bench)
         cu_bench_stop(panel->bench);
+    drop_check(panel);
+    g_clear_pointer(&panel->census, cu_census_free);
     g_clear_pointer(&panel->monitor, cu_monitor_free);
+}
+
+/* A check borrows the machine's driver and toolkit. */
+static void forget(CuApp *app G_GNUC_UNUSED, void *state) {
+    CuPanel *panel = state;
+    if (!cu_panel_is_checking(panel))
+        return;
+    drop_check(panel);
+    watch_workers(panel);
 }
 
 static void close_panel(CuApp *app G_GNUC_UNUSED, void *state) {
     CuPanel *panel = state;
     g_clear_pointer(&panel->bench, cu_bench_free);
+    g_clear_pointer(&panel->survey, cu_survey_free);
     g_free(panel->toolkit);
     cu_workers_wait();
 }
@@ -282,5 +371,6 @@ const CuView cu_view_gpu = {
     .draw = cu_panel_draw,
     .enter = enter,
     .leave = leave,
+    .forget = forget,
     .close = close_panel,
 };

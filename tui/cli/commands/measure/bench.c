@@ -17,6 +17,10 @@ static void note_interruption(int number G_GNUC_UNUSED) {
     interrupted = true;
 }
 
+static void catch_interruption(void) {
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interruption, .sa_flags = SA_RESTART}, NULL);
+}
+
 static bool read_number(const CuCall *call, const char *name, guint64 least, guint64 most, guint64 *number,
                         GError **error) {
     const char *text = cu_call_option(call, name);
@@ -26,7 +30,7 @@ static bool read_number(const CuCall *call, const char *name, guint64 least, gui
 }
 
 static bool read_case_set(const CuCall *call, CuCaseSet *case_set, GError **error) {
-    *case_set = cu_case_set_default();
+    *case_set = cu_call_has(call, "check") ? cu_case_set_of_check() : cu_case_set_default();
     /* The workloads come first, so it is known by then which other knobs they have. */
     for (CuKnob knob = 0; knob < CU_KNOB_COUNT; knob++) {
         const char *names = cu_call_option(call, cu_knob_name(knob));
@@ -37,6 +41,26 @@ static bool read_case_set(const CuCall *call, CuCaseSet *case_set, GError **erro
         if (names && !cu_case_set_parse(case_set, knob, names, error))
             return false;
     }
+    return true;
+}
+
+/* A check takes every GPU unless one is named. */
+static bool wants_all_gpus(const CuCall *call) {
+    const char *gpu = cu_call_option(call, "gpu");
+    return gpu ? g_str_equal(gpu, "all") : cu_call_has(call, "check");
+}
+
+static bool wants_survey(const CuCall *call) {
+    return cu_call_has(call, "check") || wants_all_gpus(call);
+}
+
+static bool check_survey(const CuCall *call, GError **error) {
+    if (call->arguments->len > 1)
+        return cu_fail(error, "--check and --gpu all measure one toolkit: name no more");
+    if (cu_call_has(call, "live") || (cu_call_has(call, "seconds") && !cu_call_has(call, "check")))
+        return cu_fail(
+            error,
+            "a stream measures one GPU and gives no verdict. For a burn-in: cuenv bench --check --seconds N");
     return true;
 }
 
@@ -52,7 +76,9 @@ static bool read_request(const CuCall *call, CuBenchRequest *request, guint64 *s
     guint64 gpu = 0;
     if (cu_call_has(call, "json") && cu_call_has(call, "csv"))
         return cu_fail(error, "give --json or --csv, not both");
-    if (!read_number(call, "gpu", 0, MOST_GPUS, &gpu, error) ||
+    if (wants_survey(call) && !check_survey(call, error))
+        return false;
+    if ((!wants_all_gpus(call) && !read_number(call, "gpu", 0, MOST_GPUS, &gpu, error)) ||
         !read_number(call, "seconds", 1, MOST_SECONDS, seconds, error))
         return false;
     *request = (CuBenchRequest){.gpu = (guint)gpu,
@@ -61,6 +87,15 @@ static bool read_request(const CuCall *call, CuBenchRequest *request, guint64 *s
                                 .asks_busy = true};
     return read_case_set(call, &request->case_set, error) &&
            (!request->live || check_live(call, &request->case_set, error));
+}
+
+static GPtrArray *resolve_for_check(CuCall *call, GError **error) {
+    CuToolkit *toolkit = cu_call_resolve(call, "auto", error);
+    if (!toolkit)
+        return NULL;
+    GPtrArray *toolkits = g_ptr_array_new();
+    g_ptr_array_add(toolkits, toolkit);
+    return toolkits;
 }
 
 static GPtrArray *read_toolkits(CuCall *call, GError **error) {
@@ -75,6 +110,9 @@ static GPtrArray *read_toolkits(CuCall *call, GError **error) {
     if (toolkits->len)
         return g_steal_pointer(&toolkits);
     CuToolkit *active = cu_inventory_active(cu_call_inventory(call));
+    /* A check is about the machine, so any toolkit will do. */
+    if (!active && cu_call_has(call, "check"))
+        return resolve_for_check(call, error);
     if (!active) {
         cu_error_set(error,
                      "no toolkit is active in this shell. Name one from `cuenv list`, or: cuenv bench auto");
@@ -110,7 +148,7 @@ static CuExit measure(const CuCall *call, const GPtrArray *toolkits, CuBenchRequ
         .call = call, .gpu = request.gpu, .monitor = monitor, .start = g_get_monotonic_time()};
     /* Ctrl-C is the usual end of a stream, which then still names its libraries. */
     if (request.live)
-        sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interruption, .sa_flags = SA_RESTART}, NULL);
+        catch_interruption();
     request.listener = cu_bench_report_result;
     request.data = &report;
     g_autoptr(CuBench) bench = cu_bench_start(call->context, driver, toolkits, &request);
@@ -127,6 +165,34 @@ static CuExit measure(const CuCall *call, const GPtrArray *toolkits, CuBenchRequ
     return cu_bench_has_fault(bench) ? CU_EXIT_FAILED : CU_EXIT_DONE;
 }
 
+static CuExit survey_status(const CuCall *call, const CuSurvey *survey) {
+    static const CuExit statuses[] = {[CU_HEALTH_GOOD] = CU_EXIT_DONE,
+                                      [CU_HEALTH_BAD] = CU_EXIT_FOUND,
+                                      [CU_HEALTH_UNKNOWN] = CU_EXIT_FAILED};
+    if (cu_call_has(call, "check"))
+        return statuses[cu_survey_health(survey)];
+    CU_EACH (const CuBench *, bench, survey->benches)
+        if (cu_bench_has_fault(bench))
+            return CU_EXIT_FAILED;
+    return survey->monitor ? CU_EXIT_FAILED : CU_EXIT_DONE;
+}
+
+static CuExit survey_gpus(const CuCall *call, const CuToolkit *toolkit, CuBenchRequest request,
+                          guint64 seconds) {
+    g_autoptr(CuDriver) driver = cu_driver_load(call->context);
+    if (request.live) {
+        cu_say("burning in for %u s; Ctrl-C ends it early, with the verdict so far", (guint)seconds);
+        catch_interruption();
+    }
+    g_autoptr(CuSurvey) survey = cu_survey_start(call->context, driver, toolkit, request,
+                                                 wants_all_gpus(call), request.live ? seconds : 0);
+    while (cu_survey_is_running(survey) && !interrupted)
+        cu_survey_wait(survey);
+    cu_survey_stop(survey);
+    cu_bench_report_survey(call, survey);
+    return survey_status(call, survey);
+}
+
 static CuExit run(CuCall *call, GError **error) {
     if (cu_call_has(call, "kept"))
         return list_kept(call, error);
@@ -134,7 +200,10 @@ static CuExit run(CuCall *call, GError **error) {
     guint64 seconds = MOST_SECONDS;
     g_autoptr(GPtrArray) toolkits =
         read_request(call, &request, &seconds, error) ? read_toolkits(call, error) : NULL;
-    const CuExit status = toolkits ? measure(call, toolkits, request, seconds) : CU_EXIT_FAILED;
+    if (!toolkits)
+        return CU_EXIT_FAILED;
+    const CuExit status = wants_survey(call) ? survey_gpus(call, toolkits->pdata[0], request, seconds)
+                                             : measure(call, toolkits, request, seconds);
     cu_workers_wait();
     return status;
 }
@@ -142,24 +211,27 @@ static CuExit run(CuCall *call, GError **error) {
 const CuCommand cu_command_bench = {
     .name = "bench",
     .arguments = "[SPEC...]",
-    .summary = "Measure cuFFT, cuRAND and cuSPARSE against the GPU's ceiling, or race toolkits",
+    .summary = "Measure the GPUs with a toolkit's libraries, check their health, or race toolkits",
     .example = "cuenv bench 12.6 13 --workload fft --size 1024,65536",
     .most = CU_ANY_NUMBER,
     .options =
         (const CuOption[]){
             {"workload", CU_WORKLOADS CU_LIST,
-             "all but spmm by default; this and the next six take a list, or all"},
-            {"precision", CU_PRECISIONS CU_LIST, "of every workload"},
+             "rand, fft and spmv by default; this and the next eight take a list, or all"},
+            {"precision", CU_PRECISIONS CU_LIST, "of the first four workloads"},
             {"transform", CU_TRANSFORMS CU_LIST, "the FFT's kind"},
             {"size", "N" CU_LIST,
              "the FFT's: 4096, another power of two from 256 to 1048576, 1024x1024 or 128x128x128"},
             {"distribution", CU_DISTRIBUTIONS CU_LIST, "of the random numbers"},
             {"generator", "NAME" CU_LIST, CU_GENERATORS},
             {"matrix", CU_MATRICES CU_LIST, "the sparse matrix"},
+            {"type", CU_TYPES CU_LIST, "of the matrix product; all by default"},
+            {"direction", CU_DIRECTIONS CU_LIST, "of the transfer; all by default"},
             {"all", NULL, "take every choice of those options that are not given"},
-            {"gpu", "N", "the GPU, as CUDA numbers them from 0"},
+            {"gpu", "N", "the GPU, as CUDA numbers them from 0, or all at once"},
+            {"check", NULL, "judge the health of every GPU, and exit with 1 for a finding"},
             {"live", NULL, "go on, with new figures over five times a second, until interrupted"},
-            {"seconds", "N", "the same for N seconds"},
+            {"seconds", "N", "the same for N seconds; with --check, a burn-in"},
             {"no-keep", NULL, "neither keep the results nor compare them with kept ones"},
             {"kept", NULL, "list the kept results, and measure nothing"},
             {"csv", NULL, "print CSV"},

@@ -5,6 +5,7 @@
 #include "tui/render/bench.h"
 #include "tui/render/bench_json.h"
 #include "tui/render/findings.h"
+#include "tui/render/health.h"
 
 #include <string.h>
 
@@ -32,6 +33,9 @@ static const char *const live_columns[] = {
     "seconds",     "gpu/name",         "gpu/utilisation_percent", "gpu/memory_used_mib", "gpu/temperature_c",
     "gpu/power_w", "gpu/sm_clock_mhz", "gpu/memory_clock_mhz",    "gpu/throttle_mask",   NULL};
 
+/* After both, so that the earlier columns keep their places. */
+static const char *const last_columns[] = {"tflop_per_s", "bound", "percent_of_bound", "gpu_index", NULL};
+
 static const json_t *look_up(const json_t *object, const char *path) {
     const char *slash = strchr(path, '/');
     g_autofree char *key = g_strndup(path, strcspn(path, "/"));
@@ -52,7 +56,9 @@ static char *csv_field(const json_t *value) {
 
 /* With ROW NULL, the titles. */
 static void print_csv(const CuBenchReport *report, const json_t *row) {
-    const char *const *const lists[] = {columns, report->monitor ? live_columns : NULL, NULL};
+    static const char *const no_columns[] = {NULL};
+    const char *const *const lists[] = {columns, report->monitor ? live_columns : no_columns, last_columns,
+                                        NULL};
     g_autoptr(GPtrArray) fields = cu_strings_new();
     for (const char *const *const *list = lists; *list; list++)
         for (const char *const *path = *list; *path; path++)
@@ -106,6 +112,10 @@ void cu_bench_report_result(const CuRun *run, const CuResult *result, void *data
         say_fault(report, run->toolkit, run->fault);
         return;
     }
+    if (cu_result_is_skipped(result)) {
+        cu_say("%s is skipped: %s", cu_case_name(result->which).text, result->fault->summary);
+        return;
+    }
     if (result->fault && !run->fault)
         say_fault(report, cu_case_name(result->which).text, result->fault);
     if (!result->fault && run->busy && !report->shown)
@@ -144,4 +154,27 @@ void cu_bench_report_end(const CuBenchReport *report, const CuBench *bench) {
     else if (cu_call_has(report->call, "json") && !report->monitor)
         cu_output_json(cu_render_bench_json(bench));
     fflush(stdout);
+}
+
+void cu_bench_report_survey(const CuCall *call, const CuSurvey *survey) {
+    CU_EACH (const CuBench *, bench, survey->benches)
+        if (bench->keep_problem)
+            cu_say(CU_KEEP_WARNING, bench->keep_problem);
+    if (cu_call_has(call, "json")) {
+        cu_output_json(cu_render_survey_json(survey));
+        return;
+    }
+    if (cu_call_has(call, "csv")) {
+        g_autoptr(GPtrArray) runs = cu_survey_runs(survey);
+        CuBenchReport report = {.call = call};
+        CU_EACH (const CuRun *, run, runs)
+            CU_EACH (const CuResult *, result, run->results)
+                cu_bench_report_result(run, result, &report);
+        return;
+    }
+    g_autoptr(CuPage) page = cu_output_page();
+    cu_render_survey(page, survey);
+    cu_page_gap(page);
+    cu_render_verdict(page, survey);
+    cu_output_print(call, page);
 }

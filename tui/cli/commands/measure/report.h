@@ -1,8 +1,7 @@
 /* Prints a bench's results as they come, in the form that the call asks for. */
 #pragma once
 
-#include "gpu/bench.h"
-#include "gpu/monitor.h"
+#include "gpu/survey.h"
 #include "tui/cli/command.h"
 
 typedef struct {
@@ -17,3 +16,5 @@ typedef struct {
 /* A bench's listener, with a CuBenchReport as its data. */
 void cu_bench_report_result(const CuRun *run, const CuResult *result, void *data);
 void cu_bench_report_end(const CuBenchReport *report, const CuBench *bench);
+/* All of a survey that is over. */
+void cu_bench_report_survey(const CuCall *call, const CuSurvey *survey);
