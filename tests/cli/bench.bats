@@ -65,7 +65,7 @@ fails_with() {
     local fault
     for fault in rand/curandGenerate:{wrong,skip,short} fft/cufft{Forward,Inverse}:wrong fft/cufftXtExec:{skip,short} \
         spmv/cusparseSpMV:{wrong,skip,short} spmm/cusparseSpMM:{wrong,short} fft/cudaMemcpyAsync:skip gemm/cublasLtMatmul:{wrong,skip,short} transfer/cudaMemcpyAsync:skip; do
-        FAKE_GPU_FAULT=${fault#*/} run -2 --separate-stderr cuenv bench --workload "${fault%/*}" --json
+        FAKE_GPU_COUNT=2 FAKE_GPU_FAULT=${fault#*/} run -2 --separate-stderr cuenv bench --workload "${fault%/*}" --json
         is "$fault $(field '.results | map([.gb_per_s, .verified, .fault.code]) | unique[][]')" "$fault null false wrong-result"
     done
     [[ ! -e $(kept_file) ]]
