@@ -1,7 +1,6 @@
 #!/usr/bin/env bats
 # `cuenv ps` on real processes that have loaded real toolkits and wheels. No GPU is needed.
 load ../support/common
-load ../support/terminal
 
 setup() {
     isolate
@@ -15,7 +14,7 @@ teardown() { [[ -z ${PROGRAM-} ]] || kill "$PROGRAM"; }
 start() {
     "$1" -c "import ctypes, sys, time; $2; print(flush=True); time.sleep(120)" "${@:3}" >ready 3>&- &
     PROGRAM=$!
-    eventually test -s ready
+    until [[ -s ready ]]; do kill -0 "$PROGRAM" && sleep 0.1 || return; done
 }
 
 load_files() { start python3 '[ctypes.CDLL(path) for path in sys.argv[1:]]' "$@"; }
