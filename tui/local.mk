@@ -66,11 +66,13 @@ libexec_cuenv_cuenv_screen_SOURCES = \
     tui/screen/keyboard.c \
     tui/screen/keyboard.h \
     tui/screen/main.c \
+    tui/screen/matrix_job.c \
+    tui/screen/matrix_job.h \
     tui/screen/preview.c \
     tui/screen/preview.h \
-    tui/screen/query.c \
-    tui/screen/query.h \
-    tui/screen/query_answer.c \
+    tui/screen/inquiry.c \
+    tui/screen/inquiry.h \
+    tui/screen/inquiry_answer.c \
     tui/screen/top_line.c \
     tui/screen/top_line.h \
     tui/screen/view.h \
@@ -78,5 +80,9 @@ libexec_cuenv_cuenv_screen_SOURCES = \
     tui/screen/views/compare.c \
     tui/screen/views/fix.c \
     tui/screen/views/fix.h \
+    tui/screen/views/matrix.c \
+    tui/screen/views/matrix.h \
+    tui/screen/views/matrix_draw.c \
+    tui/screen/views/python.c \
     tui/screen/views/toolkits.c \
     tui/screen/views/which.c

@@ -18,10 +18,19 @@ static GPtrArray *load_rows(const GPtrArray *toolkits, bool differences_only) {
     return rows;
 }
 
+/* Wheels go by the name of their environment, or of its project if that is only ".venv". */
+static char *folder_name(const CuToolkit *toolkit) {
+    if (!toolkit->site_packages)
+        return g_path_get_basename(toolkit->root);
+    g_autofree char *prefix = g_canonicalize_filename("../../..", toolkit->site_packages);
+    g_autofree char *project = g_path_get_dirname(prefix);
+    return g_path_get_basename(g_str_equal(cu_path_name(prefix), ".venv") ? project : prefix);
+}
+
 /* Enough to tell apart two installs of one release. */
 static char *short_name(const CuToolkit *toolkit) {
-    g_autofree char *name =
-        cu_text_printable(toolkit->origin == CU_ORIGIN_PIP ? "" : cu_path_name(toolkit->root));
+    g_autofree char *folder = folder_name(toolkit);
+    g_autofree char *name = cu_text_printable(folder);
     if (*name && cu_text_width(name) <= LONGEST_NAME)
         return g_steal_pointer(&name);
     const char *digits_of_id = strrchr(toolkit->id, '-') + 1;

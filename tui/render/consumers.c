@@ -42,22 +42,24 @@ static const char *fixed_note(const CuConsumer *consumer) {
     return consumer->fixed ? "; no selection can change this" : "";
 }
 
-void cu_render_consumer_list(CuPage *page, const GPtrArray *consumers, bool with_reasons) {
+void cu_render_consumer_list(CuPage *page, const GPtrArray *consumers, bool in_full) {
     g_autoptr(CuTable) table = cu_table_new();
     cu_table_column(table, CU_COLUMN_FIXED, "  TOOL");
     cu_table_column(table, CU_COLUMN_FIXED, "CUDA");
-    cu_table_column(table, CU_COLUMN_FIXED, "ID");
-    cu_table_column(table, with_reasons ? CU_COLUMN_PROSE : CU_COLUMN_FIXED, "BECAUSE OF");
+    if (in_full)
+        cu_table_column(table, CU_COLUMN_FIXED, "ID");
+    cu_table_column(table, CU_COLUMN_PROSE, "BECAUSE OF");
     CU_EACH (const CuConsumer *, consumer, consumers) {
         const CuToolkit *toolkit = consumer->toolkit;
         const CuRole role = consumer->disagrees ? CU_ROLE_WARN : CU_ROLE_STRONG;
         cu_table_cell(table, role, "%s %s", consumer->disagrees ? cu_sign(CU_SIGN_DIFFERS) : " ",
                       consumer->title);
         cu_table_cell(table, role, "%s", toolkit ? cu_version_text(toolkit->version).text : "-");
-        cu_table_cell(table, CU_ROLE_PLAIN, "%s", toolkit ? toolkit->id : "-");
+        if (in_full)
+            cu_table_cell(table, CU_ROLE_PLAIN, "%s", toolkit ? toolkit->id : "-");
         g_autofree char *reason = describe_reason(consumer);
         cu_table_cell(table, consumer->path ? CU_ROLE_PLAIN : CU_ROLE_DIM, "%s%s", reason,
-                      with_reasons ? fixed_note(consumer) : "");
+                      in_full ? fixed_note(consumer) : "");
     }
     cu_page_table(page, table);
 }
@@ -107,8 +109,10 @@ void cu_render_agreement(CuPage *page, const GPtrArray *consumers, const GPtrArr
                        "A build here would take these from another release: %s. See `cuenv compare --shell`.",
                        mixed);
     cu_page_gap(page);
-    CU_EACH (const char *, warning, warnings)
-        cu_page_line(page, CU_ROLE_WARN, "%s %s", cu_sign(CU_SIGN_DIFFERS), warning);
+    CU_EACH (const char *, warning, warnings) {
+        cu_page_add(page, CU_ROLE_WARN, "%s ", cu_sign(CU_SIGN_DIFFERS));
+        cu_page_line(page, CU_ROLE_WARN, "%s", warning);
+    }
     if (any_toolkit && !warnings->len)
         cu_page_line(page, CU_ROLE_GOOD, "%s They agree.", cu_sign(CU_SIGN_OK));
     cu_page_line(page, CU_ROLE_DIM, "CMake's answer assumes that a project enables C++ before CUDA.");

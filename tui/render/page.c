@@ -51,7 +51,7 @@ CuPage *cu_page_new(int width) {
     return page;
 }
 
-CuPage *cu_page_new_list(int width) {
+CuPage *cu_page_new_uncut(int width) {
     CuPage *page = cu_page_new(width);
     page->rows = g_array_new(FALSE, FALSE, sizeof(guint));
     return page;

@@ -38,12 +38,12 @@ typedef struct {
     int width;        /* in columns; 0 for no limit */
     GPtrArray *lines; /* each a GPtrArray of CuSpan */
     int column;       /* where the open line has got to, or -1 between lines */
-    GArray *rows;     /* in a list, the guint index of each table row's first line; otherwise NULL */
+    GArray *rows;     /* on an uncut page, the guint index of each table row's first line; otherwise NULL */
 } CuPage;
 
 CuPage *cu_page_new(int width);
-/* A page for one table whose rows can be picked. Its last column wraps, and so is never cut. */
-CuPage *cu_page_new_list(int width);
+/* A page for the screen. A table's last column wraps there, and so is never cut, and its rows are noted. */
+CuPage *cu_page_new_uncut(int width);
 void cu_page_free(CuPage *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuPage, cu_page_free)
 

@@ -7,7 +7,7 @@ typedef enum {
     CU_COLUMN_FIXED,
     CU_COLUMN_NUMBER,   /* aligned to the right */
     CU_COLUMN_OPTIONAL, /* left out, from the right, when the page is too narrow */
-    CU_COLUMN_PATH,     /* loses its start when the page is too narrow, unless it ends a list's row */
+    CU_COLUMN_PATH,     /* loses its start when the page is too narrow, unless it can wrap */
     CU_COLUMN_PROSE,    /* wraps; only as the last column */
 } CuColumnKind;
 

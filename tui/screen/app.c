@@ -37,7 +37,7 @@ static void forget_machine(CuApp *app) {
         for (const CuPane *pane = &app->panes[i]; pane; pane = pane->covered)
             if (pane->view->forget)
                 pane->view->forget(app, pane->state);
-    g_clear_pointer(&app->checkup, cu_query_free);
+    g_clear_pointer(&app->checkup, cu_inquiry_free);
     g_clear_pointer(&app->machine, cu_machine_free);
 }
 
@@ -85,7 +85,7 @@ void cu_app_ask(CuApp *app, const char *label, const char *initial, CuAnswerCall
 void cu_app_reload(CuApp *app) {
     forget_machine(app);
     app->machine = cu_machine_load(app->context);
-    app->checkup = cu_query_start(app, app->context, CU_QUERY_CHECKUP, NULL);
+    app->checkup = cu_inquiry_start(app, app->context, CU_INQUIRY_CHECKUP, CU_ARGUMENT(NULL));
 }
 
 void cu_app_show(CuApp *app, guint index) {

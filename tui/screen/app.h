@@ -33,7 +33,7 @@ typedef struct {
 struct CuApp {
     CuContext *context;
     CuMachine *machine; /* NULL only while the first screen is painted, when no view is called */
-    CuQuery *checkup;   /* of that machine */
+    CuInquiry *checkup; /* of that machine */
     int problems_start; /* the column at which the top line counts them */
     GHashTable *marked; /* ids of toolkits */
     CuPane *panes;

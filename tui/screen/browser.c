@@ -13,14 +13,14 @@ void cu_browser_clear(CuBrowser *browser) {
 }
 
 CuPage *cu_browser_new_list(CuRect area) {
-    return cu_page_new_list(cu_rect_inside(area).width);
+    return cu_page_new_uncut(cu_rect_inside(area).width);
 }
 
 CuPage *cu_browser_new_details(CuBrowser *browser, CuRect area, const CuPage *list) {
     browser->count = (int)list->rows->len;
     browser->cursor = MAX(MIN(browser->cursor, browser->count - 1), 0);
     const CuSplit split = cu_split_area(area, (CuContent){.list_width = cu_page_used_width(list)});
-    return cu_page_new(cu_rect_inside(split.details).width);
+    return cu_page_new_uncut(cu_rect_inside(split.details).width);
 }
 
 static void draw_details(CuBrowser *browser, const char *title, const CuPage *page, bool focused) {

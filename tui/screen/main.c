@@ -140,7 +140,7 @@ static int run_as_job(CuContext *context, char *const *arguments) {
         return EXIT_FAILED;
     /* Ctrl-C and Ctrl-Z are for the screen. */
     setpgid(0, 0);
-    return cu_query_answer(context, arguments);
+    return cu_inquiry_answer(context, arguments);
 }
 
 int main(int argc, char **argv) {

@@ -20,7 +20,7 @@ void cu_preview_save(const CuMachine *machine, int columns) {
     /* The next shell may have another toolkit active. */
     const CuMachine unmarked = {.inventory = machine->inventory, .driver = machine->driver};
     g_autoptr(GHashTable) none = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(CuPage) list = cu_page_new_list(cu_rect_inside((CuRect){.width = columns}).width);
+    g_autoptr(CuPage) list = cu_page_new_uncut(cu_rect_inside((CuRect){.width = columns}).width);
     cu_render_toolkit_list(list, &unmarked, machine->inventory->toolkits, none);
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; list->rows->len && i < MIN(list->lines->len, MOST_LINES); i++) {

@@ -43,7 +43,7 @@ static CuPage *new_state(const CuApp *app, Wording wording, int width) {
     return page;
 }
 
-static void add_problems(CuPage *page, const CuQuery *checkup) {
+static void add_problems(CuPage *page, const CuInquiry *checkup) {
     if (!checkup->findings) {
         cu_page_add(page, checkup->error ? CU_ROLE_WARN : CU_ROLE_DIM,
                     checkup->error ? "not checked" : "checking");

@@ -7,7 +7,9 @@
     X(which) \
     X(doctor) \
     X(install) \
-    X(gpu)
+    X(gpu) \
+    X(python) \
+    X(matrix)
 // clang-format on
 
 #define DECLARE(name) extern const CuView cu_view_##name;

@@ -30,7 +30,7 @@ static char *render_toolkits(CuPage *page, CuApp *app, State *state) {
 
 static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
     State *state = data;
-    g_autoptr(CuPage) page = cu_page_new(cu_rect_inside(area).width);
+    g_autoptr(CuPage) page = cu_page_new_uncut(cu_rect_inside(area).width);
     if (state->of_shell)
         cu_render_usage(page, app->machine->inventory, state->differences_only);
     g_autofree char *subject =

@@ -10,12 +10,12 @@
 #include <unistd.h>
 
 typedef struct {
-    CuQuery *explanation; /* NULL while the machine's problems are shown */
-    char *log;            /* its path, or NULL if it was pasted */
-    FILE *pasted;         /* a file with no name, which the job reads through /proc */
+    CuInquiry *explanation; /* NULL while the machine's problems are shown */
+    char *log;              /* its path, or NULL if it was pasted */
+    FILE *pasted;           /* a file with no name, which the job reads through /proc */
 } State;
 
-static const CuQuery *shown_query(const CuApp *app, const State *state) {
+static const CuInquiry *shown_inquiry(const CuApp *app, const State *state) {
     return state->explanation ? state->explanation : app->checkup;
 }
 
@@ -41,10 +41,10 @@ static void render_list(CuPage *page, const GPtrArray *findings) {
     cu_page_table(page, table);
 }
 
-static void render_without_findings(CuPage *page, const State *state, const CuQuery *query) {
-    if (query->error) {
-        cu_page_line(page, CU_ROLE_BAD, "%s", query->error->message);
-    } else if (!query->findings) {
+static void render_without_findings(CuPage *page, const State *state, const CuInquiry *inquiry) {
+    if (inquiry->error) {
+        cu_page_line(page, CU_ROLE_BAD, "%s", inquiry->error->message);
+    } else if (!inquiry->findings) {
         cu_page_line(page, CU_ROLE_DIM, "%s%s", state->explanation ? "Reading the log" : "Checking",
                      cu_sign(CU_SIGN_ELLIPSIS));
     } else if (state->explanation) {
@@ -63,24 +63,24 @@ static void render_without_findings(CuPage *page, const State *state, const CuQu
 
 static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
     const State *state = data;
-    const CuQuery *query = shown_query(app, state);
+    const CuInquiry *inquiry = shown_inquiry(app, state);
     g_autofree char *title = new_title(state);
-    if (!query->findings || !query->findings->len) {
+    if (!inquiry->findings || !inquiry->findings->len) {
         g_autoptr(CuPage) page = cu_page_new(cu_rect_inside(area).width);
-        render_without_findings(page, state, query);
+        render_without_findings(page, state, inquiry);
         cu_browser_draw_page(browser, area, title, page);
         return;
     }
     g_autoptr(CuPage) list = cu_browser_new_list(area);
-    render_list(list, query->findings);
+    render_list(list, inquiry->findings);
     g_autoptr(CuPage) details = cu_browser_new_details(browser, area, list);
-    cu_render_finding_details(details, app->context, query->findings->pdata[browser->cursor]);
+    cu_render_finding_details(details, app->context, inquiry->findings->pdata[browser->cursor]);
     cu_browser_draw(browser, area, title, list, "Cause and fix", details);
 }
 
 static void drop_log(CuApp *app G_GNUC_UNUSED, void *data) {
     State *state = data;
-    g_clear_pointer(&state->explanation, cu_query_free);
+    g_clear_pointer(&state->explanation, cu_inquiry_free);
     g_clear_pointer(&state->log, g_free);
     g_clear_pointer(&state->pasted, fclose);
 }
@@ -106,7 +106,7 @@ static char *explain_command(const CuApp *app, const State *state) {
 
 static void explain(CuApp *app, State *state, const char *path) {
     g_autofree char *command = explain_command(app, state);
-    state->explanation = cu_query_start(app, app->context, CU_QUERY_EXPLAIN, path);
+    state->explanation = cu_inquiry_start(app, app->context, CU_INQUIRY_EXPLAIN, CU_ARGUMENT(path));
     cu_app_say(app, CU_ROLE_PLAIN, command, "%s", "");
 }
 
@@ -143,7 +143,7 @@ static void ask_for_log(CuApp *app, void *state) {
 
 /* The finding under the cursor, as a list that borrows it. */
 static GPtrArray *current_finding(const CuApp *app, const State *state) {
-    const GPtrArray *findings = shown_query(app, state)->findings;
+    const GPtrArray *findings = shown_inquiry(app, state)->findings;
     const guint cursor = (guint)app->pane->browser.cursor;
     GPtrArray *current = g_ptr_array_new();
     if (findings && cursor < findings->len)
@@ -169,11 +169,11 @@ static void fix(CuApp *app, void *state) {
 }
 
 static const char *why_not_fix_all(CuApp *app, void *state) {
-    return cu_fix_view_why_not(app, shown_query(app, state)->findings);
+    return cu_fix_view_why_not(app, shown_inquiry(app, state)->findings);
 }
 
 static void fix_all(CuApp *app, void *state) {
-    open_fix(app, state, shown_query(app, state)->findings);
+    open_fix(app, state, shown_inquiry(app, state)->findings);
 }
 
 static const char *why_not_back(CuApp *app, void *data) {

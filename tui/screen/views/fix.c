@@ -12,7 +12,7 @@ typedef struct {
     bool is_confirmed;
     char *folder;
     char *command;
-    CuQuery *check; /* once the plan has been carried out */
+    CuInquiry *check; /* once the plan has been carried out */
 } State;
 
 static bool is_asking(const State *state) {
@@ -26,7 +26,7 @@ static bool is_working(const State *state) {
 static void finish(CuApp *app, State *state) {
     CuContext switched = *app->context;
     switched.env = state->plan->env;
-    state->check = cu_query_start(app, &switched, CU_QUERY_CHECKUP, state->folder);
+    state->check = cu_inquiry_start(app, &switched, CU_INQUIRY_CHECKUP, CU_ARGUMENT(state->folder));
     cu_app_reload(app);
     /* Each message also withdraws any open question, which may be about a toolkit that the reload freed. */
     if (cu_fix_plan_count(state->plan, CU_ITEM_FAILED))
@@ -87,7 +87,7 @@ static void render_output_of_failures(CuPage *page, const CuFixPlan *plan) {
     }
 }
 
-static void render_check(CuPage *page, const CuContext *context, const CuQuery *check) {
+static void render_check(CuPage *page, const CuContext *context, const CuInquiry *check) {
     cu_page_gap(page);
     if (check->error) {
         cu_page_line(page, CU_ROLE_BAD, "Could not check again: %s", check->error->message);
@@ -127,7 +127,7 @@ static void close_view(CuApp *app, void *data) {
     State *state = data;
     cu_app_unwatch(app, read_step, state);
     cu_fix_plan_free(state->plan);
-    g_clear_pointer(&state->check, cu_query_free);
+    g_clear_pointer(&state->check, cu_inquiry_free);
     g_free(state->folder);
     g_free(state->command);
 }

@@ -4,6 +4,9 @@
 #include "tui/render/table.h"
 #include "tui/screen/views/install.h"
 
+/* Too few for the column of reasons, which the details give anyway. */
+enum { RELEASES_COLUMNS = 54 };
+
 static void render_lines(CuPage *page, CuRole role, const char *text) {
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (char **line = lines; *line; line++)
@@ -70,6 +73,7 @@ static void draw_releases(CuApp *app, CuInstallView *view, CuBrowser *browser, C
                                 cu_version_text(g_array_index(releases, CuAvailable, i).version).text))
             g_array_remove_index(releases, i);
     g_autoptr(CuPage) list = cu_browser_new_list(area);
+    list->width = MIN(list->width, RELEASES_COLUMNS);
     cu_render_available(list, releases);
     g_autoptr(CuPage) details = cu_browser_new_details(browser, area, list);
     view->current = releases->len ? g_array_index(releases, CuAvailable, browser->cursor) : (CuAvailable){0};
@@ -118,13 +122,22 @@ static void render_plan(CuPage *page, const CuApp *app, const CuInstallView *vie
     cu_page_line(page, CU_ROLE_DIM, "%s", command);
 }
 
+/* Such as "default and more", or "full, installed". */
+static char *describe_profile(const CuChoice *choice) {
+    const bool is_installed =
+        choice->installed_profile != CU_PROFILE_NONE && choice->installed_profile >= choice->profile;
+    const CuProfile profile = is_installed ? choice->installed_profile : choice->profile;
+    if (choice->added->len)
+        return g_strconcat(cu_profile_names[profile], " and more", NULL);
+    return g_strconcat(cu_profile_names[profile], is_installed ? ", installed" : "", NULL);
+}
+
 static void draw_components(CuApp *app, const CuInstallView *view, CuBrowser *browser, CuRect area) {
     g_autoptr(CuPage) list = cu_browser_new_list(area);
     render_components(list, view->choice);
     g_autoptr(CuPage) details = cu_browser_new_details(browser, area, list);
-    g_autofree char *title =
-        g_strdup_printf("Components of %s: %s%s", cu_version_text(view->release).text,
-                        cu_profile_names[view->choice->profile], view->choice->added->len ? " and more" : "");
+    g_autofree char *profile = describe_profile(view->choice);
+    g_autofree char *title = g_strdup_printf("Components of %s: %s", cu_version_text(view->release).text, profile);
     render_work(details, view);
     render_plan(details, app, view);
     cu_browser_draw(browser, area, title, list, "Plan", details);
