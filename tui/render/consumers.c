@@ -52,8 +52,10 @@ void cu_render_consumer_list(CuPage *page, const GPtrArray *consumers, bool in_f
     CU_EACH (const CuConsumer *, consumer, consumers) {
         const CuToolkit *toolkit = consumer->toolkit;
         const CuRole role = consumer->disagrees ? CU_ROLE_WARN : CU_ROLE_STRONG;
-        cu_table_cell(table, role, "%s %s", consumer->disagrees ? cu_sign(CU_SIGN_DIFFERS) : " ",
-                      consumer->title);
+        /* The screen's top line has the CUDA that torch runs on, which may be another. */
+        const bool only_builds = !in_full && consumer->id == CU_CONSUMER_PYTORCH;
+        cu_table_cell(table, role, "%s %s%s", consumer->disagrees ? cu_sign(CU_SIGN_DIFFERS) : " ",
+                      consumer->title, only_builds ? " builds" : "");
         cu_table_cell(table, role, "%s", toolkit ? cu_version_text(toolkit->version).text : "-");
         if (in_full)
             cu_table_cell(table, CU_ROLE_PLAIN, "%s", toolkit ? toolkit->id : "-");

@@ -97,7 +97,8 @@ static void render_check(CuPage *page, const CuContext *context, const CuInquiry
         cu_page_line(page, CU_ROLE_WARN, "Checked again, and this remains:");
         cu_render_findings(page, context, check->findings);
     } else {
-        cu_page_line(page, CU_ROLE_GOOD, "%s Checked again, and no problem remains.", cu_sign(CU_SIGN_OK));
+        cu_page_line(page, CU_ROLE_GOOD, "%s Checked this machine again, and no problem remains.",
+                     cu_sign(CU_SIGN_OK));
     }
 }
 
@@ -148,14 +149,20 @@ static void confirm(CuApp *app, void *data) {
     follow(app, state);
 }
 
-static const char *why_not_leave(CuApp *app G_GNUC_UNUSED, void *state) {
+static const char *why_not_go_back(CuApp *app G_GNUC_UNUSED, void *state) {
     return is_working(state) ? "The fix is running. c stops it, and the other views work meanwhile." : NULL;
 }
 
-static void leave(CuApp *app, void *data) {
+static void go_back(CuApp *app, void *data) {
     if (!((const State *)data)->is_confirmed)
         cu_app_say(app, CU_ROLE_PLAIN, NULL, "Nothing was changed.");
     cu_app_uncover(app);
+}
+
+/* Once its outcome has been seen, the view's key leads to the view again. */
+static void close_if_over(CuApp *app, void *data) {
+    if (((const State *)data)->check)
+        cu_app_uncover(app);
 }
 
 static const char *why_not_cancel(CuApp *app G_GNUC_UNUSED, void *state) {
@@ -171,7 +178,7 @@ static void cancel(CuApp *app, void *state G_GNUC_UNUSED) {
 static const CuAction actions[] = {
     {'y', "go on", "Carry out the plan, and accept any licence that it names.", confirm, why_not_confirm},
     {'c', "cancel", "Stop the fix.", cancel, why_not_cancel},
-    {CU_KEY_ESCAPE, "back", "Go back.", leave, why_not_leave},
+    {CU_KEY_ESCAPE, "back", "Go back.", go_back, why_not_go_back},
     {0},
 };
 
@@ -180,6 +187,7 @@ static const CuView fix_view = {
     .state_size = sizeof(State),
     .actions = actions,
     .draw = draw,
+    .leave = close_if_over,
     .close = close_view,
     .busy = busy,
     .progress = describe_progress,

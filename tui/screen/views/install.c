@@ -80,6 +80,8 @@ static void pick_release(CuApp *app, CuInstallView *view) {
 
 static const char *why_not_install(CuApp *app G_GNUC_UNUSED, void *state) {
     const CuInstallView *view = state;
+    if (!view->choice && !view->current.version.count && view->listing && !cu_task_is_over(view->listing))
+        return "The list of releases is not here yet.";
     if (!view->choice)
         return view->current.version.count ? NULL : "There is no release under the cursor.";
     if (view->work)

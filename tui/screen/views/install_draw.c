@@ -137,7 +137,8 @@ static void draw_components(CuApp *app, const CuInstallView *view, CuBrowser *br
     render_components(list, view->choice);
     g_autoptr(CuPage) details = cu_browser_new_details(browser, area, list);
     g_autofree char *profile = describe_profile(view->choice);
-    g_autofree char *title = g_strdup_printf("Components of %s: %s", cu_version_text(view->release).text, profile);
+    g_autofree char *title =
+        g_strdup_printf("Components of %s: %s", cu_version_text(view->release).text, profile);
     render_work(details, view);
     render_plan(details, app, view);
     cu_browser_draw(browser, area, title, list, "Plan", details);
