@@ -5,7 +5,7 @@
 #include <locale.h>
 #include <string.h>
 
-enum { LABEL_WIDTH = 11, LEAST_WRAP_WIDTH = 12 };
+enum { LABEL_WIDTH = 11 };
 
 bool cu_text_is_unicode(void) {
     /* Loaded on demand, because a locale costs the quickest commands a twentieth of their time. */
@@ -97,8 +97,7 @@ void cu_page_end(CuPage *page) {
     page->column = -1;
 }
 
-/* Where a line of ROOM columns ends: at a space if it can, and in a long path after a slash. */
-static const char *find_line_end(const char *text, int room) {
+const char *cu_text_line_end(const char *text, int room) {
     const char *end = cu_text_fit(text, room);
     if (!*end)
         return end;
@@ -115,9 +114,9 @@ void cu_page_line(CuPage *page, CuRole role, const char *format, ...) {
     g_autofree char *text = format_printable(format, arguments);
     va_end(arguments);
     const int indent = MAX(page->column, 0);
-    const int room = page->width ? MAX(page->width - indent, LEAST_WRAP_WIDTH) : G_MAXINT;
+    const int room = page->width ? MAX(page->width - indent, CU_LEAST_WRAP_WIDTH) : G_MAXINT;
     for (const char *at = text;;) {
-        const char *end = find_line_end(at, room);
+        const char *end = cu_text_line_end(at, room);
         add_span(page, role, at, (size_t)(end - at));
         cu_page_end(page);
         at = end + (*end == ' ');

@@ -29,6 +29,9 @@ typedef enum {
     CU_SIGN_DOT,
 } CuSign;
 
+/* Text wraps to at least this many columns, even past the edge of its page. */
+enum { CU_LEAST_WRAP_WIDTH = 12 };
+
 typedef struct {
     CuRole role;
     char text[];
@@ -42,7 +45,7 @@ typedef struct {
 } CuPage;
 
 CuPage *cu_page_new(int width);
-/* A page for the screen. A table's last column wraps there, and so is never cut, and its rows are noted. */
+/* A page for the screen. A table's paths and its last column wrap there, and are never cut. */
 CuPage *cu_page_new_uncut(int width);
 void cu_page_free(CuPage *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuPage, cu_page_free)
@@ -71,3 +74,5 @@ const char *cu_sign(CuSign sign);
 int cu_text_width(const char *text);
 /* The end of the longest start of printable TEXT that fits in WIDTH columns. */
 const char *cu_text_fit(const char *text, int width);
+/* Where a line of ROOM columns ends: at a space if it can, and in a long path after a slash. */
+const char *cu_text_line_end(const char *text, int room);

@@ -73,7 +73,7 @@ static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
         return;
     }
     g_autoptr(CuPage) list = cu_browser_new_list(area);
-    cu_render_package_list(list, state->report);
+    cu_render_package_table(list, state->report);
     g_autoptr(CuPage) details = cu_browser_new_details(browser, area, list);
     const CuGpuPackage *package = current_package(app, state);
     cu_render_findings(details, app->context, package->findings);
