@@ -24,8 +24,6 @@ start_matrix() {
     enter "$2"
 }
 
-is_gone() { ! ps -o stat= -p "$1" | grep -qv Z; }
-
 @test "each release gets its result, and its log is shown" {
     start_matrix '' 'echo "built with $(nvcc | grep -o "V1.*")"; nvcc | grep -q 12.4'
     shows '1 of 2 passed'

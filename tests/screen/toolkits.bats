@@ -18,7 +18,6 @@ start() {
 }
 
 screen_pid() { pgrep -x -P "$(terminal display -p '#{pane_pid}')" cuenv-screen; }
-is_gone() { ! ps -o stat= -p "$1" | grep -qv Z; }
 
 terminal_is_restored() {
     eventually test -s "$WORK/after"
@@ -129,7 +128,7 @@ terminal_is_restored() {
     start
     RANDOM=7
     for round in $(seq 60); do
-        terminal resize-window -x $((RANDOM % 130 + 1)) -y $((RANDOM % 45 + 1)) \; send-keys $((round % 6 + 1)) j
+        terminal resize-window -x $((RANDOM % 130 + 1)) -y $((RANDOM % 45 + 1)) \; send-keys $((round % 8 + 1)) j
     done
     terminal resize-window -x 80 -y 24 \; send-keys 1
     shows 'q quit'
@@ -210,7 +209,7 @@ terminal_is_restored() {
 @test "pasted text acts as no key, in any view, on any terminal" {
     start
     for paste in paste_marked paste_unmarked; do
-        for view in 1 2 3 5 6; do
+        for view in 1 2 3 5 6 7 8; do
             press $view
             hides 'Pasted text'
             printf 'The quick dog is ready\n\n' | $paste

@@ -42,3 +42,6 @@ hides() { eventually hides_now "$1"; }
 # Pastes standard input, as a terminal does that marks a paste when asked to, or as one that never does.
 paste_marked() { terminal load-buffer - \; paste-buffer -p; }
 paste_unmarked() { terminal load-buffer - \; paste-buffer; }
+
+# Whether the process with this id has ended.
+is_gone() { ! ps -o stat= -p "$1" | grep -qv Z; }

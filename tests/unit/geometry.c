@@ -5,7 +5,7 @@
 TEST(the_two_panes_tile_the_area_at_every_size) {
     for (int height = 0; height <= 70; height++) {
         for (int width = 0; width <= 260; width++) {
-            const CuContent content = {(height * 11 + width) % 150, (height * 7 + width) % 40, width % 50};
+            const CuContent content = {(height * 11 + width) % 150, (height * 7 + width) % 40, width % 50, 0};
             const CuSplit split = cu_split_area((CuRect){2, 0, height, width}, content);
             assert_int_equal(split.list.height * split.list.width +
                                  split.details.height * split.details.width,

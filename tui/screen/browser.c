@@ -16,10 +16,15 @@ CuPage *cu_browser_new_list(CuRect area) {
     return cu_page_new_uncut(cu_rect_inside(area).width);
 }
 
+static CuSplit split_for(const CuBrowser *browser, CuRect area, const CuPage *list, int details_lines) {
+    return cu_split_area(area, (CuContent){cu_page_used_width(list), (int)list->lines->len, details_lines,
+                                           browser->details_width});
+}
+
 CuPage *cu_browser_new_details(CuBrowser *browser, CuRect area, const CuPage *list) {
     browser->count = (int)list->rows->len;
     browser->cursor = MAX(MIN(browser->cursor, browser->count - 1), 0);
-    const CuSplit split = cu_split_area(area, (CuContent){.list_width = cu_page_used_width(list)});
+    const CuSplit split = split_for(browser, area, list, 0);
     return cu_page_new_uncut(cu_rect_inside(split.details).width);
 }
 
@@ -61,8 +66,7 @@ static void draw_rows(CuBrowser *browser, const CuPage *list) {
 
 void cu_browser_draw(CuBrowser *browser, CuRect area, const char *list_title, const CuPage *list,
                      const char *details_title, const CuPage *details) {
-    const CuContent content = {cu_page_used_width(list), (int)list->lines->len, (int)details->lines->len};
-    browser->split = cu_split_area(area, content);
+    browser->split = split_for(browser, area, list, (int)details->lines->len);
     g_clear_pointer(&browser->row_lines, g_array_unref);
     browser->row_lines = g_array_ref(list->rows);
     g_autofree char *title =

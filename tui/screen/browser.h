@@ -7,9 +7,10 @@
 typedef struct {
     int cursor; /* the list's current row */
     int count;
-    int top;    /* the list's first visible line, after the titles */
-    int scroll; /* the details' first visible line */
-    int pinned; /* how many of their first lines do not scroll */
+    int top;           /* the list's first visible line, after the titles */
+    int scroll;        /* the details' first visible line */
+    int pinned;        /* how many of their first lines do not scroll */
+    int details_width; /* the least that they need beside the list; 0 for the usual */
     bool in_details;
     GString *filter;
     CuSplit split;     /* as last drawn; a lone page has an empty list */

@@ -32,7 +32,8 @@ static int stacked_list_height(int height, CuContent content) {
 CuSplit cu_split_area(CuRect area, CuContent content) {
     CuSplit split = {area, area};
     const int list_width = MAX(content.list_width + FRAME_COLUMNS, LEAST_LIST_COLUMNS);
-    if (area.width >= SIDE_BY_SIDE_COLUMNS && area.width - list_width >= LEAST_DETAIL_COLUMNS) {
+    const int details_width = MAX(content.details_width + FRAME_COLUMNS, LEAST_DETAIL_COLUMNS);
+    if (area.width >= SIDE_BY_SIDE_COLUMNS && area.width - list_width >= details_width) {
         split.list.width = list_width;
         split.details.left += list_width;
         split.details.width -= list_width;

@@ -24,8 +24,9 @@ typedef struct {
     int list_width;
     int list_lines;
     int details_lines;
+    int details_width; /* the least that they need; 0 for the usual */
 } CuContent;
 
 /* A list beside its details where the whole of its width fits there, and otherwise above them. The widths of
-   the result depend only on the list's width. */
+   the result depend only on the content's widths. */
 CuSplit cu_split_area(CuRect area, CuContent content);

@@ -58,7 +58,7 @@ void cu_preview_draw(const CuContext *context, CuRect area) {
     CuRect details = area;
     if (list->lines->len) {
         const CuSplit split =
-            cu_split_area(area, (CuContent){cu_page_used_width(list), (int)list->lines->len, area.height});
+            cu_split_area(area, (CuContent){cu_page_used_width(list), (int)list->lines->len, area.height, 0});
         cu_canvas_frame(split.list, "Toolkits, as last seen", NULL, false);
         cu_canvas_page(cu_rect_inside(split.list), list, 0);
         details = split.details;

@@ -4,6 +4,9 @@
 #include "tui/render/packages.h"
 #include "tui/screen/views/fix.h"
 
+/* For the table of a library, its file and the rule that found it. */
+enum { DETAILS_COLUMNS = 96 };
+
 typedef struct {
     char *given;        /* the environment that the user named, or NULL for the active one */
     CuInquiry *inquiry; /* NULL until the view is first drawn, and again after a reload */
@@ -72,6 +75,7 @@ static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
         cu_browser_draw_page(browser, area, title, page);
         return;
     }
+    browser->details_width = DETAILS_COLUMNS;
     g_autoptr(CuPage) list = cu_browser_new_list(area);
     cu_render_package_table(list, state->report);
     g_autoptr(CuPage) details = cu_browser_new_details(browser, area, list);
