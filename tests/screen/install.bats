@@ -139,3 +139,13 @@ pick() {
     done
     cuenv verify 12.9
 }
+
+@test "each component has its size, and an install has its real profile" {
+    use_channel
+    cuenv install 12.6 --profile full --yes
+    start 120 40
+    shows 12.6.3
+    press j Enter
+    shows 'Components of 12.6.3: full, installed'
+    eventually eval "picture | grep -E 'cublas +90[0-9][.][0-9].{1,2}kB +installed'"
+}

@@ -13,10 +13,10 @@ setup() {
     touch "$SITE/torch/__init__.py"
     make_library "$WORK/wheel/libcudart.so.12" libcudart.so.12
     # shellcheck disable=SC2016
-    cc -shared -fPIC -o "$SITE/torch/lib/libtorch_cuda.so" -x c - -x none -Wl,--no-as-needed "$WORK/wheel/libcudart.so.12" \
+    cc -shared -fPIC -o "$SITE/torch/lib/libtorch_global_deps.so" -x c - -x none -Wl,--no-as-needed "$WORK/wheel/libcudart.so.12" \
         -Wl,-rpath,'$ORIGIN/../../nvidia/cuda_runtime/lib' <<<'int nothing;'
     printf 'Name: torch\nVersion: 2.5.1\n' >"$SITE/torch-2.5.1.dist-info/METADATA"
-    printf 'torch/%s,,\n' __init__.py version.py lib/libtorch_cuda.so >"$SITE/torch-2.5.1.dist-info/RECORD"
+    printf 'torch/%s,,\n' __init__.py version.py lib/libtorch_global_deps.so >"$SITE/torch-2.5.1.dist-info/RECORD"
     cat >"$VENV/bin/python" <<SCRIPT
 #!/bin/sh
 echo \$\$ >"$WORK/pid"

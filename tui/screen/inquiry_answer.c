@@ -32,7 +32,8 @@ static json_t *answer_explain(const CuContext *context, char *const *arguments, 
     return findings ? json_pack("{so}", "findings", cu_findings_json(findings)) : NULL;
 }
 
-/* The slow reading is done here, and leaves its results in the cache, where the view finds them. */
+/* The view reads the same files once this has succeeded. By then they are in memory, and known to be
+ * harmless. */
 static json_t *answer_packages(const CuContext *context, char *const *arguments, GError **error) {
     g_autoptr(CuPythonEnv) env = cu_python_env_find(context, arguments[0], error);
     if (!env)

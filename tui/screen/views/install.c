@@ -23,6 +23,7 @@ static void stop_picking(CuApp *app, CuInstallView *view) {
     cu_install_view_drop(app, view, &view->planning);
     g_clear_pointer(&view->choice, cu_choice_free);
     g_clear_pointer(&view->root, g_free);
+    g_clear_pointer(&view->sizes, g_array_unref);
 }
 
 static void close_view(CuApp *app, void *state) {
@@ -108,7 +109,7 @@ static void install(CuApp *app, void *state) {
     g_autofree char *size = g_format_size((guint64)bytes);
     g_autofree char *question = g_strdup_printf("Accept NVIDIA's licence, and fetch %s for CUDA %s?", size,
                                                 cu_version_text(view->release).text);
-    if (bytes)
+    if (!cu_install_plan_is_installed(view->planning->plan))
         cu_app_confirm(app, question, start_install, view);
     else
         start_install(app, view);

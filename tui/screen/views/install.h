@@ -19,6 +19,7 @@ typedef struct {
     char *root; /* of the install that is being added to, or NULL */
     int release_row;
     CuTask *planning;
+    GArray *sizes; /* gint64 for each offer, -1 if not known; NULL until the first plan comes */
 
     CuTask *work;       /* an install or a removal */
     char *command;      /* that does the same */

@@ -92,17 +92,22 @@ static void draw_releases(CuApp *app, CuInstallView *view, CuBrowser *browser, C
     cu_browser_draw(browser, area, "Releases", list, title, details);
 }
 
-static void render_components(CuPage *page, const CuChoice *choice) {
+static void render_components(CuPage *page, const CuInstallView *view) {
+    const CuChoice *choice = view->choice;
     g_autoptr(CuTable) table = cu_table_new();
     cu_table_column(table, CU_COLUMN_FIXED, "");
     cu_table_column(table, CU_COLUMN_FIXED, "COMPONENT");
-    cu_table_column(table, CU_COLUMN_OPTIONAL, "WHAT IT IS");
+    cu_table_column(table, CU_COLUMN_NUMBER, "DOWNLOAD");
+    cu_table_column(table, CU_COLUMN_PROSE, "WHAT IT IS");
     for (guint i = 0; cu_offer_at(i); i++) {
         const CuOffer *offer = cu_offer_at(i);
         const bool has = cu_choice_has(choice, offer);
         cu_table_cell(table, cu_choice_why_fixed(choice, offer) ? CU_ROLE_DIM : CU_ROLE_ACCENT, "[%s]",
                       has ? "x" : " ");
         cu_table_cell(table, has ? CU_ROLE_STRONG : CU_ROLE_PLAIN, "%s", offer->name);
+        const gint64 bytes = view->sizes ? g_array_index(view->sizes, gint64, i) : -1;
+        g_autofree char *size = bytes >= 0 ? g_format_size((guint64)bytes) : g_strdup("-");
+        cu_table_cell(table, CU_ROLE_PLAIN, "%s", size);
         cu_table_cell(table, CU_ROLE_DIM, "%s",
                       cu_strings_contain(choice->installed, offer->name) ? "installed" : offer->summary);
     }
@@ -134,7 +139,7 @@ static char *describe_profile(const CuChoice *choice) {
 
 static void draw_components(CuApp *app, const CuInstallView *view, CuBrowser *browser, CuRect area) {
     g_autoptr(CuPage) list = cu_browser_new_list(area);
-    render_components(list, view->choice);
+    render_components(list, view);
     g_autoptr(CuPage) details = cu_browser_new_details(browser, area, list);
     g_autofree char *profile = describe_profile(view->choice);
     g_autofree char *title =

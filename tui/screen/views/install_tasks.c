@@ -40,7 +40,15 @@ static void on_listing(CuApp *app, void *data) {
 }
 
 static void on_plan(CuApp *app, void *data) {
-    read_task(app, data, &((CuInstallView *)data)->planning);
+    CuInstallView *view = data;
+    read_task(app, view, &view->planning);
+    if (!view->planning->plan || view->sizes)
+        return;
+    view->sizes = g_array_new(FALSE, FALSE, sizeof(gint64));
+    for (guint i = 0; cu_offer_at(i); i++) {
+        const gint64 bytes = cu_install_plan_component_bytes(view->planning->plan, cu_offer_at(i));
+        g_array_append_val(view->sizes, bytes);
+    }
 }
 
 static char *finish_and_summarize(const CuContext *context, CuInstallView *view, GError **error) {
@@ -91,7 +99,8 @@ void cu_install_view_plan(CuApp *app, CuInstallView *view) {
                                .root = view->root,
                                .from = view->root ? NULL : cu_source_names[view->source],
                                .profile = keeps_profile ? NULL : cu_profile_names[view->choice->profile],
-                               .with = with};
+                               .with = with,
+                               .measures = !view->sizes};
     follow(app, view, &view->planning, cu_install_start(app->context, request, NULL));
 }
 
