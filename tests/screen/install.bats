@@ -142,10 +142,19 @@ pick() {
 
 @test "each component has its size, and an install has its real profile" {
     use_channel
-    cuenv install 12.6 --profile full --yes
+    cuenv install 12.6 --profile minimal --with cublas --yes
     start 120 40
     shows 12.6.3
     press j Enter
-    shows 'Components of 12.6.3: full, installed'
+    shows 'Components of 12.6.3: minimal and more, installed'
     eventually eval "picture | grep -E 'cublas +90[0-9][.][0-9].{1,2}kB +installed'"
+    eventually eval "picture | grep -E 'cufft +40[0-9][.][0-9].{1,2}kB +Fourier'"
+    # The miniature channel has few components, so the record is given those of a whole one.
+    local record=$STORE/12.6.3-conda/.cuenv/install.json names
+    names='cufft curand cusparse cusolver nvrtc nvjitlink nvtx profiler-api nvml npp nvjpeg cufile nvfatbin opencl'
+    jq --arg names "$names cupti binutils sanitizer gdb" '.components += ($names | split(" "))' "$record" >whole
+    cp whole "$record"
+    press Escape && shows Releases
+    press Enter
+    shows 'Components of 12.6.3: full, installed'
 }

@@ -69,7 +69,7 @@ start_fix() {
     start_fix
     echo 'No matching distribution' >"$WORK/answer" && mv "$WORK/answer" "$WORK/go"
     shows 'A step of the fix failed.'
-    shows 'this remains'
+    shows 'Checked'
     press G
     shows 'No matching distribution'
 }

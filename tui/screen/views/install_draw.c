@@ -132,9 +132,11 @@ static char *describe_profile(const CuChoice *choice) {
     const bool is_installed =
         choice->installed_profile != CU_PROFILE_NONE && choice->installed_profile >= choice->profile;
     const CuProfile profile = is_installed ? choice->installed_profile : choice->profile;
-    if (choice->added->len)
-        return g_strconcat(cu_profile_names[profile], " and more", NULL);
-    return g_strconcat(cu_profile_names[profile], is_installed ? ", installed" : "", NULL);
+    bool has_more = false;
+    for (guint i = 0; cu_offer_at(i); i++)
+        has_more |= cu_offer_at(i)->profile > profile && cu_choice_has(choice, cu_offer_at(i));
+    return g_strconcat(cu_profile_names[profile], has_more ? " and more" : "",
+                       is_installed && !choice->added->len ? ", installed" : "", NULL);
 }
 
 static void draw_components(CuApp *app, const CuInstallView *view, CuBrowser *browser, CuRect area) {
