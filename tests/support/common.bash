@@ -17,6 +17,8 @@ isolate() {
     done
     WORK=$(realpath "$BATS_TEST_TMPDIR")
     export WORK HOME=$WORK/home CUENV_SYSROOT=$WORK/system PATH=$CUENV_BUILD/bin:/usr/bin:/bin LC_ALL=C.UTF-8 SHELL=/bin/bash
+    # Without root, bootstrap gets the tests' tools from conda-forge.
+    [[ ! -d $TESTS/../build-tools/bin ]] || PATH=$PATH:$TESTS/../build-tools/bin
     export SCRIPT=$HOME/.local/share/cuenv/cuenv.sh SETTINGS=$HOME/.config/cuenv/cuenv.conf
     # Only the real tests may reach past loopback: for the others, that leads to a proxy on a closed port.
     [[ $BATS_TEST_DIRNAME == */real ]] || export http_proxy=http://127.0.0.1:1 https_proxy=http://127.0.0.1:1 no_proxy=127.0.0.1
