@@ -99,3 +99,11 @@ write_log() {
     press o && shows "The log's path"
     enter pipe && shows 'is not a regular file'
 }
+
+@test "a log with no known cause says so, and one with no failure says that" {
+    open_doctor "PATH=$ROOT/bin:\$PATH"
+    echo 'RuntimeError: CUDA frobnicator failed in a new way' | paste_marked
+    shows 'cuenv does not know the cause'
+    echo 'all is well' | paste_marked
+    shows 'no failure that concerns CUDA'
+}

@@ -144,7 +144,7 @@ pick() {
     use_channel
     cuenv install 12.6 --profile minimal --with cublas --yes
     start 120 40
-    shows 12.6.3
+    shows 12.9.1
     press j Enter
     shows 'Components of 12.6.3: minimal and more, installed'
     eventually eval "picture | grep -E 'cublas +90[0-9][.][0-9].{1,2}kB +installed'"

@@ -28,8 +28,13 @@ static json_t *answer_checkup(const CuContext *context, char *const *arguments, 
 static json_t *answer_explain(const CuContext *context, char *const *arguments, GError **error) {
     struct stat status;
     g_auto(CuFd) fd = cu_file_open(arguments[0], &status, error);
-    g_autoptr(GPtrArray) findings = fd >= 0 ? cu_doctor_explain(context, fd, error) : NULL;
-    return findings ? json_pack("{so}", "findings", cu_findings_json(findings)) : NULL;
+    g_autoptr(CuExplanation) explanation =
+        fd >= 0 ? cu_doctor_explain_log(context, fd, (CuExplainRequest){0}, error) : NULL;
+    if (!explanation)
+        return NULL;
+    return json_pack("{so si sb so}", "findings", cu_findings_json(explanation->findings), "verdict",
+                     explanation->verdict, "gpu_worked", explanation->gpu_worked, "checked",
+                     cu_json_strings(explanation->checked));
 }
 
 /* The view reads the same files once this has succeeded. By then they are in memory, and known to be

@@ -1,7 +1,10 @@
 /* The Doctor view: the problems of this machine, or the cause in a log that was pasted or opened. */
+#include "core/doctor/doctor.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/install/lock.h"
 #include "core/workflow/fix_choice.h"
+#include "tui/render/diagnosis.h"
 #include "tui/render/findings.h"
 #include "tui/render/table.h"
 #include "tui/screen/views/fix.h"
@@ -41,14 +44,27 @@ static void render_list(CuPage *page, const GPtrArray *findings) {
     cu_page_table(page, table);
 }
 
-static void render_without_findings(CuPage *page, const State *state, const CuInquiry *inquiry) {
+static void render_verdict(CuPage *page, const CuContext *context, const CuInquiry *inquiry) {
+    g_autoptr(GPtrArray) checked = cu_strings_new();
+    cu_json_read_strings(json_object_get(inquiry->answer, "checked"), checked);
+    const CuExplanation explanation = {
+        .findings = inquiry->findings,
+        .verdict = (CuLogVerdict)json_integer_value(json_object_get(inquiry->answer, "verdict")),
+        .gpu_worked = json_is_true(json_object_get(inquiry->answer, "gpu_worked")),
+        .checked = checked,
+    };
+    cu_render_explanation(page, context, &explanation);
+}
+
+static void render_without_findings(CuPage *page, const CuContext *context, const State *state,
+                                    const CuInquiry *inquiry) {
     if (inquiry->error) {
         cu_page_line(page, CU_ROLE_BAD, "%s", inquiry->error->message);
     } else if (!inquiry->findings) {
         cu_page_line(page, CU_ROLE_DIM, "%s%s", state->explanation ? "Reading the log" : "Checking",
                      cu_sign(CU_SIGN_ELLIPSIS));
     } else if (state->explanation) {
-        cu_page_line(page, CU_ROLE_PLAIN, "Nothing in this log points to CUDA's set-up.");
+        render_verdict(page, context, inquiry);
     } else {
         cu_page_line(page, CU_ROLE_GOOD, "%s No problem found.", cu_sign(CU_SIGN_OK));
         cu_page_gap(page);
@@ -67,7 +83,7 @@ static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
     g_autofree char *title = new_title(state);
     if (!inquiry->findings || !inquiry->findings->len) {
         g_autoptr(CuPage) page = cu_page_new(cu_rect_inside(area).width);
-        render_without_findings(page, state, inquiry);
+        render_without_findings(page, app->context, state, inquiry);
         cu_browser_draw_page(browser, area, title, page);
         return;
     }

@@ -60,7 +60,7 @@ static void go_back(CuApp *app, void *state) {
     CuInstallView *view = state;
     CuBrowser *browser = &app->pane->browser;
     if (view->choice)
-        browser->cursor = view->release_row;
+        view->returns = true;
     else
         g_string_truncate(browser->filter, 0);
     browser->in_details = false;
@@ -72,7 +72,6 @@ static void pick_release(CuApp *app, CuInstallView *view) {
     view->release = view->current.version;
     view->root = own_install(view) ? g_strdup(own_install(view)->root) : NULL;
     view->choice = cu_choice_new(view->root);
-    view->release_row = app->pane->browser.cursor;
     app->pane->browser.cursor = app->pane->browser.scroll = 0;
     app->pane->browser.in_details = false;
     g_clear_pointer(&view->failure, g_free);

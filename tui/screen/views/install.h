@@ -16,8 +16,8 @@ typedef struct {
 
     CuChoice *choice; /* set while components are being picked for the release below */
     CuVersion release;
-    char *root; /* of the install that is being added to, or NULL */
-    int release_row;
+    char *root;   /* of the install that is being added to, or NULL */
+    bool returns; /* to the releases, where the cursor must find that one again */
     CuTask *planning;
     GArray *sizes; /* gint64 for each offer, -1 if not known; NULL until the first plan comes */
 

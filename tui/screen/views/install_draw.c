@@ -72,6 +72,10 @@ static void draw_releases(CuApp *app, CuInstallView *view, CuBrowser *browser, C
         if (!cu_browser_matches(browser,
                                 cu_version_text(g_array_index(releases, CuAvailable, i).version).text))
             g_array_remove_index(releases, i);
+    for (guint i = 0; view->returns && i < releases->len; i++)
+        if (cu_version_compare(g_array_index(releases, CuAvailable, i).version, view->release) == 0)
+            browser->cursor = (int)i;
+    view->returns = false;
     g_autoptr(CuPage) list = cu_browser_new_list(area);
     list->width = MIN(list->width, RELEASES_COLUMNS);
     cu_render_available(list, releases);
