@@ -2,6 +2,7 @@
 
 #include "core/doctor/build_folder.h"
 #include "core/doctor/engine.h"
+#include "core/doctor/rules/packages.h"
 #include "core/doctor/rules/rules.h"
 
 /* Both lists go from causes to their consequences, and that is the order of the findings. */
@@ -21,7 +22,7 @@ static const CuCheck checks[] = {
     {.find = cu_check_consumers},
     {.find_several = cu_check_usage},
     {.find = cu_check_torch},
-    {.find = cu_check_wheels},
+    {.find_several = cu_check_packages},
     {.find = cu_check_build_folder},
 };
 

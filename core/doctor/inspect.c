@@ -3,6 +3,7 @@
 #include "core/doctor/engine.h"
 #include "core/doctor/rules/rules.h"
 #include "core/facts/releases.h"
+#include "core/python/packages.h"
 #include "core/toolkit/component_probe.h"
 
 bool cu_loaded_is_cuda(const CuLoaded *loaded) {
@@ -94,6 +95,25 @@ static void judge(CuDiagnosis *diagnosis, CuInspection *inspection) {
     cu_engine_order(findings);
 }
 
+/* A Python package's library is loaded after others, such as torch's, and finds those already there. */
+static bool judge_in_package(CuDiagnosis *diagnosis, CuInspection *inspection, const char *path) {
+    g_autoptr(CuPythonEnv) env = cu_python_env_of_file(diagnosis->context, path);
+    CuFileInPackage file;
+    if (!env || inspection->binary->kind != CU_BINARY_LIBRARY || !inspection->binary->native ||
+        !cu_package_trace_file(diagnosis->context, env, cu_local_driver(diagnosis), path, &file))
+        return false;
+    inspection->file = *(const CuLoaded *)file.needs->pdata[0];
+    inspection->file.requester = NULL;
+    file.needs->pdata[0] = &inspection->file;
+    g_ptr_array_unref(inspection->trace);
+    g_ptr_array_unref(inspection->findings);
+    inspection->trace = file.needs;
+    inspection->process = file.process;
+    inspection->findings = file.findings;
+    inspection->binary = inspection->file.binary;
+    return true;
+}
+
 CuInspection *cu_inspect(const CuContext *context, const char *path, GError **error) {
     g_autoptr(CuDiagnosis) diagnosis = cu_diagnosis_new(context, NULL);
     g_autoptr(CuInspection) inspection = g_new0(CuInspection, 1);
@@ -108,12 +128,14 @@ CuInspection *cu_inspect(const CuContext *context, const char *path, GError **er
     find_release(inspection);
     if (!cu_binary_is_loadable(inspection->binary))
         find_link_flags(diagnosis, inspection);
-    judge(diagnosis, inspection);
+    if (!judge_in_package(diagnosis, inspection, whole))
+        judge(diagnosis, inspection);
     return g_steal_pointer(&inspection);
 }
 
 void cu_inspection_free(CuInspection *inspection) {
     g_clear_pointer(&inspection->trace, g_ptr_array_unref);
+    g_clear_pointer(&inspection->process, g_ptr_array_unref);
     g_clear_pointer(&inspection->code, cu_gpu_code_free);
     g_ptr_array_unref(inspection->link_flags);
     g_ptr_array_unref(inspection->findings);

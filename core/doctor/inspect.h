@@ -7,7 +7,9 @@
 #include "core/link/loader.h"
 
 typedef struct {
-    GPtrArray *trace; /* CuLoaded: the file, then every library that it would load */
+    GPtrArray *trace;   /* CuLoaded: the file, then every library that it would load */
+    GPtrArray *process; /* for a Python package's library, TRACE borrows from this: see CuFileInPackage */
+    CuLoaded file;      /* and starts with this, the library with nothing that asked for it */
     const CuBinary *binary;
     CuGpuCode *code;
     CuVersion release;          /* that built it; only a major, or unknown, where the file says no more */

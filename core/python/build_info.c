@@ -106,6 +106,15 @@ static void read_code(CuSubject *subject, const CuBinary *binary) {
             g_ptr_array_add(package->architectures, g_strdup(name));
 }
 
+/* Machine code before PTX, and each in the order of its numbers. */
+static int compare_architectures(const void *left_data, const void *right_data) {
+    const char *left = *(const char *const *)left_data;
+    const char *right = *(const char *const *)right_data;
+    if (*left != *right)
+        return *right - *left;
+    return strverscmp(left, right);
+}
+
 void cu_build_read_libraries(CuSubject *subject) {
     CuGpuPackage *package = subject->package;
     CU_EACH (const CuReached *, reached, subject->reached) {
@@ -120,6 +129,7 @@ void cu_build_read_libraries(CuSubject *subject) {
         if (binary->fat_binaries->len)
             read_code(subject, binary);
     }
+    g_ptr_array_sort(package->architectures, compare_architectures);
     CU_EACH (const CuGpuCode *, code, subject->code)
         refine(&package->built_for.cuda, code->release.count ? code->release : cu_series_of_ptx(code->ptx));
     g_autofree char *cudnn = cu_wheel_name(cu_wheel_of_library("cudnn"), package->built_for.cuda.part[0]);

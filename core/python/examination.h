@@ -61,6 +61,7 @@ struct CuExamination {
     GPtrArray *distributions;
     GHashTable *owners;       /* a library's path to the distribution whose copy is there */
     GHashTable *by_name;      /* a library's file name to its path, in any distribution */
+    GHashTable *collisions;   /* a distribution that overwrote another, to the finding that says so */
     GPtrArray *wheel_folders; /* where NVIDIA's wheels keep their libraries */
     GPtrArray *start;         /* CuLoaded: the interpreter and its libraries */
     GPtrArray *subjects;      /* CuSubject */

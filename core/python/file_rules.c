@@ -96,6 +96,7 @@ static void report_collision(CuExamination *examination, const CuDistribution *l
                     "Remove the one that is not needed");
     fix_restore(examination, finding, keep, "Put back the files of the other");
     const CuPackageVerdict verdict = are_builds && keep == loser ? CU_VERDICT_CPU_ONLY : CU_VERDICT_WORKS;
+    g_hash_table_insert(examination->collisions, (void *)winner, finding);
     report(examination, loser, verdict, finding);
     report(examination, winner, verdict, finding);
 }

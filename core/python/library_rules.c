@@ -88,6 +88,14 @@ static CuFinding *describe_wrong_copy(const CuSubject *subject, const CuReached 
 static void report_wrong_copy(CuSubject *subject, const CuReached *reached) {
     const CuExamination *examination = subject->examination;
     const CuDistribution *owner = owner_of(subject, reached->loaded);
+    CuFinding *collision = g_hash_table_lookup(examination->collisions, owner);
+    if (collision) {
+        collision->severity = CU_SEVERITY_ERROR;
+        cu_finding_add_fact(collision, CU_FROM_MACHINE, "%s cannot use the %s that is there now",
+                            subject->package->name, reached->loaded->name);
+        cu_subject_report(subject, CU_VERDICT_BROKEN, collision);
+        return;
+    }
     CuFinding *finding = describe_wrong_copy(subject, reached);
     g_autofree char *better = cu_wheel_copy(examination, reached->loaded->name, major_of(subject));
     if (better && !owner) {

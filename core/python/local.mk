@@ -26,3 +26,4 @@ libcore_a_SOURCES += \
 
 librender_a_SOURCES += tui/render/packages.c tui/render/packages.h
 bin_cuenv_SOURCES += tui/cli/commands/python/group.c tui/cli/commands/python/packages.c
+libcore_a_SOURCES += core/doctor/rules/packages.c core/doctor/rules/packages.h

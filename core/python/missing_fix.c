@@ -71,26 +71,42 @@ static void add_once(GPtrArray *requirements, const char *requirement) {
     cu_strings_add(requirements, "%s", requirement);
 }
 
-/* What an install with --no-deps left out. Other copies on the machine may hide that it is missing. */
-static void add_absent_requirements(const CuSubject *subject, GPtrArray *wanted) {
-    const GPtrArray *requirements = cu_distribution_requirements(subject->distribution);
-    CU_EACH (const CuRequirement *, requirement, requirements)
-        if (!requirement->is_extra &&
-            (cu_wheel_of_distribution(requirement->name) || g_str_equal(requirement->name, "cuda-toolkit")) &&
-            !cu_distributions_find(subject->examination->distributions, requirement->name))
-            add_once(wanted, requirement->text);
+static bool is_for_major(const CuRequirement *requirement, guint major) {
+    if (g_str_equal(requirement->name, "cuda-toolkit"))
+        return requirement->least.part[0] == major;
+    const guint tagged = cu_cuda_major_in_name(requirement->name);
+    return g_str_has_prefix(requirement->name, "nvidia-") && (tagged ? tagged == major : major >= 13);
 }
 
-/* The major of the installed wheel that the package's own would overwrite, or 0. */
-static guint colliding_major(const CuSubject *subject, const char *soname) {
+/* What an install with --no-deps left out, since other copies on the machine may hide that it is missing. A
+   package that opens libraries by name has the rest of its needs, such as headers and ptxas, in an extra. */
+static void add_absent_requirements(const CuSubject *subject, GPtrArray *wanted) {
+    const bool takes_extras = subject->known && subject->known->opens[0];
+    CU_EACH (CuDistribution *, part, subject->parts) {
+        const GPtrArray *requirements = cu_distribution_requirements(part);
+        CU_EACH (const CuRequirement *, requirement, requirements)
+            if ((takes_extras || !requirement->is_extra) && is_for_major(requirement, major_of(subject)) &&
+                !cu_distributions_find(subject->examination->distributions, requirement->name))
+                add_once(wanted, requirement->text);
+    }
+}
+
+/* The installed wheel that the package's own would overwrite, or NULL. */
+static const CuDistribution *colliding_wheel(const CuSubject *subject, const char *soname) {
     const CuWheel *wheel = cu_wheel_of_library(soname);
-    if (!wheel || !wheel->tagged)
-        return 0;
     CU_EACH (const CuDistribution *, other, subject->examination->distributions)
-        if (cu_wheel_of_distribution(other->name) == wheel &&
+        if (wheel->tagged && cu_wheel_of_distribution(other->name) == wheel &&
             cu_cuda_major_in_name(other->name) != major_of(subject))
-            return cu_cuda_major_in_name(other->name);
-    return 0;
+            return other;
+    return NULL;
+}
+
+/* torch's wheels stay, since most other packages follow its major. */
+static bool may_remove(const CuSubject *subject, const CuDistribution *wheel) {
+    CU_EACH (const CuSubject *, other, subject->examination->subjects)
+        if (subject != subject->examination->torch && major_of(other) == cu_cuda_major_in_name(wheel->name))
+            return false;
+    return true;
 }
 
 static bool looks_in_wheels(const CuSubject *subject) {
@@ -157,14 +173,17 @@ typedef struct {
     bool adds;
     bool binds;
     guint other_major;
-    const char *unknown; /* a soname that no package is known to have */
+    const char *in_the_way; /* a wheel to remove first */
+    const char *unknown;    /* a soname that no package is known to have */
 } Remedy;
 
 static void add_library(const CuSubject *subject, const CuReached *reached, Order *order, Remedy *remedy) {
     const char *soname = reached->loaded->name;
     g_autofree char *copy = cu_wheel_copy(subject->examination, soname, major_of(subject));
     g_autofree char *wheel = wheel_for(subject, soname);
-    if (copy && reached->fault == CU_FAULT_MISSING) {
+    const CuDistribution *other = wheel ? colliding_wheel(subject, soname) : NULL;
+    if (copy && (!reached->loaded->path ||
+                 !cu_path_is_inside(reached->loaded->path, subject->examination->env->prefix))) {
         remedy->binds = true;
     } else if (!wheel) {
         remedy->unknown = soname;
@@ -176,13 +195,15 @@ static void add_library(const CuSubject *subject, const CuReached *reached, Orde
         if (major_of(subject))
             add_once(order->conda, version);
         remedy->adds = true;
-    } else if (!colliding_major(subject, soname)) {
+    } else if (!other || may_remove(subject, other)) {
+        if (other)
+            remedy->in_the_way = other->name;
         g_autofree char *requirement = requirement_for(subject, wheel, soname);
         add_once(order->wheels, requirement);
         remedy->adds = true;
         remedy->binds |= !looks_in_wheels(subject);
     } else if (!reached->optional) {
-        remedy->other_major = colliding_major(subject, soname);
+        remedy->other_major = cu_cuda_major_in_name(other->name);
     }
 }
 
@@ -214,6 +235,12 @@ static void add_steps(const CuSubject *subject, CuFinding *finding, const Order 
     if (remedy.other_major) {
         fix_collision(subject, finding, remedy.other_major);
         return;
+    }
+    if (remedy.in_the_way) {
+        g_autoptr(GPtrArray) names = cu_strings_new();
+        cu_strings_add(names, "%s", remedy.in_the_way);
+        cu_fix_packages(finding, examination->context, examination->env, CU_PACKAGES_REMOVE, names,
+                        "Remove the wheel for the other CUDA, which owns the same files");
     }
     if (remedy.adds && order->wheels->len)
         cu_fix_packages(finding, examination->context, examination->env, CU_PACKAGES_ADD, order->wheels,

@@ -122,6 +122,7 @@ static void start(CuExamination *examination, CuBindingUse binding) {
     examination->distributions = cu_distributions_load(env);
     examination->owners = g_hash_table_new(g_str_hash, g_str_equal);
     examination->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    examination->collisions = g_hash_table_new(NULL, NULL);
     examination->wheel_folders = cu_strings_new();
     examination->start = cu_loader_start(examination->context, interpreter ? interpreter : env->interpreter);
     examination->subjects = g_ptr_array_new_with_free_func((GDestroyNotify)cu_subject_free);
@@ -139,6 +140,7 @@ static CuPackageReport *finish(CuExamination *examination) {
     g_ptr_array_unref(examination->subjects);
     g_ptr_array_unref(examination->start);
     g_ptr_array_unref(examination->wheel_folders);
+    g_hash_table_unref(examination->collisions);
     g_hash_table_unref(examination->by_name);
     g_hash_table_unref(examination->owners);
     g_ptr_array_unref(examination->distributions);

@@ -202,7 +202,9 @@ static const char *describe_torch(const CuSubject *subject, const CuReached *fau
         return "another CUDA than torch";
     const bool abis_differ =
         torch->built_for.abi && package->built_for.abi && torch->built_for.abi != package->built_for.abi;
-    return abis_differ ? "a torch with the other C++ ABI" : "another torch";
+    const bool has_other_release =
+        cu_version_conflicts(package->built_for.torch, torch_version(subject->examination));
+    return abis_differ && !has_other_release ? "a torch with the other C++ ABI" : "another torch";
 }
 
 static void report_mismatch(CuSubject *subject, const CuReached *fault) {

@@ -1,6 +1,8 @@
 /* Tools that take different toolkits, and projects that ask for another release. */
 #include "core/doctor/rules/rules.h"
 
+#include "core/doctor/rules/packages.h"
+
 #include "core/facts/variables.h"
 #include "core/resolve/consumers.h"
 #include "core/resolve/usage.h"
@@ -224,8 +226,8 @@ CuFinding *cu_check_torch(CuDiagnosis *diagnosis) {
     if (!nvcc.release.count || torch.part[0] == nvcc.release.part[0])
         return NULL;
     CuFinding *finding = report_torch(diagnosis, nvcc, torch);
-    /* Someone who only runs PyTorch has chosen no toolkit, and needs none. */
-    if (nvcc.found_by == CU_BY_DEFAULT)
+    /* Someone who only runs PyTorch needs no toolkit. */
+    if (!cu_project_compiles(diagnosis))
         finding->severity = CU_SEVERITY_INFO;
     return finding;
 }

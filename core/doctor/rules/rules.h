@@ -105,7 +105,6 @@ CuExplainer cu_explain_linked_nvcc, cu_explain_missing_toolkit, cu_explain_libde
 
 /* wheels.c */
 CuExplainer cu_explain_other_cudnn;
-CuChecker cu_check_wheels;
 CuFinding *cu_judge_wheel_records(CuDiagnosis *diagnosis, const char *site);
 /* The CUDA release of the active Python's PyTorch, or unknown. */
 CuVersion cu_local_torch_release(CuDiagnosis *diagnosis);

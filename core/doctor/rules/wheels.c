@@ -1,61 +1,26 @@
 /* NVIDIA's wheels: two that own one file, and libraries that take the place of theirs. */
 #include "core/doctor/rules/rules.h"
 
+#include "core/doctor/rules/packages.h"
 #include "core/link/search.h"
-#include "core/toolkit/python.h"
-
-#include <string.h>
-
-enum { RECORD_BYTES = 8 * 1024 * 1024 };
 
 CuVersion cu_local_torch_release(CuDiagnosis *diagnosis) {
-    g_autoptr(GPtrArray) sites = cu_python_sites(diagnosis->context);
-    const CuSite *site = diagnosis->elsewhere ? NULL : cu_python_find(sites, "torch");
-    return site ? cu_python_torch_cuda(site) : (CuVersion){0};
+    g_autoptr(CuPythonEnv) env = diagnosis->elsewhere ? NULL : cu_local_python(diagnosis);
+    return env ? cu_python_env_torch(env).cuda : (CuVersion){0};
 }
 
-static const char *wheel_name(CuDiagnosis *diagnosis, const char *record) {
-    const char *folder = cu_path_name(cu_parent(diagnosis, record));
-    return cu_keep(diagnosis, g_strdelimit(g_strndup(folder, strcspn(folder, "-")), "_", '-'));
+static CuPackageReport *examine_site(CuDiagnosis *diagnosis, const char *site) {
+    g_autoptr(CuPythonEnv) env = cu_python_env_of_file(diagnosis->context, site);
+    return env ? cu_packages_examine(diagnosis->context, env, cu_local_driver(diagnosis), CU_WITH_BINDING)
+               : NULL;
 }
 
-static CuFinding *report_collision(CuDiagnosis *diagnosis, const char *site, const char *first,
-                                   const char *second, const char *file) {
-    const char *suffix = cu_format(diagnosis, "-cu%u", cu_local_torch_release(diagnosis).part[0]);
-    const char *keep = g_str_has_suffix(wheel_name(diagnosis, first), suffix) ? first : second;
-    const char *version = strchr(cu_path_name(cu_parent(diagnosis, keep)), '-');
-    CuFinding *finding =
-        cu_problem(CU_CODE_WHEELS_COLLIDE,
-                   "The wheels %s and %s own the same files, and the later install overwrote the other's.",
-                   wheel_name(diagnosis, first), wheel_name(diagnosis, second));
-    cu_evidence(finding, "both list %s/%s", site, file);
-    const char *pinned = cu_format(diagnosis, "%s==%s", wheel_name(diagnosis, keep),
-                                   CU_DOTTED(cu_version_scan(version ? version + 1 : "", NULL)));
-    cu_fix_package(finding, "Remove both",
-                   (const char *[]){"pip", "uninstall", "-y", wheel_name(diagnosis, first),
-                                    wheel_name(diagnosis, second), NULL});
-    cu_fix_package(finding, "Install only the one that is needed",
-                   (const char *[]){"pip", "install", "--no-deps", pinned, NULL});
-    return finding;
-}
-
-/* Every wheel has the same empty __init__.py, and only an overwritten library does harm at run time. */
 CuFinding *cu_judge_wheel_records(CuDiagnosis *diagnosis, const char *site) {
-    g_autoptr(GPtrArray) records = cu_folder_glob(site, "{nvidia_,cupy}*.dist-info/RECORD");
-    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    CU_EACH (char *, record, records) {
-        g_autofree char *text = cu_file_read_text(record, RECORD_BYTES, NULL);
-        for (const char *line = text; line && *line; line += strcspn(line, "\n"), line += *line != '\0') {
-            g_autofree char *file = g_strndup(line, strcspn(line, ",\n"));
-            if (!strstr(file, ".so") && !g_str_has_suffix(file, "/ptxas") &&
-                !g_str_has_suffix(file, "/cuda_runtime_api.h"))
-                continue;
-            const char *other = g_hash_table_lookup(owners, file);
-            if (other && other != record)
-                return report_collision(diagnosis, site, other, record, file);
-            g_hash_table_insert(owners, g_steal_pointer(&file), record);
-        }
-    }
+    g_autoptr(CuPackageReport) report = examine_site(diagnosis, site);
+    if (report)
+        CU_EACH (CuFinding *, finding, report->findings)
+            if (finding->code == CU_CODE_WHEELS_COLLIDE)
+                return cu_finding_ref(finding);
     return NULL;
 }
 
@@ -79,32 +44,26 @@ static CuFinding *report_shadowed(CuDiagnosis *diagnosis, const char *own) {
     return finding;
 }
 
-static CuFinding *check_site(CuDiagnosis *diagnosis, const char *site, const char *pattern) {
-    CuFinding *finding = cu_judge_wheel_records(diagnosis, site);
+CuFinding *cu_judge_shadowed_wheels(CuDiagnosis *diagnosis, const char *site, const char *pattern) {
     g_autoptr(GPtrArray) libraries = cu_folder_glob(site, pattern);
+    CuFinding *finding = NULL;
     for (guint i = 0; !finding && i < libraries->len; i++)
         finding = report_shadowed(diagnosis, libraries->pdata[i]);
     return finding;
 }
 
-static CuFinding *check_sites(CuDiagnosis *diagnosis, const char *pattern) {
-    g_autoptr(GPtrArray) named = cu_folder_glob(diagnosis->folder, CU_SITE_PATTERN);
-    g_autoptr(GPtrArray) sites = cu_python_sites(diagnosis->context);
-    const CuSite *site = cu_python_find(sites, "nvidia") ?: cu_python_find(sites, "cupy");
+static CuFinding *judge_cudnn_wheel(CuDiagnosis *diagnosis) {
     const CuSymptom *clue = cu_log_last(diagnosis->log, CU_CLUE_SITE);
-    if (clue)
-        return check_site(diagnosis, cu_format(diagnosis, "%s-packages", clue->name), pattern);
-    if (named->len)
-        return check_site(diagnosis, named->pdata[0], pattern);
-    return site ? check_site(diagnosis, site->path, pattern) : NULL;
-}
-
-CuFinding *cu_check_wheels(CuDiagnosis *diagnosis) {
-    return check_sites(diagnosis, "nvidia/*/lib/lib*.so.*");
+    g_autoptr(CuPythonEnv) env = clue ? NULL : cu_local_python(diagnosis);
+    if (!clue && !env)
+        return NULL;
+    const char *site = clue ? cu_format(diagnosis, "%s-packages", clue->name) : env->site;
+    CuFinding *collision = cu_judge_wheel_records(diagnosis, site);
+    return collision ? collision : cu_judge_shadowed_wheels(diagnosis, site, "nvidia/cudnn/lib/lib*.so.*");
 }
 
 CuFinding *cu_explain_other_cudnn(CuDiagnosis *diagnosis, const CuSymptom *symptom) {
-    CuFinding *finding = diagnosis->elsewhere ? NULL : check_sites(diagnosis, "nvidia/cudnn/lib/lib*.so.*");
+    CuFinding *finding = diagnosis->elsewhere ? NULL : judge_cudnn_wheel(diagnosis);
     if (finding)
         return finding;
     finding = cu_problem(CU_CODE_LIBRARY_SHADOWED,

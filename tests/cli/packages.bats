@@ -1,0 +1,181 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2030,SC2031
+load ../support/common
+load ../support/miniature
+load ../support/packages
+
+H100=0x2330 V100=0x1db4
+
+setup() {
+    isolate
+    make_venv "$WORK/project/.venv"
+    make_torch 2.5.1 12.4 90
+    RUNTIME=$SITE/nvidia/cuda_runtime/lib/libcudart.so.12
+}
+
+# NAME PATH: a package with one library that uses this torch and its runtime, and has no run path.
+make_extension() {
+    site_library "$2" 'int _ZN3c105v2_5_1Ev(void); int f(void) { return _ZN3c105v2_5_1Ev(); }' "$SITE/torch/lib/libc10.so" "$RUNTIME"
+    record "$1" 1.0 "${2%%/*}"
+}
+
+@test "packages: an extension that no table knows gets torch's libraries, in inspect too" {
+    make_extension my-ops my_ops/_C.cpython-311.so
+    make_driver 560.35.03 $H100
+    run -0 cuenv packages
+    examine
+    is "$(verdict torch) $(verdict my-ops) $(codes)" 'works works '
+    is "$(report '.packages[0].built_for.cuda')" 12.4
+    is "$(report '.packages[1].libraries[] | select(.soname == "libcudart.so.12") | .path')" "$RUNTIME"
+    run -0 cuenv inspect "$SITE/my_ops/_C.cpython-311.so"
+    contains "$output" libcudart.so.12
+}
+
+@test "packages: a missing library has one command, for the installer that owns the environment" {
+    rm -r "$SITE"/nvidia*
+    local pin=nvidia-cuda-runtime-cu12==12.4.1
+    examine
+    is "$(verdict torch) $(codes)" 'broken library-not-found'
+    is "$(commands)" "$VENV/bin/python -m pip install $pin"
+    echo 'uv = 0.14.0' >>"$VENV/pyvenv.cfg" && examine
+    is "$(commands)" "uv pip install --python $VENV/bin/python $pin"
+    touch poetry.lock && examine
+    is "$(commands)" "poetry -C $PWD add $pin"
+    touch uv.lock && examine
+    is "$(commands)" "uv add --project $PWD $pin"
+    touch "$VENV/pipx_metadata.json" && examine
+    is "$(commands)" "pipx runpip .venv install $pin"
+    mkdir "$VENV/conda-meta" && echo conda >"$SITE/torch-2.5.1.dist-info/INSTALLER" && examine
+    is "$(commands)" "conda install -y -p $VENV -c conda-forge cuda-cudart cuda-version=12"
+    mkdir -p .pixi/envs && mv "$VENV" .pixi/envs/default && examine .
+    is "$(commands)" "pixi add --manifest-path $PWD cuda-cudart cuda-version=12"
+}
+
+@test "packages: doctor says the same for a project and for its environment" {
+    rm -r "$SITE"/nvidia*
+    cd /
+    examine
+    for folder in "$WORK/project" "$VENV"; do
+        run -1 cuenv doctor "$folder" --json
+        is "$(jq -r '.findings[].summary' <<<"$output")" "$(report '.findings[].summary')"
+    done
+}
+
+@test "packages: a library in a wheel where the package does not look is mended by a binding" {
+    site_library solver/_core.abi3.so 'int module;' "$RUNTIME" && record solver 1.0 solver
+    examine
+    is "$(verdict solver) $(codes) $(report '.findings[0].fix.steps[].kind')" 'broken library-not-found bind'
+    cuenv bind --python "$VENV"
+    examine
+    is "$(verdict solver) $(codes)" 'works '
+}
+
+@test "packages: an older copy that wins, by symbol and by symbol version" {
+    make_library old/libcudart.so.12 libcudart.so.12
+    LD_LIBRARY_PATH=$PWD/old examine
+    is "$(verdict torch) $(codes)" 'broken library-shadowed'
+    contains "$REPORT" cudaFree
+    echo 'GLIBCXX_9 { global: *; };' >new.map && echo 'GLIBCXX_1 { global: *; };' >old.map
+    site_library cxx/libstdc++.so.6 'int g(void) { return 0; }' -Wl,--version-script=new.map
+    site_library solver/_core.abi3.so "$(fat_binaries 90) int g(void); int f(void) { return g(); }" "$SITE/cxx/libstdc++.so.6"
+    site_library cxx/libstdc++.so.6 'int g(void) { return 0; }' -Wl,--version-script=old.map
+    record solver 1.0 solver
+    LD_LIBRARY_PATH=$SITE/cxx examine
+    is "$(verdict solver) $(codes)" 'broken package-mismatch'
+    contains "$REPORT" GLIBCXX_9
+}
+
+@test "packages: an extension for another torch gets the release that goes with this one" {
+    make_extension torchvision torchvision/_C.so
+    make_torch 2.6.0 12.4 90
+    examine
+    is "$(verdict torch) $(verdict torchvision) $(codes)" 'works broken package-mismatch'
+    contains "$(commands)" 'torchvision==0.21.* torch==2.6.0'
+}
+
+@test "packages: a CPU build is a finding only beside a GPU, and the new build suits driver and GPU" {
+    make_torch 2.16.0 None
+    examine
+    is "$(verdict torch) $(codes)" 'cpu-only '
+    make_driver 580.65.06 $H100 && examine
+    is "$(codes)" cpu-only-build
+    contains "$(commands)" '--force-reinstall torch==2.16.0'
+    make_driver 580.65.06 $V100 && examine
+    contains "$(commands)" 'install torch==2.10.*'
+}
+
+@test "packages: a driver that is too old, and GPU code judged for each fat binary" {
+    make_driver 470.82.01 $H100 && examine
+    is "$(verdict torch) $(codes)" 'broken driver-too-old'
+    run -1 cuenv doctor --json
+    is "$(jq '[.findings[] | select(.code == "driver-too-old")] | length' <<<"$output")" 1
+    make_driver 560.35.03 $H100
+    site_library kernels/_k.abi3.so "$(fat_binaries 80 80 90)" && record kernels 1.0 kernels
+    examine
+    is "$(verdict torch) $(verdict kernels) $(codes)" 'works broken no-kernel-image'
+    contains "$REPORT" '2 of its 3 fat binaries'
+}
+
+@test "packages: a CPU wheel that overwrote the GPU one, and files lost when one is removed" {
+    local module=onnxruntime/capi/onnxruntime_pybind11_state.so
+    site_library $module "$(fat_binaries 90) char large[99999] = {1};" && record onnxruntime-gpu 1.22.0 onnxruntime
+    site_library $module 'int cpu;' && record onnxruntime 1.22.0 onnxruntime
+    examine
+    is "$(verdict onnxruntime-gpu) $(codes)" 'cpu-only wheels-collide'
+    contains "$(commands)" 'uninstall -y onnxruntime'$'\n'
+    rm -r "$SITE/onnxruntime-1.22.0.dist-info" "${SITE:?}/$module" && examine
+    is "$(verdict onnxruntime-gpu) $(codes)" 'broken install-damaged'
+    contains "$(commands)" '--force-reinstall --no-deps onnxruntime-gpu==1.22.0'
+}
+
+@test "packages: damage to any file marks that package unknown, and the rest are judged" {
+    make_extension my-ops my_ops/_C.cpython-311.so
+    RANDOM=12
+    for file in "$SITE"/my_ops/*.so "$SITE"/my_ops-1.0.dist-info/{RECORD,METADATA}; do
+        cp "$file" whole
+        for _ in 1 2 3; do
+            head -c $((RANDOM % 12 + 1)) whole >"$file" && examine
+            is "$(verdict torch) $(verdict my-ops) $(codes)" 'works unknown install-damaged'
+        done
+        sed 's/$/\r/' whole >"$file"
+        [[ $file == *.so ]] || { examine && is "$(verdict my-ops)" works; }
+        cp whole "$file"
+    done
+    run -2 cuenv packages absent
+    run -2 cuenv packages "$HOME"
+    contains "$output" 'is not a Python environment'
+}
+
+@test "packages: nothing of the environment is run, and its text never becomes an option" {
+    make_program "$VENV/bin/python3" 12.4.1
+    echo "import os; os.system('touch $WORK/executed')" >"$SITE/start.pth"
+    rm -r "$SITE"/nvidia*
+    record torch 2.5.1 torch 'nvidia-cuda-runtime-cu12 @ file:///elsewhere==12.4.1'
+    examine
+    is "$(codes) $(commands)" 'library-not-found '
+    [[ ! -e $WORK/executed ]]
+}
+
+@test "packages: editable installs, the user's site, system site packages, pyenv and Poetry" {
+    site_library ../../../../src/ops/_C.abi3.so 'int module;' "$SITE/torch/lib/libc10.so"
+    record ops 1.0 pip
+    echo "{\"url\": \"file://$PWD/src\", \"dir_info\": {\"editable\": true}}" >"$SITE/ops-1.0.dist-info/direct_url.json"
+    examine && is "$(verdict ops)" works
+
+    local base=$HOME/.pyenv/versions/3.11.9
+    mkdir -p "${base%/*}" "$HOME/.pyenv/shims" && mv "$VENV" "$base" && rm "$base/pyvenv.cfg"
+    install /dev/null "$base/bin/python3" && install /dev/null "$HOME/.pyenv/shims/python3"
+    echo 3.11 >.python-version
+    is "$(PATH=$HOME/.pyenv/shims:$PATH cuenv packages --json | jq -r .environment.prefix)" "$base"
+
+    make_venv "$WORK/shared" && examine && is "$(verdict torch)" ''
+    printf 'home = %s/bin\ninclude-system-site-packages = true\n' "$base" >"$VENV/pyvenv.cfg"
+    examine && is "$(verdict torch)" works
+    mkdir -p ~/.local && mv "$base/lib" ~/.local/
+    examine && is "$(verdict torch)" works
+    PYTHONNOUSERSITE=1 examine && is "$(verdict torch)" ''
+
+    touch pyproject.toml
+    make_venv "$HOME/.cache/pypoetry/virtualenvs/app-$(printf %s "$PWD" | sha256sum | cut -c1-12 | tr a-f A-F | basenc -d --base16 | basenc --base64url)-py3.11"
+    examine . && is "$(report '.environment | .prefix + " " + .installer')" "$VENV poetry"
+}
