@@ -56,4 +56,4 @@ report() { jq -r "$1" <<<"$REPORT"; }
 verdict() { report ".packages[] | select(.name == \"$1\") | .verdict"; }
 codes() { report '[.findings[].code] | join(" ")'; }
 # The package commands of the first finding, one a line.
-commands() { report '.findings[0].fix.steps[] | select(.kind == "package") | .words | join(" ")'; }
+commands() { report '.findings[0].fix.steps[] | select(.kind == "package") | .command | join(" ")'; }
