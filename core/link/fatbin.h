@@ -1,6 +1,7 @@
 /* Fat binaries: the GPU code that nvcc embeds in a host binary. Only the headers are read. */
 #pragma once
 
+#include "core/base/context.h"
 #include "core/base/version.h"
 #include "core/link/binary.h"
 
@@ -24,6 +25,8 @@ typedef struct {
 } CuGpuCode;
 
 CuGpuCode *cu_gpu_code_read(const CuBinary *binary, GError **error);
+/* The same for the file at PATH, through the cache. NULL if it cannot be read. */
+CuGpuCode *cu_gpu_code_recall(const CuContext *context, const char *path);
 void cu_gpu_code_free(CuGpuCode *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuGpuCode, cu_gpu_code_free)
 

@@ -7,6 +7,7 @@ libcore_a_SOURCES += \
     core/link/elf_file.h \
     core/link/fatbin.c \
     core/link/fatbin.h \
+    core/link/fatbin_memo.c \
     core/link/hwcaps.c \
     core/link/hwcaps.h \
     core/link/invocation.c \

@@ -92,7 +92,7 @@ static CuCxxAbi read_abi(const CuBinary *binary) {
 
 static void read_code(CuSubject *subject, const CuBinary *binary) {
     CuGpuPackage *package = subject->package;
-    CuGpuCode *code = cu_gpu_code_read(binary, NULL);
+    CuGpuCode *code = cu_gpu_code_recall(subject->examination->context, binary->path);
     if (!code) {
         g_free(subject->damaged_file);
         subject->damaged_file = g_strdup(binary->path);

@@ -50,7 +50,10 @@ static const char *source_of(const CuBinary *user, const CuImport *import) {
         return NULL;
     CU_EACH (const char *, soname, user->needed) {
         const CuWheel *wheel = cu_wheel_of_library(soname);
-        if (wheel && strncmp(import->name, wheel->library, strcspn(wheel->library, "_")) == 0)
+        if (!wheel)
+            continue;
+        const char *start = g_str_equal(wheel->library, "cudart") ? "cuda" : wheel->library;
+        if (strncmp(import->name, start, strcspn(start, "_")) == 0)
             source = soname;
     }
     return source;
@@ -112,14 +115,13 @@ static CuVersion cudnn_version(const CuDistribution *owner, const char *path) {
 }
 
 /* cuDNN has one soname in every major of CUDA. Outside a wheel, only its GPU code tells them apart. */
-static CuVersion cudnn_cuda(const CuDistribution *owner, const char *path) {
+static CuVersion cudnn_cuda(const CuContext *context, const CuDistribution *owner, const char *path) {
     if (owner && cu_cuda_major_in_name(owner->name))
         return (CuVersion){{cu_cuda_major_in_name(owner->name)}, 1};
     const char *kernels =
         strstr(cu_path_name(path), ".so.8") ? "../libcudnn_ops_infer.so.8" : "../libcudnn_ops.so.9";
     g_autofree char *beside = g_canonicalize_filename(kernels, path);
-    g_autoptr(CuBinary) binary = cu_binary_open(beside, NULL);
-    g_autoptr(CuGpuCode) code = binary ? cu_gpu_code_read(binary, NULL) : NULL;
+    g_autoptr(CuGpuCode) code = cu_gpu_code_recall(context, beside);
     if (!code)
         return (CuVersion){0};
     return cu_version_cut(code->release.count ? code->release : cu_series_of_ptx(code->ptx), 1);
@@ -129,7 +131,7 @@ static void check_cudnn(const CuSubject *subject, CuReached *reached) {
     const CuGpuPackage *package = subject->package;
     g_autofree char *path = g_canonicalize_filename(reached->loaded->path, "/");
     const CuDistribution *owner = g_hash_table_lookup(subject->examination->owners, path);
-    const CuVersion cuda = cudnn_cuda(owner, path);
+    const CuVersion cuda = cudnn_cuda(subject->examination->context, owner, path);
     const CuVersion version = cudnn_version(owner, path);
     if (cu_version_conflicts(cuda, package->built_for.cuda)) {
         reached->fault = CU_FAULT_OTHER_CUDA;

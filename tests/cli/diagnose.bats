@@ -55,7 +55,7 @@ setup() {
     finds_nothing doctor
     LD_LIBRARY_PATH=$A/lib64 first_finding_is library-shadowed doctor
     mkdir "$site/torch" && printf "__version__ = '2.1'\ncuda = '11.8'\n" >"$site/torch/version.py"
-    finds_nothing doctor
+    is "$(cuenv doctor --json | jq -r '.findings[].severity')" info
     touch setup.py kernel.cu
     first_finding_is toolkits-disagree doctor
     log_means toolkits-disagree 'The detected CUDA version (12.6) mismatches the version that was used to compile' 'PyTorch (11.8).'

@@ -107,6 +107,8 @@ make_extension() {
 @test "packages: a driver that is too old, and GPU code judged for each fat binary" {
     make_driver 470.82.01 $H100 && examine
     is "$(verdict torch) $(codes)" 'broken driver-too-old'
+    run -1 cuenv doctor --json
+    is "$(jq '[.findings[] | select(.code == "driver-too-old")] | length' <<<"$output")" 1
     make_driver 560.35.03 $H100
     site_library kernels/_k.abi3.so "$(fat_binaries 80 80 90)" && record kernels 1.0 kernels
     examine
