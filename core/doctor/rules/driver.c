@@ -148,7 +148,10 @@ CuFinding *cu_judge_driver_age(CuDiagnosis *diagnosis, CuVersion release, const 
 /* A program that has failed stays of its release, so only before a failure does a selection end the problem.
  */
 static CuFinding *check_releases(CuDiagnosis *diagnosis, bool has_failed) {
-    CuFinding *finding = cu_judge_driver_age(diagnosis, cu_local_torch_release(diagnosis), "PyTorch");
+    /* Before anything has failed, cu_check_packages judges PyTorch. */
+    CuFinding *finding = NULL;
+    if (has_failed)
+        finding = cu_judge_driver_age(diagnosis, cu_local_torch_release(diagnosis), "PyTorch");
     if (finding || !cu_local_toolkit(diagnosis))
         return finding;
     finding = cu_judge_driver_age(diagnosis, cu_local_toolkit(diagnosis)->version, "This shell's toolkit");
