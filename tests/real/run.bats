@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # run, matrix, sealing and the clangd export, with real toolkits and this machine's own CUDA in sight.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031
 load ../support/common
 load ../support/builds
 
@@ -53,6 +53,18 @@ write_makefile() {
     contains "$output" api-not-in-toolkit
     lacks "$output" 'running the command again'
     ls build/CMakeCache.txt
+}
+
+@test "a build that names the default compiler gets the one that fits, and any other is kept" {
+    mkdir new && printf '#!/bin/sh\n[ "$1" = -dumpversion ] && echo 15\n' >new/gcc
+    chmod +x new/gcc && ln -s gcc new/g++
+    PATH=$PWD/new:$PATH
+    echo 'int main() {}' >empty.cu
+    for flags in '-ccbin g++' --compiler-bindir=gcc "-ccbin $PWD/new/g++"; do
+        # shellcheck disable=SC2086
+        cuenv run 12.6 -- nvcc $flags -E empty.cu >/dev/null
+    done
+    contains "$(cuenv run 12.6 -- nvcc -ccbin g++-11 -dryrun -c empty.cu 2>&1)" 'g++-11 '
 }
 
 @test "a matrix builds a CMake project in each scratch folder, and says why a release fails" {

@@ -9,9 +9,34 @@ if [ -n "${_CUENV_NVCC_MARK-}" ] && [ "$_cuenv_root" = "${_CUENV_EXEC-}" ]; then
     esac
 fi
 
+_cuenv_is_default_compiler() {
+    case ${1##*/} in
+    g++ | gcc | c++ | cc) [ "$1" = "${1##*/}" ] || [ "$1" = "$(command -v "${1##*/}")" ] ;;
+    *) return 1 ;;
+    esac
+}
+
 # Older releases do not read NVCC_CCBIN, and a second -ccbin draws a warning.
 case $_cuenv_words in
-*' -ccbin'* | *' --compiler-bindir'*) ;;
+*' -ccbin'* | *' --compiler-bindir'*)
+    # Many builds name the default compiler, which is the very one that the switch has replaced.
+    if [ "x${NVCC_CCBIN-}" = "${_CUENV_NVCC_CCBIN_NOW-}" ]; then
+        _cuenv_previous=
+        for _cuenv_word; do
+            shift
+            case $_cuenv_previous:$_cuenv_word in
+            -ccbin:* | --compiler-bindir:*)
+                ! _cuenv_is_default_compiler "$_cuenv_word" || _cuenv_word=$NVCC_CCBIN
+                ;;
+            *:-ccbin=* | *:--compiler-bindir=*)
+                ! _cuenv_is_default_compiler "${_cuenv_word#*=}" || _cuenv_word=-ccbin=$NVCC_CCBIN
+                ;;
+            esac
+            set -- "$@" "$_cuenv_word"
+            _cuenv_previous=$_cuenv_word
+        done
+    fi
+    ;;
 *) [ -z "${NVCC_CCBIN-}" ] || set -- -ccbin "$NVCC_CCBIN" "$@" ;;
 esac
 
