@@ -120,9 +120,12 @@ static bool start_mending(const CuMatrix *matrix, CuMatrixEntry *entry) {
 
 static void explain(const CuMatrix *matrix, CuMatrixEntry *entry) {
     g_auto(CuFd) log = open(entry->log, O_RDONLY | O_CLOEXEC);
-    GPtrArray *findings = cu_run_explain(matrix->context, entry->env, log, &entry->error);
-    if (findings)
-        g_ptr_array_extend_and_steal(entry->findings, findings);
+    g_autoptr(CuExplanation) explanation =
+        cu_run_explain(matrix->context, matrix->request.command, entry->env, log, &entry->error);
+    if (!explanation)
+        return;
+    CU_EACH (CuFinding *, finding, explanation->findings)
+        cu_findings_append(entry->findings, cu_finding_ref(finding));
 }
 
 /* A build that the last release left up to date succeeds, and says nothing of this one. */

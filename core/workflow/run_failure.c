@@ -2,19 +2,23 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/doctor/doctor.h"
 #include "core/env/makefile_variables.h"
+#include "core/workflow/run_toolkit.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-GPtrArray *cu_run_explain(const CuContext *context, GStrv env, int fd, GError **error) {
+CuExplanation *cu_run_explain(const CuContext *context, const char *const *command, GStrv env, int fd,
+                              GError **error) {
     CuContext switched = *context;
     switched.env = env;
-    return cu_doctor_explain(&switched, fd, error);
+    g_autoptr(CuPythonEnv) python = cu_run_named_python(context, command);
+    const CuExplainRequest request = {.python = python ? python->prefix : NULL};
+    return cu_doctor_explain_log(&switched, fd, request, error);
 }
 
-GPtrArray *cu_run_explain_text(const CuContext *context, GStrv env, const GString *output, GError **error) {
+CuExplanation *cu_run_explain_text(const CuContext *context, const char *const *command, GStrv env,
+                                   const GString *output, GError **error) {
     FILE *file = tmpfile();
     g_auto(CuFd) fd = file ? dup(fileno(file)) : -1;
     if (file)
@@ -23,7 +27,7 @@ GPtrArray *cu_run_explain_text(const CuContext *context, GStrv env, const GStrin
         cu_error_set_errno(error, "cannot keep the command's output");
         return NULL;
     }
-    return cu_run_explain(context, env, fd, error);
+    return cu_run_explain(context, command, env, fd, error);
 }
 
 static bool only_builds(const char *const *command) {

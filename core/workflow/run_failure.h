@@ -1,13 +1,14 @@
 /* Why a command failed under a toolkit. */
 #pragma once
 
-#include "core/base/context.h"
-#include "core/base/finding.h"
+#include "core/doctor/doctor.h"
 
-/* CuFinding for the output in FD, judged by the variables that the command had. */
-GPtrArray *cu_run_explain(const CuContext *context, GStrv env, int fd, GError **error);
+/* Explains the output in FD, by the variables that COMMAND had and the Python environment that it is in. */
+CuExplanation *cu_run_explain(const CuContext *context, const char *const *command, GStrv env, int fd,
+                              GError **error);
 /* The same for output that is in memory. */
-GPtrArray *cu_run_explain_text(const CuContext *context, GStrv env, const GString *output, GError **error);
+CuExplanation *cu_run_explain_text(const CuContext *context, const char *const *command, GStrv env,
+                                   const GString *output, GError **error);
 
 /* Leaves in FINDINGS those after whose fix COMMAND can run again. A step that starts the program under
    another toolkit becomes one that selects it, which is how a plan of fixes names the toolkit for the next

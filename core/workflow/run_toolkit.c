@@ -21,7 +21,7 @@ static const char *named_python(const char *const *command) {
     return NULL;
 }
 
-CuPythonEnv *cu_run_python(const CuContext *context, const char *const *command) {
+CuPythonEnv *cu_run_named_python(const CuContext *context, const char *const *command) {
     static const char *const of_python[] = {"python*", "pip", "pip[0-9]*", "uv", NULL};
     const char *named = cu_text_matches(cu_path_name(*command), of_python) ? named_python(command) : NULL;
     CuPythonEnv *env = named ? cu_python_env_find(context, named, NULL) : NULL;
@@ -33,6 +33,11 @@ CuPythonEnv *cu_run_python(const CuContext *context, const char *const *command)
         g_autofree char *prefix = g_path_get_dirname(folder);
         env = cu_python_env_find(context, prefix, NULL);
     }
+    return env;
+}
+
+CuPythonEnv *cu_run_python(const CuContext *context, const char *const *command) {
+    CuPythonEnv *env = cu_run_named_python(context, command);
     return env ? env : cu_python_env_find(context, NULL, NULL);
 }
 

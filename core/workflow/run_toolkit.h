@@ -5,7 +5,9 @@
 #include "core/toolkit/inventory.h"
 #include "core/workflow/install.h"
 
-/* The environment that COMMAND's program is in, else the active or nearest one, or NULL. */
+/* The environment that COMMAND names, or that its program is in, or NULL. */
+CuPythonEnv *cu_run_named_python(const CuContext *context, const char *const *command);
+/* That, else the active or nearest one, or NULL. */
 CuPythonEnv *cu_run_python(const CuContext *context, const char *const *command);
 
 typedef struct {

@@ -9,7 +9,7 @@
 #include "tui/cli/output.h"
 #include "tui/cli/relay.h"
 #include "tui/cli/signals.h"
-#include "tui/render/findings.h"
+#include "tui/render/diagnosis.h"
 #include "tui/render/install.h"
 #include "tui/render/switch.h"
 
@@ -90,10 +90,10 @@ static void say_once(Run *run, const GPtrArray *notes) {
     }
 }
 
-static void show_findings(const CuContext *context, const GPtrArray *findings) {
+static void show_explanation(const CuContext *context, const CuExplanation *explanation) {
     g_autoptr(CuPage) page = cu_page_new(0);
     cu_page_end(page);
-    cu_render_findings(page, context, findings);
+    cu_render_explanation(page, context, explanation);
     cu_page_print(page, stderr, false);
 }
 
@@ -116,10 +116,13 @@ static void note_toolkit_as_tried(Run *run) {
 /* Explains a failure, and offers what mends it. True if the command is to run again. */
 static bool mend(Run *run, const CuLaunch *launch, const GString *output, GError **error) {
     const CuContext *context = run->call->context;
-    g_autoptr(GPtrArray) findings = cu_run_explain_text(context, launch->env, output, error);
-    if (!findings || findings->len == 0)
+    g_autoptr(CuExplanation) explanation =
+        cu_run_explain_text(context, run->command, launch->env, output, error);
+    /* A failure that has nothing to do with CUDA needs no word from cuenv. */
+    if (!explanation || explanation->verdict == CU_LOG_NOT_SET_UP)
         return false;
-    show_findings(context, findings);
+    show_explanation(context, explanation);
+    GPtrArray *findings = explanation->findings;
     cu_run_keep_mendable(findings, run->command);
     note_toolkit_as_tried(run);
     const CuFixOptions options = {.install = run->install, .keeps_selection = true, .tried = run->tried};
