@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/facts/releases.h"
 
+#include <gnu/libc-version.h>
 #include <string.h>
 
 enum { OLDEST_GCC = 5, FEATURES_BYTES = 32 * 1024 };
@@ -78,10 +79,17 @@ static guint glibc_minor(const char *sysroot) {
     return found ? (guint)g_ascii_strtoull(found + strlen(definition), NULL, 10) : 0;
 }
 
+/* A machine's headers are those of the glibc that it runs, which costs no reading. */
+static guint system_glibc_minor(const CuContext *context) {
+    if (g_str_equal(context->sysroot, "/"))
+        return cu_version_scan(gnu_get_libc_version(), NULL).part[1];
+    return glibc_minor(context->sysroot);
+}
+
 /* conda's compilers have a sysroot of their own, beside their bin folder. */
 static bool libc_clashes(const CuContext *context, const CuToolkit *toolkit, const char *compiler) {
     const CuSeries *series = cu_series_limits(toolkit->version);
-    if (!series || !series->glibc_max || glibc_minor(context->sysroot) <= series->glibc_max)
+    if (!series || !series->glibc_max || system_glibc_minor(context) <= series->glibc_max)
         return false;
     g_autofree char *real = cu_path_real(compiler);
     g_autofree char *sysroot =
@@ -120,15 +128,27 @@ static char *find_fitting(const CuContext *context, const CuToolkit *toolkit) {
     return g_strdup(best);
 }
 
-static CuHostProblem find_problem(const CuContext *context, const CuToolkit *toolkit, guint *major) {
-    g_autofree char *gcc = find_compiler(context, "gcc");
-    g_autofree char *gxx = find_compiler(context, "g++");
-    *major = gcc ? major_of(context, gcc) : 0;
-    if (*major > toolkit->gcc_max)
+CuDefaultGcc cu_default_gcc_find(const CuContext *context) {
+    CuDefaultGcc gcc = {.path = find_compiler(context, "gcc")};
+    g_autofree char *gxx = gcc.path ? find_compiler(context, "g++") : NULL;
+    gcc.major = gcc.path ? major_of(context, gcc.path) : 0;
+    gcc.has_cxx = gxx != NULL;
+    return gcc;
+}
+
+void cu_default_gcc_clear(CuDefaultGcc *gcc) {
+    g_clear_pointer(&gcc->path, g_free);
+}
+
+CuHostProblem cu_default_gcc_problem(const CuContext *context, const CuDefaultGcc *gcc,
+                                     const CuToolkit *toolkit) {
+    if (!toolkit->gcc_max)
+        return CU_HOST_FITS;
+    if (gcc->major > toolkit->gcc_max)
         return CU_HOST_TOO_NEW;
-    if (!gcc || !gxx)
+    if (!gcc->has_cxx)
         return CU_HOST_ABSENT;
-    return libc_clashes(context, toolkit, gcc) ? CU_HOST_LIBC_CLASH : CU_HOST_FITS;
+    return libc_clashes(context, toolkit, gcc->path) ? CU_HOST_LIBC_CLASH : CU_HOST_FITS;
 }
 
 bool cu_toolkit_has_own_compiler(const CuToolkit *toolkit) {
@@ -137,9 +157,9 @@ bool cu_toolkit_has_own_compiler(const CuToolkit *toolkit) {
 }
 
 CuHostCompiler cu_host_compiler_choose(const CuContext *context, const CuToolkit *toolkit) {
-    CuHostCompiler host = {0};
-    if (toolkit->gcc_max)
-        host.problem = find_problem(context, toolkit, &host.default_major);
+    g_auto(CuDefaultGcc) gcc = toolkit->gcc_max ? cu_default_gcc_find(context) : (CuDefaultGcc){0};
+    CuHostCompiler host = {.default_major = gcc.major,
+                           .problem = cu_default_gcc_problem(context, &gcc, toolkit)};
     host.too_new = host.problem == CU_HOST_TOO_NEW;
     if (context->settings->host_compiler)
         host.replacement = cu_context_expand(context, context->settings->host_compiler);

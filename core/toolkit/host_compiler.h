@@ -11,6 +11,19 @@ typedef enum {
     CU_HOST_LIBC_CLASH,
 } CuHostProblem;
 
+/* The gcc on PATH. */
+typedef struct {
+    char *path; /* NULL if there is none */
+    guint major;
+    bool has_cxx; /* there is a g++ too */
+} CuDefaultGcc;
+
+CuDefaultGcc cu_default_gcc_find(const CuContext *context);
+void cu_default_gcc_clear(CuDefaultGcc *gcc);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CuDefaultGcc, cu_default_gcc_clear)
+CuHostProblem cu_default_gcc_problem(const CuContext *context, const CuDefaultGcc *gcc,
+                                     const CuToolkit *toolkit);
+
 typedef struct {
     guint default_major; /* of the gcc on PATH; 0 if there is none */
     CuHostProblem problem;

@@ -70,7 +70,11 @@ static CuToolkit *toolkit_at(CuInventory *inventory, const char *path, CuPlaceKi
     if (failure || !real)
         return toolkit_at_root(inventory, real ? real : path, failure);
     g_autofree char *root = cu_layout_root(real);
-    return toolkit_at_root(inventory, root, 0);
+    CuToolkit *toolkit = toolkit_at_root(inventory, root, 0);
+    /* Several places lead to a system's toolkit by the same link or inner folder. */
+    if (toolkit && !g_str_equal(path, root))
+        g_hash_table_insert(inventory->by_path, g_strdup(path), toolkit);
+    return toolkit;
 }
 
 static bool add_place(const char *path, CuTrust trust, CuPlaceKind kind, void *inventory) {
@@ -85,7 +89,9 @@ CuInventory *cu_inventory_load(const CuContext *context) {
     cu_places_visit(context, add_place, inventory);
     /* One that was selected by its path is listed too, but is trusted no more for that. */
     g_autofree char *selected = cu_path(context->data_dir, CU_SELECTED_LINK, "toolkit");
-    add_place(selected, CU_TRUST_LOCAL, CU_PLACE_POSSIBLE, inventory);
+    g_autofree char *root = cu_path_may_search(context, selected) ? g_file_read_link(selected, NULL) : NULL;
+    if (root)
+        add_place(root, CU_TRUST_LOCAL, CU_PLACE_POSSIBLE, inventory);
     return inventory;
 }
 

@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "core/facts/releases.h"
 #include "core/toolkit/comparison.h"
-#include "core/toolkit/host_compiler.h"
 
 CuMachine *cu_machine_load(const CuContext *context) {
     CuMachine *machine = g_new(CuMachine, 1);
@@ -12,6 +11,7 @@ CuMachine *cu_machine_load(const CuContext *context) {
     machine->active = cu_inventory_active(machine->inventory);
     machine->selected = cu_inventory_selected(machine->inventory);
     machine->lacks_compiler = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    machine->gcc = cu_default_gcc_find(context);
     return machine;
 }
 
@@ -19,11 +19,14 @@ void cu_machine_free(CuMachine *machine) {
     cu_inventory_free(machine->inventory);
     cu_driver_free(machine->driver);
     g_hash_table_unref(machine->lacks_compiler);
+    cu_default_gcc_clear(&machine->gcc);
     g_free(machine);
 }
 
 bool cu_machine_lacks_compiler(const CuMachine *machine, const CuToolkit *toolkit) {
-    if (!toolkit->can_compile || cu_toolkit_has_own_compiler(toolkit))
+    if (!toolkit->can_compile ||
+        cu_default_gcc_problem(machine->inventory->context, &machine->gcc, toolkit) == CU_HOST_FITS ||
+        cu_toolkit_has_own_compiler(toolkit))
         return false;
     g_autofree char *key =
         g_strdup_printf("%s %u", cu_version_text(cu_version_series(toolkit->version)).text, toolkit->gcc_max);

@@ -3,6 +3,7 @@
 
 #include "core/base/json.h"
 #include "core/toolkit/driver.h"
+#include "core/toolkit/host_compiler.h"
 #include "core/toolkit/inventory.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     const CuToolkit *selected;
     GHashTable *lacks_compiler; /* remembers cu_machine_lacks_compiler for each series and limit on gcc; may
                                    be NULL */
+    CuDefaultGcc gcc;           /* may be left empty, which only costs time */
 } CuMachine;
 
 CuMachine *cu_machine_load(const CuContext *context);

@@ -119,7 +119,8 @@ with_glibc() {
     [[ $(PATH=$ONLY "$ROOT/host/nvcc-g++" -c a.cpp -o a.o) == "own -c a.cpp -o a.o"*" $ROOT/host" ]]
     is "$(PATH=$ONLY "$ROOT/host/nvcc-g++" a.o -o a)" 'machine a.o -o a'
     only_gcc 11
-    contains "$(PATH=$ONLY "$ROOT/host/nvcc-g++" a.o -o a)" 'own a.o'
+    is "$(PATH=$ONLY "$ROOT/host/nvcc-g++" a.o -o a)" "machine -L$ROOT/host/link a.o -o a"
+    contains "$(PATH=$WORK/bin "$ROOT/host/nvcc-g++" a.o -o a)" 'own a.o'
     local before
     before=$(fingerprint "$ROOT")
     cuenv lock 12.6 --output gcc.lock && cuenv remove 12.6

@@ -6,7 +6,7 @@ load ../support/install
 setup() {
     isolate
     confine
-    EXTRAS=1 serve_miniatures --each 25
+    EXTRAS=1 serve_miniatures --each 30
     preload_faults
     write_settings "channel = \"$CHANNEL\";"
     ROOT=$STORE/12.6.3-conda
@@ -18,7 +18,7 @@ is_whole() { cuenv verify && is "$(stat -c %s "$ROOT/lib/libnccl.so.2")" $((26 <
 
 @test "each piece is fetched once" {
     install && is_whole
-    is "$(requests 'nccl.* bytes=')" 4
+    is "$(requests 'nccl.* bytes=')" 14
     (($(served) < 27 << 20))
 }
 
@@ -39,18 +39,18 @@ is_whole() { cuenv verify && is "$(stat -c %s "$ROOT/lib/libnccl.so.2")" $((26 <
 }
 
 @test "after a failure, the pieces that came out of order are kept" {
-    faults '"range": "=0-", "drop": 8000000' '"range": "=8000000-", "status": 404'
-    run -2 install
+    faults '"range": "=0-", "stall": 2000000' '"range": "=2000000-", "status": 404'
+    CUENV_STALL_SECONDS=1 run -2 install
     [[ ! -e $ROOT ]]
     local before
     before=$(served)
     rm "$SITE/.faults"
     install && is_whole
-    (($(served) - before < 19 << 20))
+    (($(served) - before < 13 << 20))
 }
 
 @test "a wrong byte in any piece installs nothing" {
-    faults '"range": "=16777216-", "flip": 20000000'
+    faults '"range": "=18874368-", "flip": 20000000'
     run -2 install
     contains "$output" 'is not the file that was published'
     [[ ! -e $ROOT ]]

@@ -109,3 +109,11 @@ PYTHON
     is "$(requests 'libcublas-12\|cudart-12')" 0
     is "$(fingerprint "$ROOT")" "$before"
 }
+
+@test "cache clean frees what a matrix left, unless that is still running" {
+    local matrix=$HOME/.cache/cuenv/matrix name
+    for name in over running; do mkdir -p "$matrix/$name" && touch "$matrix/$name/.cuenv-matrix" && echo log >"$matrix/$name/12.6.log"; done
+    is "$(cuenv cache --json | jq '.items[] | select(.kind == "matrix") | .bytes')" 8
+    flock "$matrix/running/.cuenv-matrix" cuenv cache clean
+    [[ ! -e $matrix/over/12.6.log && -e $matrix/running/12.6.log ]]
+}

@@ -56,8 +56,13 @@ hide_compilers() {
     PATH=$CUENV_BUILD/bin:$WORK/bin
 }
 
-@test "CUDA 12 compiles with no compiler on PATH, and beside gcc 15, whose code it links with" {
+@test "nvcc's own gcc works beside an older gcc, beside none, and beside gcc 15" {
     cuenv install 13.2 --profile minimal --with gcc=15 --yes
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.20)' 'project(mixed CXX CUDA)' 'add_executable(mixed a.cu b.cpp)' >CMakeLists.txt
+    printf '%s\n' '#include <iostream>' 'void show() { std::cout << __GNUC__; }' >a.cu
+    echo 'void show(); int main() { show(); }' >b.cpp
+    cuenv exec 13.2 -- sh -c 'cmake -B build && cmake --build build'
+    is "$(build/mixed)" 15
     hide_compilers
     is "$(compile_and_run 13.2)" 13.2
     ln -s "$STORE"/13.2*/host/bin/*-gnu-gcc "$WORK/bin/gcc" && ln -s "$STORE"/13.2*/host/bin/*-gnu-g++ "$WORK/bin/g++"
@@ -75,12 +80,16 @@ hide_compilers() {
     is "$(cuenv exec 12.9 -- cuda-gdb -batch -ex 'python import ctypes, gdb.printing; print(gdb.parse_and_eval("6 * 7"))')" 42
 }
 
-@test "the math libraries come from PyTorch's wheels, and a program links and runs with them" {
+@test "the math libraries come from PyTorch's wheels, and they link and load" {
     VIRTUAL_ENV=$(HOME=$REAL_HOME "$TESTS/real/wheels" torch)
     export VIRTUAL_ENV
     cuenv install 12.4 --profile minimal --with cublas,cusparse,cusolver --yes --json >result.json
     (($(jq .download_bytes result.json) < 60000000))
-    is "$(compile_and_run "$STORE/12.4.1-conda" -include cusolverDn.h -Xlinker --no-as-needed -lcusolver)" 12.4
+    is "$(compile_and_run "$STORE/12.4.1-conda" -include cusolverDn.h -lcusolver)" 12.4
+    is "$(python3 -c 'import ctypes, sys
+version = ctypes.c_int()
+ctypes.CDLL(sys.argv[1]).cusolverGetVersion(ctypes.byref(version))
+print(version.value)' "$STORE/12.4.1-conda/lib/libcusolver.so")" 11601
     cuenv verify
 }
 
@@ -215,4 +224,19 @@ SCRIPT
     mkdir "$STORE/.work-12.6.3-conda"
     mv "$STORE/12.6.3-conda" "$STORE/.work-12.6.3-conda/previous"
     contains "$(cuenv install 12.6 --channel "$CHANNEL")" 'already installed'
+}
+
+@test "an install and a lock file of 0.1.0 open and are added to, and 0.1.0 reads a plain install" {
+    local released
+    released=$(real_tool released)/bin/cuenv
+    EXTRAS=1 serve_miniatures
+    "$released" install 12.6 --channel "$CHANNEL" --yes && "$released" lock 12.6 --output old.lock
+    [[ ! -e $STORE/12.6.3-conda/targets/$(uname -m)-linux/include/nvToolsExt.h ]]
+    cuenv verify
+    is "$(cuenv lock 12.6)" "$(cat old.lock)"
+    cuenv install 12.6 --with nvtx,cufft-static --yes
+    compgen -G "$STORE/12.6.3-conda/targets/*/include/nvToolsExt.h"
+    "$released" verify
+    cuenv install 12.6 --with gcc --yes && cuenv verify && cuenv remove 12.6
+    cuenv install old.lock --yes && "$released" verify
 }

@@ -63,6 +63,20 @@ static void add_debugger_links(CuContents *own, const CuInstallPlan *plan, const
     }
 }
 
+/* The folder in which nvcc-g++.sh finds only the static C++ library. */
+static void add_cxx_library_link(CuContents *own, const GPtrArray *lists) {
+    CU_EACH (const CuContents *, contents, lists) {
+        CU_EACH (const CuEntry *, entry, contents->entries) {
+            if (!g_str_has_prefix(entry->path, CU_HOST_FOLDER "/") ||
+                !g_str_has_suffix(entry->path, "/libstdc++.a"))
+                continue;
+            g_autofree char *target = cu_path("../..", entry->path);
+            cu_contents_add(own, CU_HOST_FOLDER "/link/libstdc++.a", target);
+            return;
+        }
+    }
+}
+
 static bool add_own_file(CuContents *own, const char *scratch, const char *path, const char *text,
                          GError **error) {
     CuEntry *entry = cu_contents_add(own, path, NULL);
@@ -210,6 +224,7 @@ static bool add_files(const CuAssembly *assembly, CuTree *tree, const char *root
     add_links(own, plan, all);
     add_cupti_links(own, plan, all);
     add_debugger_links(own, plan, all);
+    add_cxx_library_link(own, all);
     if (!add_own_files(own, scratch, plan, error))
         return false;
     settle_conflicts(kept, fresh);

@@ -10,10 +10,12 @@ for word; do
     esac
 done
 
-# The machine's compiler links, unless it is the older. Its libraries serve its own code as well as this one's.
+# The machine's compiler links, since its libraries serve its own code as well as this one's. Only if it is the older
+# does this one's C++ library take the place of its own, as an archive, so that the result needs no run path.
 if [ -n "$is_link" ] && machine=$(g++ -dumpversion 2>/dev/null); then
     version=$("$own" -dumpversion)
-    [ "${machine%%.*}" -lt "${version%%.*}" ] || exec g++ "$@"
+    [ "${machine%%.*}" -ge "${version%%.*}" ] || set -- "-L${0%/*}/link" "$@"
+    exec g++ "$@"
 fi
 
 # The machine's headers come after the sysroot's, so that its other libraries are still found.

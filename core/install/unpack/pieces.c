@@ -5,24 +5,26 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Large enough that a request's round trip is a small part of its time. */
-enum { PIECE_BYTES = 8 * 1024 * 1024 };
+/* A piece is large enough that a request's round trip is a small part of its time. A small file has smaller
+   ones, so that it too keeps several connections busy. */
+enum { SMALLEST_PIECE = 2 * 1024 * 1024, LARGEST_PIECE = 8 * 1024 * 1024, ENOUGH_PIECES = 16 };
 
 struct CuPieces {
     int fd;
     gint64 size;
+    gint64 piece_bytes;
     guint count;
     gint64 *arrived; /* the map: for each piece, the bytes at its start that have been written */
     bool *is_claimed;
     bool has_map;
 };
 
-static gint64 start_of(guint piece) {
-    return (gint64)piece * PIECE_BYTES;
+static gint64 start_of(const CuPieces *pieces, guint piece) {
+    return (gint64)piece * pieces->piece_bytes;
 }
 
 static gint64 length_of(const CuPieces *pieces, guint piece) {
-    return MIN(pieces->size - start_of(piece), PIECE_BYTES);
+    return MIN(pieces->size - start_of(pieces, piece), pieces->piece_bytes);
 }
 
 static size_t map_bytes(const CuPieces *pieces) {
@@ -30,15 +32,18 @@ static size_t map_bytes(const CuPieces *pieces) {
 }
 
 CuPieces *cu_pieces_load(int fd, gint64 size) {
-    const guint count = (guint)((size + PIECE_BYTES - 1) / PIECE_BYTES);
+    gint64 piece_bytes = LARGEST_PIECE;
+    while (piece_bytes > SMALLEST_PIECE && size < ENOUGH_PIECES * piece_bytes)
+        piece_bytes /= 2;
+    const guint count = (guint)((size + piece_bytes - 1) / piece_bytes);
     CuPieces *pieces = g_new(CuPieces, 1);
-    *pieces = (CuPieces){fd, size, count, g_new0(gint64, count), g_new0(bool, count), false};
+    *pieces = (CuPieces){fd, size, piece_bytes, count, g_new0(gint64, count), g_new0(bool, count), false};
     struct stat status = {0};
     fstat(fd, &status);
     pieces->has_map = count > 1 && status.st_size == size + (gint64)map_bytes(pieces) &&
                       pread(fd, pieces->arrived, map_bytes(pieces), size) == (ssize_t)map_bytes(pieces);
     for (guint i = 0; i < count; i++) {
-        const gint64 arrived = pieces->has_map ? pieces->arrived[i] : status.st_size - start_of(i);
+        const gint64 arrived = pieces->has_map ? pieces->arrived[i] : status.st_size - start_of(pieces, i);
         pieces->arrived[i] = CLAMP(arrived, 0, length_of(pieces, i));
     }
     return pieces;
@@ -65,22 +70,23 @@ bool cu_pieces_claim(CuPieces *pieces, gint64 *start, gint64 *end) {
         if (pieces->is_claimed[i] || pieces->arrived[i] == length_of(pieces, i))
             continue;
         pieces->is_claimed[i] = true;
-        *start = start_of(i) + pieces->arrived[i];
-        *end = start_of(i) + length_of(pieces, i);
+        *start = start_of(pieces, i) + pieces->arrived[i];
+        *end = start_of(pieces, i) + length_of(pieces, i);
         return true;
     }
     return false;
 }
 
 void cu_pieces_release(CuPieces *pieces, gint64 start) {
-    pieces->is_claimed[start / PIECE_BYTES] = false;
+    pieces->is_claimed[start / pieces->piece_bytes] = false;
 }
 
 /* A map that cannot be updated only makes the next try fetch more. */
 void cu_pieces_add(CuPieces *pieces, gint64 start, gint64 end) {
-    for (guint i = (guint)(start / PIECE_BYTES); i < pieces->count && start_of(i) < end; i++) {
+    for (guint i = (guint)(start / pieces->piece_bytes); i < pieces->count && start_of(pieces, i) < end;
+         i++) {
         gint64 *arrived = &pieces->arrived[i];
-        *arrived = CLAMP(end - start_of(i), *arrived, length_of(pieces, i));
+        *arrived = CLAMP(end - start_of(pieces, i), *arrived, length_of(pieces, i));
         if (pieces->has_map)
             cu_write_at(pieces->fd, arrived, sizeof *arrived, pieces->size + (gint64)(i * sizeof *arrived));
     }
@@ -89,7 +95,7 @@ void cu_pieces_add(CuPieces *pieces, gint64 start, gint64 end) {
 gint64 cu_pieces_leading(const CuPieces *pieces) {
     for (guint i = 0; i < pieces->count; i++)
         if (pieces->arrived[i] < length_of(pieces, i))
-            return start_of(i) + pieces->arrived[i];
+            return start_of(pieces, i) + pieces->arrived[i];
     return pieces->size;
 }
 

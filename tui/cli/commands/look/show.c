@@ -5,8 +5,10 @@
 static CuExit run(CuCall *call, GError **error) {
     g_autoptr(CuDriver) driver = cu_driver_load(call->context);
     CuInventory *inventory = cu_call_inventory(call);
-    const CuMachine machine = {inventory, driver, cu_inventory_active(inventory),
-                               cu_inventory_selected(inventory), NULL};
+    const CuMachine machine = {.inventory = inventory,
+                               .driver = driver,
+                               .active = cu_inventory_active(inventory),
+                               .selected = cu_inventory_selected(inventory)};
     const CuToolkit *toolkit = cu_call_resolve(call, cu_call_argument(call, 0), error);
     if (!toolkit)
         return CU_EXIT_FAILED;
