@@ -148,6 +148,7 @@ char *cu_offer_main_package(const CuOffer *offer, CuSourceId source, CuCpuId cpu
     if (offer->fit == CU_FIT_HOST)
         return g_strconcat(offer->conda, "_", cu_cpus[cpu].subdir, NULL);
     const char *words = source == CU_SOURCE_CONDA ? offer->conda : offer->nvidia;
+    words += *words == '?';
     return g_strndup(words, strcspn(words, " |"));
 }
 

@@ -192,7 +192,7 @@ static void measure_components(CuInstallPlan *plan, CuSolver *solver) {
             if (!is_another && g_hash_table_add(counted, (void *)record))
                 bytes += json_integer_value(json_object_get(record->fields, "size"));
         }
-        if (bytes)
+        if (records)
             json_object_set_new(plan->component_bytes, offer->name, json_integer(bytes));
     }
 }
