@@ -40,8 +40,13 @@ static const char *variable_for(const char *flag) {
 static void turn_into_variable(CuDiagnosis *diagnosis, CuFinding *finding, guint index) {
     const CuFixStep *flags = finding->steps->pdata[index];
     const char *name = flags->words[0] ? variable_for(flags->words[0]) : NULL;
-    if (!name)
+    if (!name) {
+        cu_finding_advise(
+            finding, "Triton built this itself, against a wrong or missing libcuda. Set TRITON_LIBCUDA_PATH "
+                     "to the folder of the driver's libcuda.so.1, and delete ~/.triton/cache.");
+        g_ptr_array_remove_index_fast(finding->steps, index);
         return;
+    }
     const char *before = cu_local_variable(diagnosis, name);
     const char *folder = flags->words[0] + strlen("-L");
     cu_finding_add_step(

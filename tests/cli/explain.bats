@@ -151,6 +151,8 @@ advice_adds() {
     make_linked_library "$A/lib64/stubs" cuda 1.0
     log_means library-not-found '/usr/bin/ld: cannot find -lcuda' 'torch._inductor.exc.InductorError: CalledProcessError'
     is "$(jq -c '[.fix.steps[0].name, .fix.flags // []]' <<<"$FINDING")" '["LIBRARY_PATH",[]]'
+    log_means library-not-linked 'ImportError: /nowhere/.triton/cache/X/cuda_utils.so: undefined symbol: cuModuleGetFunction'
+    is "$(jq -c '.fix.flags // []' <<<"$FINDING")" '[]'
     log_means arch-unsupported 'Building wheel for x' 'CMAKE_CUDA_ARCHITECTURES must be non-empty if set.'
     mentions CMAKE_ARGS
     log_means ptx-too-new "ptxas application ptx input, line 9; fatal   : Unsupported .version 8.5; current version is '8.2'"
@@ -196,4 +198,17 @@ FileNotFoundError: configs/gpu.yaml not found
     raise SystemExit("no suitable GPU")
 error: model.cuda.bin is not available
 LOG
+}
+
+@test "the driver is started afresh, and its own status names the cause" {
+    load ../support/gpu
+    make_fake_driver
+    mkdir -p "$CUENV_SYSROOT"/{dev,proc/driver/nvidia} && touch "$CUENV_SYSROOT/dev/nvidiactl"
+    echo 'NVRM version: NVIDIA UNIX x86_64 Kernel Module  580.1' >"$CUENV_SYSROOT/proc/driver/nvidia/version"
+    FAKE_GPU_FAULT=cuInit:999 log_means driver-stuck 'error: the GPU step went wrong'
+    mentions 'status 999' 'nvidia_uvm module is not loaded'
+    FAKE_GPU_FAULT=cuInit:802 log_means driver-stuck 'error: the GPU step went wrong'
+    mentions 'fabric manager'
+    FAKE_GPU_FAULT=cuInit:100 SLURM_JOB_ID=7 log_means container-no-gpu 'no CUDA-capable device is detected'
+    is "$(cuenv explain --json <<<'error: the GPU step went wrong' | jq -c '[.verdict, .checked]')" '["unknown",["the driver, which starts"]]'
 }

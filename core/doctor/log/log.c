@@ -251,9 +251,7 @@ static bool on_match(CuMatch *match, void *data) {
     }
     if (kind == CU_SYMPTOM_UNDEFINED)
         reader->awaiting_user = NULL;
-    reader->line_had_reference |= kind == CU_SYMPTOM_UNDEFINED &&
-                                  g_str_has_prefix(match->anchor, "undefined") &&
-                                  !strstr(match->line, " -o ");
+    reader->line_had_reference |= kind == CU_SYMPTOM_UNDEFINED;
     if (!is_relevant(reader, match)) {
         reader->line_had_other_name |= kind < CU_CLUE_NVCC && match->message->condition != CU_IF_UNLOADED;
         return false;
@@ -263,7 +261,8 @@ static bool on_match(CuMatch *match, void *data) {
         symptom->last_line = reader->line_count;
         symptom->is_remark = symptom->is_remark && cu_match_is_remark(match);
     }
-    if (tells_all_at_once(kind))
+    const bool is_full = !symptom && kind >= CU_CLUE_NVCC && kind != CU_CLUE_FOLDER;
+    if (is_full || tells_all_at_once(kind))
         cu_matcher_settle(reader->matcher, kind);
     if (kind == CU_SYMPTOM_UNDEFINED && !match->file[0])
         reader->awaiting_user = symptom;
@@ -315,8 +314,8 @@ static bool on_line(const char *line, size_t length, void *data) {
     reader->line_had_symptom = reader->line_had_other_name = reader->line_had_reference = false;
     remember_line(reader, line, length);
     /* A message can hold a compiler's name or flag too, and must not pass for the command. */
-    const bool is_command =
-        cu_matcher_scan(reader->matcher, line, length, on_match, reader) && !reader->line_had_reference;
+    const bool is_command = cu_matcher_scan(reader->matcher, line, length, on_match, reader) &&
+                            (!reader->line_had_reference || strstr(line, " -o "));
     /* "cc main.c" has no flag to know it by. */
     if (is_command || strncmp(line, "cc ", 3) == 0 || strncmp(line, "c++ ", 4) == 0)
         cu_commands_add(reader->commands, line, length, reader->folder);

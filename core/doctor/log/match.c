@@ -14,10 +14,14 @@ typedef struct Entry {
     const struct Entry *next; /* with the same hash, in the table's order */
 } Entry;
 
+/* Entries that have eight literal bytes are found by those, and the others by their first four. So a common
+   word such as "CUDA" leads to few entries, however many start with it. */
 struct CuMatcher {
     bool has_entry[1 << HASH_BITS]; /* read for every byte of a log, so kept small enough for the cache */
-    guint16 first[1 << HASH_BITS];
+    guint16 first_short[1 << HASH_BITS]; /* an entry's index plus one, or 0 */
+    guint16 first_long[1 << HASH_BITS];
     bool is_settled[CU_SYMPTOM_KINDS];
+    guint count;
     Entry entries[];
 };
 
@@ -49,26 +53,58 @@ static guint hash_at(const char *at) {
     return four_bytes(at) * 0x9e3779b1U >> (32 - HASH_BITS);
 }
 
+static guint hash_of_eight(guint64 bytes) {
+    return (guint)(bytes * 0x9e3779b97f4a7c15U >> (64 - HASH_BITS));
+}
+
+static const Entry *entry_at(const CuMatcher *matcher, guint16 place) {
+    return place ? &matcher->entries[place - 1] : NULL;
+}
+
+static guint16 *chain_of(CuMatcher *matcher, const Entry *entry) {
+    if (entry->start_mask == G_MAXUINT64)
+        return &matcher->first_long[hash_of_eight(entry->start)];
+    return &matcher->first_short[hash_at(entry->anchor)];
+}
+
+static void link_entries(CuMatcher *matcher) {
+    for (guint i = 0; i < matcher->count; i++) {
+        *chain_of(matcher, &matcher->entries[i]) = 0;
+        matcher->has_entry[hash_at(matcher->entries[i].anchor)] = false;
+    }
+    for (guint i = matcher->count; i-- > 0;) {
+        Entry *entry = &matcher->entries[i];
+        if (matcher->is_settled[entry->message->kind])
+            continue;
+        guint16 *first = chain_of(matcher, entry);
+        entry->next = entry_at(matcher, *first);
+        *first = (guint16)(i + 1);
+        matcher->has_entry[hash_at(entry->anchor)] = true;
+    }
+}
+
 CuMatcher *cu_matcher_new(const CuMessage *messages) {
     guint count = 0;
     while (messages[count].text)
         count++;
     CuMatcher *matcher = g_malloc0(sizeof *matcher + count * sizeof(Entry));
-    for (guint i = count; i-- > 0;) {
+    matcher->count = count;
+    for (guint i = 0; i < count; i++) {
         const char *text = messages[i].text;
         const char *anchor = text[0] == '%' ? text + strlen("%n<") : text;
-        const guint hash = hash_at(anchor);
-        const Entry *next = matcher->has_entry[hash] ? &matcher->entries[matcher->first[hash]] : NULL;
-        matcher->entries[i] = (Entry){0, 0, (guint)strcspn(anchor, "%"), anchor, &messages[i], next};
+        matcher->entries[i] =
+            (Entry){.literal_length = (guint)strcspn(anchor, "%"), .anchor = anchor, .message = &messages[i]};
         set_start(&matcher->entries[i]);
-        matcher->has_entry[hash] = true;
-        matcher->first[hash] = (guint16)i;
     }
+    link_entries(matcher);
     return matcher;
 }
 
 void cu_matcher_settle(CuMatcher *matcher, CuSymptomKind kind) {
+    if (matcher->is_settled[kind])
+        return;
     matcher->is_settled[kind] = true;
+    link_entries(matcher);
 }
 
 static bool is_quote(char byte) {
@@ -227,28 +263,46 @@ static bool is_clue(CuSymptomKind kind) {
     return kind >= CU_CLUE_NVCC && kind < CU_MARK_COMMAND;
 }
 
+/* Tries the entries of both chains in the table's order. Gives whether one marks a command. */
+G_GNUC_NO_INLINE static bool try_place(const CuMatcher *matcher, CuMatch *match, CuMatchHandler handler,
+                                       void *data) {
+    const guint64 bytes = eight_bytes(match->anchor);
+    const Entry *of_short = entry_at(matcher, matcher->first_short[hash_at(match->anchor)]);
+    const Entry *of_long = entry_at(matcher, matcher->first_long[hash_of_eight(bytes)]);
+    bool is_command = false;
+    bool is_taken = false;
+    while (of_short || of_long) {
+        const Entry **chain = !of_long || (of_short && of_short < of_long) ? &of_short : &of_long;
+        const Entry *entry = *chain;
+        *chain = entry->next;
+        if ((bytes & entry->start_mask) != entry->start)
+            continue;
+        const CuSymptomKind kind = entry->message->kind;
+        if (kind == CU_MARK_COMMAND)
+            is_command = true;
+        else if ((!is_taken || is_clue(kind)) && try_entry(entry, match) && handler(match, data))
+            is_taken |= !is_clue(kind);
+    }
+    return is_command;
+}
+
 bool cu_matcher_scan(const CuMatcher *matcher, const char *line, size_t length, CuMatchHandler handler,
                      void *data) {
     CuMatch match;
     match.line = line;
     match.length = length;
     bool is_command = false;
-    for (const char *at = line; at < line + length; at++) {
-        const guint hash = hash_at(at);
-        if (G_LIKELY(!matcher->has_entry[hash]))
-            continue;
-        bool is_taken = false;
-        for (const Entry *entry = &matcher->entries[matcher->first[hash]]; entry; entry = entry->next) {
-            if ((eight_bytes(at) & entry->start_mask) != entry->start ||
-                (is_taken && !is_clue(entry->message->kind)))
-                continue;
-            match.anchor = at;
-            if (entry->message->kind == CU_MARK_COMMAND)
-                is_command = true;
-            else if (!matcher->is_settled[entry->message->kind] && try_entry(entry, &match) &&
-                     handler(&match, data))
-                is_taken |= !is_clue(entry->message->kind);
-        }
+    const bool *has_entry = matcher->has_entry;
+    for (const char *at = line, *end = line + length; at < end; at++) {
+        /* Nearly every byte starts no message, so they are passed four at a time. */
+        while (at + 4 <= end && !(has_entry[hash_at(at)] | has_entry[hash_at(at + 1)] |
+                                  has_entry[hash_at(at + 2)] | has_entry[hash_at(at + 3)]))
+            at += 4;
+        while (at < end && !has_entry[hash_at(at)])
+            at++;
+        match.anchor = at;
+        if (at < end)
+            is_command |= try_place(matcher, &match, handler, data);
     }
     return is_command;
 }

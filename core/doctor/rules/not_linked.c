@@ -81,6 +81,12 @@ CuFinding *cu_report_not_linked(CuDiagnosis *diagnosis, const GPtrArray *symbols
         cu_fix_flags(finding, flags, cu_format(diagnosis, "the end of the command that links %s", linked))
             ->ends_failure = !absent;
     fix_for_cmake(diagnosis, finding, libraries);
+    /* With no link line and no history of its names, a library that is linked and lacks them looks the same.
+     */
+    if (diagnosis->elsewhere && !command && !cu_family_of_name(symbols->pdata[0])->sampled)
+        cu_finding_advise(finding, "If it is linked already, the linker took an older copy: remove that, or "
+                                   "name the right one by its full path.")
+            ->is_alternative = true;
     return finding;
 }
 
