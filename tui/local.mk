@@ -85,4 +85,6 @@ libexec_cuenv_cuenv_screen_SOURCES = \
     tui/screen/views/matrix_draw.c \
     tui/screen/views/python.c \
     tui/screen/views/toolkits.c \
-    tui/screen/views/which.c
+    tui/screen/views/which.c \
+    tui/screen/watch.c \
+    tui/screen/watch.h

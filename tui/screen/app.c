@@ -85,7 +85,7 @@ void cu_app_ask(CuApp *app, const char *label, const char *initial, CuAnswerCall
 void cu_app_reload(CuApp *app) {
     forget_machine(app);
     app->machine = cu_machine_load(app->context);
-    app->checkup = cu_inquiry_start(app, app->context, CU_INQUIRY_CHECKUP, CU_ARGUMENT(NULL));
+    app->checkup = cu_inquiry_start(app->watches, app->context, CU_INQUIRY_CHECKUP, CU_ARGUMENT(NULL));
 }
 
 void cu_app_show(CuApp *app, guint index) {
@@ -149,19 +149,14 @@ GPtrArray *cu_app_marked(const CuApp *app) {
 }
 
 void cu_app_watch(CuApp *app, int fd, CuAppCallback call, void *data) {
-    const CuWatch watch = {fd, 0, call, data};
-    g_array_append_val(app->watches, watch);
+    cu_watches_add(app->watches, (CuWatch){fd, 0, call, data});
 }
 
 void cu_app_after(CuApp *app, int milliseconds, CuAppCallback call, void *data) {
-    const CuWatch watch = {-1, g_get_monotonic_time() + milliseconds * G_TIME_SPAN_MILLISECOND, call, data};
-    g_array_append_val(app->watches, watch);
+    const gint64 deadline = g_get_monotonic_time() + milliseconds * G_TIME_SPAN_MILLISECOND;
+    cu_watches_add(app->watches, (CuWatch){-1, deadline, call, data});
 }
 
 void cu_app_unwatch(CuApp *app, CuAppCallback call, const void *data) {
-    for (guint i = app->watches->len; i-- > 0;) {
-        const CuWatch *watch = &g_array_index(app->watches, CuWatch, i);
-        if (watch->call == call && watch->data == data)
-            g_array_remove_index(app->watches, i);
-    }
+    cu_watches_remove(app->watches, call, data);
 }

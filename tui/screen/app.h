@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/toolkit/machine.h"
+#include "tui/screen/inquiry.h"
 #include "tui/screen/view.h"
 
 typedef struct CuPane CuPane;
@@ -22,13 +23,6 @@ typedef struct {
     CuAnswerCallback on_enter;
     void *data;
 } CuPrompt;
-
-typedef struct {
-    int fd;          /* -1 for none */
-    gint64 deadline; /* on the monotonic clock; 0 for none */
-    CuAppCallback call;
-    void *data;
-} CuWatch;
 
 struct CuApp {
     CuContext *context;

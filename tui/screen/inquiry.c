@@ -1,7 +1,5 @@
 #include "tui/screen/inquiry.h"
 
-#include "tui/screen/app.h"
-
 const char *const cu_inquiry_names[CU_INQUIRY_COUNT] = {[CU_INQUIRY_CHECKUP] = "checkup",
                                                         [CU_INQUIRY_EXPLAIN] = "explain",
                                                         [CU_INQUIRY_PACKAGES] = "packages",
@@ -27,7 +25,7 @@ static void read_job(CuApp *app, void *data) {
     CuInquiry *inquiry = data;
     if (cu_job_read(inquiry->job, take_answer, inquiry))
         return;
-    cu_app_unwatch(app, read_job, inquiry);
+    cu_watches_remove(inquiry->watches, read_job, inquiry);
     if (!inquiry->error)
         cu_job_finish(inquiry->job, &inquiry->error);
     g_clear_pointer(&inquiry->job, cu_job_free);
@@ -35,7 +33,7 @@ static void read_job(CuApp *app, void *data) {
         inquiry->on_end(app, inquiry->data);
 }
 
-CuInquiry *cu_inquiry_start(CuApp *app, const CuContext *context, CuInquiryKind kind,
+CuInquiry *cu_inquiry_start(GArray *watches, const CuContext *context, CuInquiryKind kind,
                             const char *const *arguments) {
     CuInquiry *inquiry = g_new0(CuInquiry, 1);
     g_autoptr(GPtrArray) words = g_ptr_array_new();
@@ -43,15 +41,15 @@ CuInquiry *cu_inquiry_start(CuApp *app, const CuContext *context, CuInquiryKind 
     for (; *arguments; arguments++)
         g_ptr_array_add(words, (char *)*arguments);
     g_ptr_array_add(words, NULL);
-    inquiry->app = app;
+    inquiry->watches = watches;
     inquiry->job = cu_job_start(context, "cuenv-screen", (const char *const *)words->pdata, &inquiry->error);
     if (inquiry->job)
-        cu_app_watch(app, cu_job_fd(inquiry->job), read_job, inquiry);
+        cu_watches_add(watches, (CuWatch){cu_job_fd(inquiry->job), 0, read_job, inquiry});
     return inquiry;
 }
 
 void cu_inquiry_cancel(CuInquiry *inquiry) {
-    cu_app_unwatch(inquiry->app, read_job, inquiry);
+    cu_watches_remove(inquiry->watches, read_job, inquiry);
     g_clear_pointer(&inquiry->job, cu_job_free);
 }
 

@@ -3,9 +3,7 @@
 
 #include "core/base/finding.h"
 #include "core/base/job.h"
-
-typedef struct CuApp CuApp;
-typedef void (*CuAppCallback)(CuApp *app, void *data);
+#include "tui/screen/watch.h"
 
 /* Each comment names the arguments. */
 typedef enum {
@@ -17,7 +15,7 @@ typedef enum {
 } CuInquiryKind;
 
 typedef struct {
-    CuApp *app;
+    GArray *watches;
     CuJob *job;          /* NULL once it is over */
     json_t *answer;      /* the latest, or NULL */
     GPtrArray *findings; /* those in the answer */
@@ -28,7 +26,7 @@ typedef struct {
 
 /* The job gets the variables of CONTEXT. ARGUMENTS end with NULL. An inquiry that cannot start is returned as
  * failed. */
-CuInquiry *cu_inquiry_start(CuApp *app, const CuContext *context, CuInquiryKind kind,
+CuInquiry *cu_inquiry_start(GArray *watches, const CuContext *context, CuInquiryKind kind,
                             const char *const *arguments);
 /* Ends the job if it still runs, and keeps what it has answered. */
 void cu_inquiry_cancel(CuInquiry *inquiry);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "tui/screen/browser.h"
-#include "tui/screen/inquiry.h"
 #include "tui/screen/keyboard.h"
+#include "tui/screen/watch.h"
 
 typedef struct {
     int key;

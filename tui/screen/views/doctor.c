@@ -122,7 +122,7 @@ static char *explain_command(const CuApp *app, const State *state) {
 
 static void explain(CuApp *app, State *state, const char *path) {
     g_autofree char *command = explain_command(app, state);
-    state->explanation = cu_inquiry_start(app, app->context, CU_INQUIRY_EXPLAIN, CU_ARGUMENT(path));
+    state->explanation = cu_inquiry_start(app->watches, app->context, CU_INQUIRY_EXPLAIN, CU_ARGUMENT(path));
     cu_app_say(app, CU_ROLE_PLAIN, command, "%s", "");
 }
 

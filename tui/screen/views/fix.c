@@ -5,7 +5,7 @@
 #include "tui/render/fix.h"
 #include "tui/render/install.h"
 
-enum { OUTPUT_LINES = 8 };
+enum { OUTPUT_LINES = 5 };
 
 typedef struct {
     CuFixPlan *plan;
@@ -26,7 +26,7 @@ static bool is_working(const State *state) {
 static void finish(CuApp *app, State *state) {
     CuContext switched = *app->context;
     switched.env = state->plan->env;
-    state->check = cu_inquiry_start(app, &switched, CU_INQUIRY_CHECKUP, CU_ARGUMENT(state->folder));
+    state->check = cu_inquiry_start(app->watches, &switched, CU_INQUIRY_CHECKUP, CU_ARGUMENT(state->folder));
     cu_app_reload(app);
     /* Each message also withdraws any open question, which may be about a toolkit that the reload freed. */
     if (cu_fix_plan_count(state->plan, CU_ITEM_FAILED))

@@ -62,7 +62,8 @@ static void start(CuApp *app, void *data, const char *command) {
     stop(app, view);
     app->pane->browser.cursor = app->pane->browser.scroll = 0;
     view->has_replied = view->has_downloads = false;
-    view->run = cu_inquiry_start(app, app->context, CU_INQUIRY_MATRIX, (const char *const *)arguments);
+    view->run =
+        cu_inquiry_start(app->watches, app->context, CU_INQUIRY_MATRIX, (const char *const *)arguments);
     view->run->on_end = finish;
     view->run->data = view;
     refresh_log(app, view);

@@ -64,7 +64,8 @@ static void render_without_packages(CuPage *page, const CuContext *context, cons
 static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
     State *state = data;
     if (!state->inquiry) {
-        state->inquiry = cu_inquiry_start(app, app->context, CU_INQUIRY_PACKAGES, CU_ARGUMENT(state->given));
+        state->inquiry =
+            cu_inquiry_start(app->watches, app->context, CU_INQUIRY_PACKAGES, CU_ARGUMENT(state->given));
         state->inquiry->on_end = take_report;
         state->inquiry->data = state;
     }
