@@ -39,6 +39,7 @@ open_python() {
 start_fix() {
     open_python
     shows broken
+    shows '! 1 problem'
     press Enter
     shows 'pip install'
     [ ! -e "$WORK/pid" ]
@@ -59,7 +60,7 @@ start_fix() {
     shows 'The fix was carried out.'
     press 7
     shows 'done '
-    hides 'Checking again'
+    shows 'no problem remains'
     press Escape
     shows works
     shows nvidia/cuda_runtime/lib/libcudart.so.12
@@ -69,7 +70,7 @@ start_fix() {
     start_fix
     echo 'No matching distribution' >"$WORK/answer" && mv "$WORK/answer" "$WORK/go"
     shows 'A step of the fix failed.'
-    shows 'Checked'
+    shows 'this remains'
     press G
     shows 'No matching distribution'
 }
