@@ -179,3 +179,22 @@ make_extension() {
     make_venv "$HOME/.cache/pypoetry/virtualenvs/app-$(printf %s "$PWD" | sha256sum | cut -c1-12 | tr a-f A-F | basenc -d --base16 | basenc --base64url)-py3.11"
     examine . && is "$(report '.environment | .prefix + " " + .installer')" "$VENV poetry"
 }
+
+@test "packages: flash-attn is sent to its prebuilt wheel, and llama-cpp-python is judged by its CUDA library" {
+    make_extension flash-attn flash_attn_2_cuda.cpython-311.so
+    site_library llama_cpp/lib/libllama.so 'int cpu;' && record llama-cpp-python 0.3.0 llama_cpp
+    make_torch 2.6.0 12.4 90
+    examine
+    is "$(verdict flash-attn) $(verdict llama-cpp-python) $(codes)" 'broken cpu-only package-mismatch'
+    contains "$REPORT" cu12torch2.6cxx11abi
+    site_library llama_cpp/lib/libggml-cuda.so "$(fat_binaries 90)" "$RUNTIME" && examine
+    is "$(verdict llama-cpp-python) $(codes)" 'broken package-mismatch library-not-found'
+}
+
+@test "packages: DeepSpeed compiles, so the toolkit has to be of torch's major" {
+    record deepspeed 0.18.0 pip torch
+    make_toolkit "$WORK/11.8" 11.8 && make_toolkit "$WORK/12.6" 12.6
+    CUDA_HOME=$WORK/12.6 examine && is "$(verdict deepspeed) $(codes)" 'works '
+    CUDA_HOME=$WORK/11.8 examine && is "$(codes)" toolkits-disagree
+    examine && is "$(codes)" component-missing
+}
