@@ -126,9 +126,8 @@ bool cu_process_describe(const CuContext *context, CuProcess *process) {
     g_autofree char *folder = folder_of(context, process->pid);
     char text[MOST_TEXT_BYTES];
     struct stat status;
-    size_t length = read_start(folder, "cmdline", text);
-    if (length == 0)
-        length = read_start(folder, "comm", text);
+    /* It is empty from the moment that the process begins to end. */
+    const size_t length = read_start(folder, "cmdline", text);
     if (length == 0 || stat(folder, &status) != 0)
         return false;
     for (size_t i = 0; i < length; i++)

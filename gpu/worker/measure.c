@@ -22,6 +22,10 @@ enum {
     BUFFERS_LIVE = 13,
     RESULT_SAMPLES = 21,
     MOST_RESULT_MS = 400,
+    /* Matrix products reach the power limit after about 40 ms, and a figure from across that moment is noisy.
+     */
+    PRODUCT_MS = 30,
+    LEAST_PRODUCT_SAMPLES = 5,
     TICK_MS = 175,
     /* A burn-in spends most of its time on matrix products, which draw the most power. */
     BURN_PRODUCT_MS = 400,
@@ -125,8 +129,10 @@ static bool open_gpu(Session *session, const json_t *request, GError **error) {
 }
 
 static bool measure_once(CuTask *task, CuFigure *figure, GError **error) {
-    return cu_task_measure(task, MIN((RESULT_SAMPLES + 1.5) * task->sample_ms, MOST_RESULT_MS), figure,
-                           error);
+    double milliseconds = (RESULT_SAMPLES + 1.5) * task->sample_ms;
+    if (cu_case_is(task->which, CU_WORKLOAD_GEMM))
+        milliseconds = MAX(PRODUCT_MS, (LEAST_PRODUCT_SAMPLES + 1.5) * task->sample_ms);
+    return cu_task_measure(task, MIN(milliseconds, MOST_RESULT_MS), figure, error);
 }
 
 static bool need_ceiling(Session *session, CuCeiling ceiling, GError **error) {

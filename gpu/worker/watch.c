@@ -44,14 +44,18 @@ static GArray *open_visible(const json_t *paths, GArray *all, GError **error) {
     return sensors;
 }
 
-/* With the users of the GPUs in USED, unless that is NULL. */
-static void emit_readings(const GArray *sensors, const GArray *used) {
+static json_t *list_users(const GArray *sensors) {
+    json_t *users = json_array();
+    for (guint i = 0; i < sensors->len; i++)
+        cu_telemetry_list_users(sensor_at(sensors, i), users);
+    return users;
+}
+
+/* USERS is consumed, and may be NULL. */
+static void emit_readings(const GArray *sensors, json_t *users) {
     json_t *readings = json_array();
-    json_t *users = used ? json_array() : NULL;
     for (guint i = 0; i < sensors->len; i++)
         json_array_append_new(readings, cu_reading_json(&sensor_at(sensors, i)->reading));
-    for (guint i = 0; used && i < used->len; i++)
-        cu_telemetry_list_users(sensor_at(used, i), users);
     cu_job_emit(json_pack("{ss so so*}", "event", "readings", "gpus", readings, "users", users));
 }
 
@@ -59,7 +63,7 @@ bool cu_serve_readings(const json_t *request, GError **error) {
     const json_t *paths = json_object_get(request, "paths");
     g_autoptr(GArray) all = cu_telemetry_open_all(paths);
     if (json_is_true(json_object_get(request, "users_only"))) {
-        emit_readings(all, all);
+        emit_readings(all, list_users(all));
         return true;
     }
     g_autoptr(GArray) sensors = open_visible(paths, all, error);
@@ -75,7 +79,7 @@ bool cu_serve_readings(const json_t *request, GError **error) {
             if (round % READINGS_BETWEEN_ERRORS == 0)
                 cu_telemetry_read_errors(sensor_at(sensors, i));
         }
-        emit_readings(sensors, lists_users ? all : NULL);
+        emit_readings(sensors, lists_users ? list_users(all) : NULL);
         round++;
     } while (!cu_serve_wait(READING_MS));
     return true;

@@ -69,12 +69,14 @@ def product_tflops(name):
     clock = lambda: torch.cuda.Event(enable_timing=True), lambda start, end: start.elapsed_time(end)
     time.sleep(0.5)  # so that each starts as cool as cuenv's does
     launch()
-    # As in cuenv, a sample is at least 1 ms. Longer runs would meet the power limit.
-    return 2 * PRODUCT_SIDE**3 / launch_ms(launch, *clock, launches=2 if name == "fp8" else 1) / 1e9
+    # As in cuenv: samples of at least 1 ms, for 30 ms and at least five. Longer runs would meet the power limit.
+    launches = 2 if name == "fp8" else 1
+    count = max(int(30 / launches / launch_ms(launch, *clock, launches=1, count=1)) - 1, 5)
+    return 2 * PRODUCT_SIDE**3 / launch_ms(launch, *clock, launches=launches, count=count) / 1e9
 
 
-def launch_ms(launch, make_event, elapsed, launches=LAUNCHES):
-    samples = [(make_event(), make_event()) for _ in range(22)]
+def launch_ms(launch, make_event, elapsed, launches=LAUNCHES, count=21):
+    samples = [(make_event(), make_event()) for _ in range(count + 1)]
     for start, end in samples:
         start.record()
         for _ in range(launches):

@@ -79,7 +79,8 @@ enter_container() { mkdir -p "$CUENV_SYSROOT/proc/self/ns" && ln -s 'pid:[402653
 
 @test "a process that cannot be read, one that ends, escape codes and a lost GPU each cost only their own row" {
     make_process 10 secret && rm "$CUENV_SYSROOT/proc/10/maps"
-    make_process 11 ending "$DRIVER" && rm "$CUENV_SYSROOT/proc/11/cmdline"
+    make_process 11 ending "$DRIVER" && : >"$CUENV_SYSROOT/proc/11/cmdline" && echo ending >"$CUENV_SYSROOT/proc/11/comm"
+    make_process 14 ended "$DRIVER" && rm "$CUENV_SYSROOT/proc/14/cmdline"
     make_process 12 $'evil\e[2J\n\xff' "$DRIVER" $'/odd\e]0;x/libcudart.so.12'
     make_process 13 garbled && head -c 9999 /dev/urandom >"$CUENV_SYSROOT/proc/13/maps"
     export FAKE_GPU_USERS=1:10:5:5 FAKE_GPU_LOST=1,0

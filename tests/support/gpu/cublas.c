@@ -100,7 +100,7 @@ static void store(void *array, size_t index, int type, float value) {
 static void multiply(const void *a, const void *b, const Layout *in, void *product, int type) {
     const size_t side = in->side;
     const float gain = (float)fake_gain("cublasLtMatmul");
-    float *left = malloc(2 * side * side * sizeof *left);
+    float *left = calloc(2 * side * side, sizeof *left);
     float *right = left + side * side;
     for (size_t i = 0; i < side * side; i++) {
         left[i] = load(a, i, in->type);
