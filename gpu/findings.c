@@ -31,6 +31,7 @@ static const struct {
     [CU_CODE_WORKER_HUNG] =
         {"Look for Xid lines in `dmesg`. To wait longer, set CUENV_GPU_TIMEOUT in seconds.", NULL},
     [CU_CODE_NOT_SUPPORTED] = {"Choose another case, GPU or toolkit.", NULL},
+    [CU_CODE_DRIVER_STUCK] = {"Look for Xid lines in `dmesg`, and check the machine", "cuenv doctor"},
     [CU_CODE_GPU_LOST] = {"Look for Xid 79 in `dmesg`, and restart the machine. If it comes back, check the "
                           "card's power and seating.",
                           NULL},

@@ -102,7 +102,8 @@ static void judge_speed(GPtrArray *findings, const GPtrArray *runs, const CuRun 
 
 bool cu_health_blames_gpu(const CuFinding *fault) {
     return fault && (fault->code == CU_CODE_WRONG_RESULT || fault->code == CU_CODE_CALL_FAILED ||
-                     fault->code == CU_CODE_WORKER_HUNG || fault->code == CU_CODE_WORKER_CRASHED);
+                     fault->code == CU_CODE_WORKER_HUNG || fault->code == CU_CODE_WORKER_CRASHED ||
+                     fault->code == CU_CODE_DRIVER_STUCK);
 }
 
 static void judge_faults(GPtrArray *findings, const CuRun *run) {

@@ -84,11 +84,12 @@ fails_with() {
     FAKE_GPU_FAULT=cuInit:100 fails_with no-gpu 'finds no GPU' nvidia-smi
     FAKE_GPU_COUNT=0 fails_with no-gpu 'finds no GPU' nvidia-smi
     CUDA_VISIBLE_DEVICES='' fails_with gpu-hidden "CUDA_VISIBLE_DEVICES=''" Unset
-    FAKE_GPU_FAULT=cuInit:34 fails_with stub-at-runtime 'link-time stub' LD_LIBRARY_PATH
-    FAKE_GPU_FAULT=cuInit:803 fails_with driver-mismatch 'kernel module' Reboot
-    FAKE_GPU_FAULT=cudaSetDevice:35 fails_with driver-too-old 'driver is older than' 'Update the driver'
+    FAKE_GPU_FAULT=cuInit:34 fails_with stub-at-runtime 'cuInit gave status 34' LD_LIBRARY_PATH
+    FAKE_GPU_FAULT=cuInit:803 fails_with driver-mismatch 'cuInit gave status 803' Reboot
+    FAKE_GPU_FAULT=cudaSetDevice:35 fails_with driver-too-old 'gave status 35' 'Update the driver'
     FAKE_GPU_FAULT=cudaSetDevice:46 fails_with gpu-taken 'to itself' 'another GPU'
-    FAKE_GPU_FAULT=cudaSetDevice:999 fails_with call-failed 'cudaSetDevice gave status 999: a fake error' doctor
+    FAKE_GPU_FAULT=cudaSetDevice:719 fails_with call-failed 'cudaSetDevice gave status 719: a fake error' doctor
+    FAKE_GPU_FAULT=cuInit:999 fails_with driver-stuck 'cuInit gave status 999' doctor
     FAKE_GPU_ARCH=35 fails_with arch-unsupported 'needs sm_50 or later' 'cuenv bench auto'
     fails_with no-such-gpu 'no GPU 3' --gpu --gpu 3
 }
