@@ -145,6 +145,8 @@ advice_adds() {
         "$BATS_TEST_DIRNAME/../../core/facts/offers.tsv")
     ((count > 30))
     advice_adds nvjpeg 'Target "app" links to:' '' '  CUDA::nvjpeg' '' 'but the target was not found.'
+    log_means component-missing "$(printf 'Target "app" links to:\n\n  CUDA::%s\n\nbut the target was not found.\n' nvjpeg nppc)"
+    is "$(jq -c '.fix.steps[0].components' <<<"$FINDING")" '["nvjpeg","npp"]'
 }
 
 @test "the advice fits pip, Triton and the driver's own assembler" {

@@ -92,10 +92,11 @@ CuFinding *cu_explain_missing_target(CuDiagnosis *diagnosis, const CuSymptom *sy
     const CuOffer *offer = cu_offer_of_library(diagnosis, symptom->name);
     const CuToolkit *toolkit = cu_toolchain_toolkit(diagnosis, symptom);
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    if (can_be_added(toolkit, offer)) {
-        cu_add_once(parts, offer->with);
+    CU_EACH (const CuSymptom *, each, diagnosis->log->symptoms[symptom->kind])
+        if (can_be_added(toolkit, offer_of(diagnosis, each)))
+            cu_add_once(parts, offer_of(diagnosis, each)->with);
+    if (parts->len)
         return report(diagnosis, toolkit, parts, ", which CMake looks for");
-    }
     /* A toolkit that has it shows a fault in the project, such as a missing find_package. */
     if (toolkit && symptom->kind == CU_SYMPTOM_NO_TARGET &&
         cu_probe_linkable(diagnosis, toolkit, symptom->name))
