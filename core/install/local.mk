@@ -49,7 +49,6 @@ libinstaller_a_SOURCES = \
     core/install/conda/channel.c \
     core/install/conda/channel.h \
     core/install/conda/conda.c \
-    core/install/conda/conda.h \
     core/install/conda/host_tools.c \
     core/install/conda/host_tools.h \
     core/install/conda/condarc.c \

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What --with offers, and the host compiler.
+# shellcheck disable=SC2016
 load ../support/common
 load ../support/install
 

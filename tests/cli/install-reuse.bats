@@ -17,14 +17,14 @@ fetches() { requests 'GET .*libcublas-12\|GET .*libcublas-linux'; }
 
 # [VERSION]: a venv with a wheel of cuBLAS. Sets WHEEL to its library.
 make_venv() {
-    local site=$WORK/project/.venv/lib/python3.11/site-packages file
-    WHEEL=$site/nvidia/cublas/lib/libcublas.so.12
-    mkdir -p "$site"/nvidia/cublas/{lib,include} "$site/nvidia_cublas_cu12-${1:-12.6.85}.dist-info"
+    local packages=$WORK/project/.venv/lib/python3.11/site-packages file
+    WHEEL=$packages/nvidia/cublas/lib/libcublas.so.12
+    mkdir -p "$packages"/nvidia/cublas/{lib,include} "$packages/nvidia_cublas_cu12-${1:-12.6.85}.dist-info"
     echo 'version = 3.11.2' >.venv/pyvenv.cfg
-    echo library >"$WHEEL" && echo header >"$site/nvidia/cublas/include/cublas.h"
+    echo library >"$WHEEL" && echo header >"$packages/nvidia/cublas/include/cublas.h"
     for file in nvidia/cublas/{lib/libcublas.so.12,include/cublas.h}; do
-        echo "$file,sha256=$(openssl sha256 -binary "$site/$file" | basenc --base64url | tr -d =),$(stat -c %s "$site/$file")"$'\r'
-    done >"$site/nvidia_cublas_cu12-${1:-12.6.85}.dist-info/RECORD"
+        echo "$file,sha256=$(openssl sha256 -binary "$packages/$file" | basenc --base64url | tr -d =),$(stat -c %s "$packages/$file")"$'\r'
+    done >"$packages/nvidia_cublas_cu12-${1:-12.6.85}.dist-info/RECORD"
     export VIRTUAL_ENV=$WORK/project/.venv
 }
 

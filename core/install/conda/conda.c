@@ -1,24 +1,15 @@
 /* conda channels as a source. */
-#include "core/install/conda/conda.h"
-
 #include "core/base/text.h"
 #include "core/facts/releases.h"
 #include "core/install/conda/channel.h"
 #include "core/install/conda/host_tools.h"
-
-#include <gnu/libc-version.h>
+#include "core/install/conda/solve.h"
 
 /* The one package of conda-forge's releases before 12: libraries, with no compiler or headers. */
 #define RUNTIME "cudatoolkit"
 #define DEBUGGER "cuda-gdb"
 /* conda-forge builds it both with Python and without. */
 #define DEBUGGER_WITH_PYTHON DEBUGGER " * py*"
-
-CuSolver *cu_conda_solver_new(const CuQuery *query, CuVersion release) {
-    const char *glibc = cu_context_get(query->context, "CONDA_OVERRIDE_GLIBC");
-    return cu_solver_new(query->index, release, query->cpu, query->gpu,
-                         glibc ? glibc : gnu_get_libc_version());
-}
 
 static bool can_compile(CuSolver *solver) {
     g_autoptr(GPtrArray) names = cu_strings_new();
@@ -70,16 +61,6 @@ static bool list(CuQuery *query, CuVersion wanted G_GNUC_UNUSED, GArray *release
     if (query->cpu != CU_CPU_JETSON)
         add_releases(query, RUNTIME, 3, tried, releases);
     return true;
-}
-
-CuPackage *cu_conda_add_package(CuInstallPlan *plan, const CuRecord *record) {
-    CuPackage *package =
-        cu_install_plan_add(plan, CU_SOURCE_CONDA, record->name, record->version, record->url);
-    package->size = json_integer_value(json_object_get(record->fields, "size"));
-    package->sha256 = g_strdup(cu_json_get_text(record->fields, "sha256"));
-    package->checksum = g_strdup(cu_json_get_text(record->fields, "md5"));
-    package->license = g_strdup(cu_json_get_text(record->fields, "license"));
-    return package;
 }
 
 static GPtrArray *choose_runtime(const CuQuery *query, CuInstallPlan *plan, CuSolver *solver,

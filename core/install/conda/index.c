@@ -179,3 +179,13 @@ CuCondaIndex *cu_conda_index_load(CuQuery *query, CuCondaGroup group, GError **e
         write_cache(query, path, records);
     return records ? cu_conda_index_new(records, group) : NULL;
 }
+
+CuPackage *cu_conda_add_package(CuInstallPlan *plan, const CuRecord *record) {
+    CuPackage *package =
+        cu_install_plan_add(plan, CU_SOURCE_CONDA, record->name, record->version, record->url);
+    package->size = json_integer_value(json_object_get(record->fields, "size"));
+    package->sha256 = g_strdup(cu_json_get_text(record->fields, "sha256"));
+    package->checksum = g_strdup(cu_json_get_text(record->fields, "md5"));
+    package->license = g_strdup(cu_json_get_text(record->fields, "license"));
+    return package;
+}

@@ -24,3 +24,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuCondaIndex, cu_conda_index_free)
 bool cu_conda_index_covers(const CuCondaIndex *index, const char *name);
 /* The CuRecord of one name, the best first. Empty if there is none. */
 const GPtrArray *cu_conda_index_find(const CuCondaIndex *index, const char *name);
+CuPackage *cu_conda_add_package(CuInstallPlan *plan, const CuRecord *record);

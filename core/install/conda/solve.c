@@ -4,6 +4,7 @@
 #include "core/facts/releases.h"
 #include "core/install/conda/spec.h"
 
+#include <gnu/libc-version.h>
 #include <string.h>
 
 enum { MOST_STEPS = 20000, DEEPEST = 2000 };
@@ -287,4 +288,10 @@ GPtrArray *cu_solver_solve(CuSolver *solver, const GPtrArray *names, GPtrArray *
     }
     note_host_needs(solver, records, notes);
     return records;
+}
+
+CuSolver *cu_conda_solver_new(const CuQuery *query, CuVersion release) {
+    const char *glibc = cu_context_get(query->context, "CONDA_OVERRIDE_GLIBC");
+    return cu_solver_new(query->index, release, query->cpu, query->gpu,
+                         glibc ? glibc : gnu_get_libc_version());
 }

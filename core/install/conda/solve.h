@@ -9,6 +9,8 @@ typedef struct CuSolver CuSolver;
 /* GPU, which may be 0, and GLIBC are those of the machine that will run the toolkit. */
 CuSolver *cu_solver_new(const CuCondaIndex *index, CuVersion release, CuCpuId cpu, guint gpu,
                         const char *glibc);
+/* The same for the query's index and machine. */
+CuSolver *cu_conda_solver_new(const CuQuery *query, CuVersion release);
 void cu_solver_free(CuSolver *solver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuSolver, cu_solver_free)
 

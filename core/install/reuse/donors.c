@@ -8,7 +8,6 @@
 #include "core/install/reuse/conda_cache.h"
 #include "core/install/reuse/wheels.h"
 #include "core/install/store/installed.h"
-#include "core/install/unpack/download.h"
 #include "core/install/unpack/prefix.h"
 #include "core/install/unpack/writer.h"
 

@@ -5,7 +5,7 @@
 #include "core/install/lock.h"
 #include "core/install/net/digest.h"
 #include "core/install/parallel.h"
-#include "core/install/unpack/download.h"
+#include "core/install/unpack/writer.h"
 
 #include <fcntl.h>
 #include <string.h>

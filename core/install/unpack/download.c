@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/install/net/digest.h"
 #include "core/install/unpack/pieces.h"
+#include "core/install/unpack/writer.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -41,16 +42,6 @@ struct CuDownload {
     bool finished;
     GError *error;
 };
-
-bool cu_write_at(int fd, const void *bytes, size_t count, gint64 offset) {
-    for (size_t done = 0; done < count;) {
-        const ssize_t written = pwrite(fd, (const char *)bytes + done, count - done, offset + (gint64)done);
-        if (written < 0)
-            return false;
-        done += (size_t)written;
-    }
-    return true;
-}
 
 CuDownload *cu_download_new(CuPackage *package, const char *path, bool local) {
     CuDownload *download = g_new(CuDownload, 1);

@@ -33,6 +33,3 @@ gint64 cu_download_bytes(CuDownload *download);
 bool cu_download_was_stale(const CuDownload *download);
 /* Closes the file, and deletes it unless it is the user's. */
 void cu_download_discard(CuDownload *download);
-
-/* Writes all of BYTES at OFFSET, or sets errno. */
-bool cu_write_at(int fd, const void *bytes, size_t count, gint64 offset);

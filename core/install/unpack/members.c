@@ -3,7 +3,6 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/install/net/digest.h"
-#include "core/install/unpack/download.h"
 #include "core/install/unpack/placement.h"
 #include "core/install/unpack/writer.h"
 

@@ -1,6 +1,6 @@
 #include "core/install/unpack/pieces.h"
 
-#include "core/install/unpack/download.h"
+#include "core/install/unpack/writer.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

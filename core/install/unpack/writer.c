@@ -1,7 +1,5 @@
 #include "core/install/unpack/writer.h"
 
-#include "core/install/unpack/download.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
@@ -29,6 +27,16 @@ struct CuWriter {
     GAsyncQueue *idle;
     GThreadPool *pool;
 };
+
+bool cu_write_at(int fd, const void *bytes, size_t count, gint64 offset) {
+    for (size_t done = 0; done < count;) {
+        const ssize_t written = pwrite(fd, (const char *)bytes + done, count - done, offset + (gint64)done);
+        if (written < 0)
+            return false;
+        done += (size_t)written;
+    }
+    return true;
+}
 
 static void write_block(void *item, void *data) {
     Block *block = item;

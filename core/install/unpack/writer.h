@@ -17,3 +17,6 @@ char *cu_writer_buffer(CuWriter *writer);
 bool cu_writer_append(CuWriter *writer, size_t count);
 /* Waits for every write and frees the writer. False, with errno set, if any failed. */
 bool cu_writer_finish(CuWriter *writer);
+
+/* Writes all of BYTES at OFFSET, or sets errno. */
+bool cu_write_at(int fd, const void *bytes, size_t count, gint64 offset);
