@@ -8,9 +8,9 @@ load ../support/old_kernel
 load ../support/terminal
 
 setup_file() {
-    local top=$TESTS/.. files
-    mapfile -t files < <(env -u CFLAGS "$top/bootstrap" package x86_64)
-    export ARCHIVE=${files[0]} WHEEL=${files[1]} PORTABLE=$top/build-portable PROGRAM_FOLDERS=$PATH
+    local files
+    files=$(env -u CFLAGS "$TESTS/../bootstrap" package x86_64)
+    export ARCHIVE=${files%$'\n'*} WHEEL=${files#*$'\n'} PORTABLE=$TESTS/../build-portable PROGRAM_FOLDERS=$PATH
     export TOOLS=$REAL_HOME/.cache/cuenv-tests/.tools/packaging
     [[ -x $TOOLS/bin/uv ]] ||
         micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$TOOLS" actionlint pipx rattler-build uv
@@ -32,7 +32,7 @@ make_bare_root() {
     cp /bin/busybox "$(old_kernel_program)" "$ROOT/bin"
     for name in sh env tar grep; do ln -s busybox "$ROOT/bin/$name"; done
     echo '127.0.0.1 channel.test' >"$ROOT/etc/hosts" && echo 'hosts: files' >"$ROOT/etc/nsswitch.conf"
-    BARE=(bwrap --unshare-user --uid 1000 --bind "$ROOT" / --proc /proc --dev /dev
+    BARE=(bwrap --unshare-user --unshare-ipc --uid 1000 --bind "$ROOT" / --proc /proc --dev /dev
         --clearenv --setenv HOME /home --setenv PATH /opt/bin:/bin old_kernel "${1-ENOSYS}")
     bare tar -xJ -C /opt --strip-components=1 <"$ARCHIVE"
 }
@@ -84,12 +84,12 @@ bare() { "${BARE[@]}" "$@"; }
         install -D /lib/terminfo/s/screen "$ROOT/$folder/${type:0:1}/$type"
         open_terminal 100 30 "${BARE[*]} env TERM=$type LANG=en_US.UTF-8 cuenv"
         shows 12.6
-        hides ▸
+        hides ●
         close_terminal
     done
     install -D "$ROOT"/{opt/libexec/cuenv/fallback/locale/C.utf8,usr/lib/locale/C.utf8}/LC_CTYPE
     open_terminal 100 30 "${BARE[*]} env TERM=screen LC_CTYPE=C.UTF-8 cuenv"
-    shows ▸
+    shows ●
 }
 
 # CUENV...: it is the program itself, finds its private programs, and writes a script that works.
@@ -124,9 +124,12 @@ script_works() { contains "$(fish -Nc "source ${SCRIPT%.sh}.fish && nvcc")" 12.6
 }
 
 @test "the build for aarch64 runs its quick commands" {
-    mapfile -t files < <(HOME=$REAL_HOME PATH=$PROGRAM_FOLDERS CFLAGS=-O0 env -u http_proxy -u https_proxy "$TESTS/../bootstrap" package aarch64)
-    tar -xf "${files[0]}" --strip-components=1
-    contains "${files[1]}" manylinux_2_17_aarch64
+    # Not optimized, which halves the time, and so not left where it could be taken for a release.
+    run -0 --separate-stderr env -u http_proxy -u https_proxy HOME="$REAL_HOME" PATH="$PROGRAM_FOLDERS" CFLAGS=-O0 \
+        "$TESTS/../bootstrap" package aarch64
+    mv "${lines[@]}" .
+    ls cuenv-*manylinux_2_17_aarch64*.whl
+    tar -xf cuenv-*-linux-aarch64.tar.xz --strip-components=1
     arm() { qemu-aarch64-static -L "$PORTABLE"/aarch64/tools/aarch64-conda-linux-gnu/sysroot bin/cuenv "$@"; }
     kit=$CUENV_SYSROOT/usr/local/cuda
     make_runtime_header "$kit/targets/sbsa-linux/include" 12.6

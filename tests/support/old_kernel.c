@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -22,6 +23,9 @@ int main(int count, char **words) {
     if (count < 3)
         return 2;
     const unsigned answer = strcmp(words[1], "EPERM") == 0 ? EPERM : ENOSYS;
+    /* OpenSSL does without getrandom only if the kernel says that it is old. */
+    if (answer == ENOSYS)
+        personality(UNAME26);
     struct sock_filter steps[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, CALL_CLONE3, 1, 0),
