@@ -6,9 +6,6 @@
 
 enum { CALL_CLOSE_RANGE = 436 };
 
-int close_range(unsigned first, unsigned last, int flags);
-int fcntl64(int fd, int command, ...);
-
 /* GLib has another way, which it takes after ENOSYS. Old container filters answer EPERM instead. */
 int close_range(unsigned first, unsigned last, int flags) {
     const int result = (int)syscall(CALL_CLOSE_RANGE, first, last, flags);

@@ -1,6 +1,5 @@
 #include "core/base/files.h"
 
-#include "core/base/kernel.h"
 #include "core/base/text.h"
 
 #include <dirent.h>
@@ -22,10 +21,20 @@ void cu_fd_clear(CuFd *fd) {
     *fd = -1;
 }
 
+/* Whether PATH exists and passes through no link. Always false before Linux 5.6, which brought openat2. */
+static bool has_no_link(const char *path) {
+    enum { CALL_OPENAT2 = 437, OPENAT2_NO_SYMLINKS = 0x4 };
+    const struct {
+        uint64_t flags, mode, resolve;
+    } how = {.flags = O_PATH | O_CLOEXEC, .resolve = OPENAT2_NO_SYMLINKS};
+    g_auto(CuFd) fd = (int)syscall(CALL_OPENAT2, AT_FDCWD, path, &how, sizeof how);
+    return fd >= 0;
+}
+
 char *cu_path_real(const char *path) {
     /* realpath makes a system call for each part of a path. Most paths have no link, and one call shows that.
      */
-    const bool is_direct = path[0] == '/' && path[1] != '/' && cu_kernel_path_is_direct(path);
+    const bool is_direct = path[0] == '/' && path[1] != '/' && has_no_link(path);
     return is_direct ? g_canonicalize_filename(path, "/") : realpath(path, NULL);
 }
 

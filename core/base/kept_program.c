@@ -56,7 +56,7 @@ static bool renew(const char *folder, const char *prefix, const char *program, c
     return done;
 }
 
-char *cu_kept_program(const CuContext *context) {
+static char *keep(const CuContext *context) {
     g_autofree char *program = cu_context_program(context);
     g_autofree char *folder = cu_path(context->data_dir, "program", CU_ARCH);
     g_autofree char *copy = cu_path(folder, "bin", "cuenv");
@@ -68,4 +68,21 @@ char *cu_kept_program(const CuContext *context) {
     const bool is_current = is_same_program(copy, &status) && borrows_from(folder, context->prefix);
     const bool is_kept = is_current || renew(folder, context->prefix, program, &status);
     return is_kept && cu_is_program(copy) ? g_steal_pointer(&copy) : g_steal_pointer(&program);
+}
+
+/* One switch asks five times, so the last answer is remembered. */
+char *cu_kept_program(const CuContext *context) {
+    static GMutex lock;
+    static char *data_dir;
+    static char *answer;
+    g_mutex_lock(&lock);
+    if (g_strcmp0(data_dir, context->data_dir) != 0) {
+        g_free(data_dir);
+        g_free(answer);
+        data_dir = g_strdup(context->data_dir);
+        answer = keep(context);
+    }
+    char *path = g_strdup(answer);
+    g_mutex_unlock(&lock);
+    return path;
 }

@@ -18,20 +18,12 @@ enum { CALL_RENAMEAT2 = 276, CALL_STATX = 291 };
 #elif defined(__powerpc64__)
 enum { CALL_RENAMEAT2 = 357, CALL_STATX = 383 };
 #endif
-enum { CALL_CLOSE_RANGE = 436, CALL_OPENAT2 = 437 };
-enum { OPENAT2_NO_SYMLINKS = 0x4, RENAMEAT2_EXCHANGE = 0x2 };
+enum { CALL_CLOSE_RANGE = 436 };
+enum { RENAMEAT2_EXCHANGE = 0x2 };
 enum { STATX_FROM_SERVER = 0x2000, STATX_WANT_MTIME = 0x40, STATX_RESULT_BYTES = 256 };
 
 /* Containers may allow a billion descriptors, and closing each would take minutes. */
 enum { MOST_DESCRIPTORS = 65536 };
-
-bool cu_kernel_path_is_direct(const char *path) {
-    const struct {
-        uint64_t flags, mode, resolve;
-    } how = {.flags = O_PATH | O_CLOEXEC, .resolve = OPENAT2_NO_SYMLINKS};
-    g_auto(CuFd) fd = (int)syscall(CALL_OPENAT2, AT_FDCWD, path, &how, sizeof how);
-    return fd >= 0;
-}
 
 /* The name is missing only between two renames, and never shows a folder that is partly removed. */
 static bool swap_in_steps(const char *fresh, const char *path, GError **error) {

@@ -4,9 +4,6 @@
 
 #include "core/base/error.h"
 
-/* Whether PATH exists and passes through no link. False also where the kernel cannot tell in one call. */
-bool cu_kernel_path_is_direct(const char *path);
-
 /* Gives the folder FRESH the name PATH. Whatever had that name is then called FRESH, and is left for the
    caller to remove. On failure, PATH is as it was. */
 bool cu_kernel_swap_folder(const char *fresh, const char *path, GError **error);

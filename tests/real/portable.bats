@@ -34,12 +34,12 @@ make_bare_root() {
     echo '127.0.0.1 channel.test' >"$ROOT/etc/hosts" && echo 'hosts: files' >"$ROOT/etc/nsswitch.conf"
     BARE=(bwrap --unshare-user --unshare-ipc --uid 1000 --bind "$ROOT" / --proc /proc --dev /dev
         --clearenv --setenv HOME /home --setenv PATH /opt/bin:/bin old_kernel "${1-ENOSYS}")
-    bare tar -xJ -C /opt --strip-components=1 <"$ARCHIVE"
+    bare tar -xz -C /opt --strip-components=1 <"$ARCHIVE"
 }
 bare() { "${BARE[@]}" "$@"; }
 
 @test "the archive has one top folder and its licences, and is under 6 MB" {
-    is "$(tar -tf "$ARCHIVE" | cut -d / -f 1 | sort -u)" "$(basename "$ARCHIVE" .tar.xz)"
+    is "$(tar -tf "$ARCHIVE" | cut -d / -f 1 | sort -u)" "$(basename "$ARCHIVE" .tar.gz)"
     (($(stat -c %s "$ARCHIVE") < 6000000))
     tar -xf "$ARCHIVE" --strip-components=1
     for name in cuenv bzip2 curl elfutils glib2.0 jansson libarchive libconfig libzstd msgpack-c ncurses nettle nghttp2 \
@@ -129,7 +129,7 @@ script_works() { contains "$(fish -Nc "source ${SCRIPT%.sh}.fish && nvcc")" 12.6
         "$TESTS/../bootstrap" package aarch64
     mv "${lines[@]}" .
     ls cuenv-*manylinux_2_17_aarch64*.whl
-    tar -xf cuenv-*-linux-aarch64.tar.xz --strip-components=1
+    tar -xf cuenv-*-linux-aarch64.tar.gz --strip-components=1
     arm() { qemu-aarch64-static -L "$PORTABLE"/aarch64/tools/aarch64-conda-linux-gnu/sysroot bin/cuenv "$@"; }
     kit=$CUENV_SYSROOT/usr/local/cuda
     make_runtime_header "$kit/targets/sbsa-linux/include" 12.6
