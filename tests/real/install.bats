@@ -58,6 +58,8 @@ hide_compilers() {
 
 @test "nvcc's own gcc works beside an older gcc, beside none, and beside gcc 15" {
     cuenv install 13.2 --profile minimal --with gcc=15 --yes
+    # Red Hat 7 has no libzstd.
+    contains "$(ldd "$STORE"/13.2*/host/bin/*-gnu-as | grep libzstd)" "$STORE"
     printf '%s\n' 'cmake_minimum_required(VERSION 3.20)' 'project(mixed CXX CUDA)' 'add_executable(mixed a.cu b.cpp)' >CMakeLists.txt
     printf '%s\n' '#include <iostream>' 'void show() { std::cout << __GNUC__; }' >a.cu
     echo 'void show(); int main() { show(); }' >b.cpp
