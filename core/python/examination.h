@@ -8,7 +8,8 @@
 #include "core/link/loader.h"
 #include "core/python/binding.h"
 #include "core/python/distribution.h"
-#include "core/python/packages.h"
+#include "core/python/gpu_package.h"
+#include "core/toolkit/driver.h"
 
 typedef enum {
     CU_FAULT_NONE,
@@ -17,7 +18,8 @@ typedef enum {
     CU_FAULT_NO_SYMBOL,       /* the library lacks a symbol or a symbol version */
     CU_FAULT_NO_TORCH_SYMBOL, /* the library uses a symbol that this torch lacks */
     CU_FAULT_OLD_CUDNN,
-    CU_FAULT_OTHER_CUDA, /* it is a cuDNN for another major of CUDA */
+    CU_FAULT_OTHER_CUDA,  /* it is a cuDNN for another major of CUDA */
+    CU_FAULT_NEWER_MAJOR, /* cuda-pathfinder would take a later major's library in its place */
 } CuFault;
 
 /* A library that importing a package reaches. */
@@ -28,7 +30,7 @@ typedef struct {
     CuFault fault;
     const CuLoaded *user; /* the library that needs it */
     const char *symbol;   /* what is lacking, for the two faults of symbols */
-    CuVersion version;    /* of a cuDNN at fault, or of its CUDA */
+    CuVersion version;    /* of a cuDNN at fault, or of the other CUDA */
 } CuReached;
 
 typedef struct CuExamination CuExamination;

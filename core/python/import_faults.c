@@ -142,6 +142,28 @@ static void check_cudnn(const CuSubject *subject, CuReached *reached) {
     }
 }
 
+/* Outside the wheels and conda, cuda-pathfinder asks the loader for the newest soname first. */
+static void check_pathfinder(const CuSubject *subject, CuReached *reached) {
+    const CuSearchRule rule = reached->loaded->found_by;
+    const CuComponentId id = cu_component_of_library(reached->loaded->name);
+    if (id != CU_NVRTC || rule.by == CU_BY_WHEELS || rule.by == CU_BY_BINDING ||
+        g_strcmp0(rule.name, "CONDA_PREFIX") == 0)
+        return;
+    g_autoptr(GPtrArray) sonames = cu_component_sonames(id);
+    if (!cu_strings_contain(sonames, reached->loaded->name))
+        return;
+    CU_EACH (const char *, soname, sonames) {
+        if (g_str_equal(soname, reached->loaded->name))
+            return;
+        g_auto(CuHit) hit = cu_search_loader(subject->examination->context, soname);
+        if (hit.path) {
+            reached->fault = CU_FAULT_NEWER_MAJOR;
+            reached->version = cu_series_of_soname(soname).first;
+            return;
+        }
+    }
+}
+
 void cu_import_check(CuSubject *subject) {
     const CuSubject *torch = subject->examination->torch;
     const bool checks_torch =
@@ -153,6 +175,8 @@ void cu_import_check(CuSubject *subject) {
             check_cudnn(subject, reached);
         if (reached->is_inherited)
             continue;
+        if (subject->finds == CU_FINDS_PATHFINDER)
+            check_pathfinder(subject, reached);
         check_versions(subject, reached);
         check_symbols(subject, reached, checks_torch);
     }

@@ -65,6 +65,15 @@ static void report_runtime(CuSubject *subject, const CuReached *reached) {
 static CuFinding *describe_wrong_copy(const CuSubject *subject, const CuReached *reached) {
     const CuGpuPackage *package = subject->package;
     CuFinding *finding = NULL;
+    if (reached->fault == CU_FAULT_NEWER_MAJOR) {
+        finding = cu_finding_new(CU_CODE_LIBRARY_SHADOWED, CU_SEVERITY_ERROR,
+                                 "%s was built for CUDA %u, but takes the NVRTC of CUDA %u.", package->name,
+                                 major_of(subject), reached->version.part[0]);
+        cu_finding_add_fact(finding, CU_FROM_TABLES,
+                            "cuda-pathfinder prefers the newest that the loader finds to %s",
+                            reached->loaded->path);
+        return finding;
+    }
     if (reached->fault == CU_FAULT_OTHER_CUDA) {
         finding = cu_finding_new(CU_CODE_PACKAGE_MISMATCH, CU_SEVERITY_ERROR,
                                  "%s was built for CUDA %u, but takes a cuDNN for CUDA %u.", package->name,

@@ -12,6 +12,7 @@ libcore_a_SOURCES += \
     core/python/environment.h \
     core/python/examination.h \
     core/python/file_rules.c \
+    core/python/gpu_package.h \
     core/python/import_faults.c \
     core/python/imports.c \
     core/python/library_rules.c \

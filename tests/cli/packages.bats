@@ -198,3 +198,13 @@ make_extension() {
     CUDA_HOME=$WORK/11.8 examine && is "$(codes)" toolkits-disagree
     examine && is "$(codes)" component-missing
 }
+
+@test "packages: without its wheel, CuPy takes the newest NVRTC that the loader finds" {
+    site_library cupy/_core/core.cpython-311.so 'int module;' && record cupy-cuda12x 14.3.0 cupy cuda-pathfinder
+    make_library toolkit/libnvrtc.so.12 libnvrtc.so.12
+    LD_LIBRARY_PATH=$PWD/toolkit examine && is "$(verdict cupy-cuda12x) $(codes)" 'works '
+    make_library "$CUENV_SYSROOT/usr/lib/libnvrtc.so.13" libnvrtc.so.13
+    LD_LIBRARY_PATH=$PWD/toolkit examine
+    is "$(verdict cupy-cuda12x) $(codes)" 'broken library-shadowed'
+    contains "$(commands)" nvidia-cuda-nvrtc-cu12==
+}
