@@ -44,6 +44,7 @@ typedef struct {
     GPtrArray *parts;            /* CuDistribution: itself, then those that are judged with it */
     GPtrArray *files;            /* the libraries that it needs for any work on a GPU */
     CuFinds finds;
+    bool takes_any_torch; /* it imports torch if there is one */
     bool is_bound;
     const char *only_file; /* the one library of it to load, in place of FILES; or NULL */
 

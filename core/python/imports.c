@@ -98,8 +98,7 @@ static const GPtrArray *process_before(const CuSubject *subject) {
     const CuSubject *torch = subject->examination->torch;
     if (!torch || torch == subject || !torch->imported)
         return subject->examination->start;
-    const bool takes_any = subject->known && subject->known->torch == CU_TORCH_IF_PRESENT;
-    if (subject->package->after_torch || (takes_any && !cu_import_fails(torch)))
+    if (subject->package->after_torch || (subject->takes_any_torch && !cu_import_fails(torch)))
         return torch->imported;
     return subject->examination->start;
 }

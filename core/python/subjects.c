@@ -86,12 +86,20 @@ static bool names_wheels(const CuSubject *subject) {
     return false;
 }
 
+/* It is the converters that import torch, and later releases of CTranslate2 import those only on demand. */
+static bool imports_converters(const CuSubject *subject) {
+    g_autofree char *path = cu_path(subject->distribution->site, subject->known->module, "__init__.py");
+    g_autofree char *text = cu_file_read_head(path, SOURCE_BYTES);
+    return text && strstr(text, " import converters");
+}
+
 static void add_known(CuExamination *examination, CuDistribution *distribution, const CuKnownPackage *known) {
     CuSubject *subject = add_subject(examination, distribution);
     subject->known = known;
     subject->package->module = g_strdup(known->module);
     subject->package->compiles = known->compiler == CU_COMPILER_NVCC;
     subject->package->after_torch = known->torch >= CU_TORCH_FIRST;
+    subject->takes_any_torch = known->torch == CU_TORCH_IF_PRESENT && imports_converters(subject);
     CU_EACH (CuDistribution *, part, examination->distributions)
         if (cu_text_matches(part->name, known->parts))
             g_ptr_array_add(subject->parts, part);

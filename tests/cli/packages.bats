@@ -208,3 +208,12 @@ make_extension() {
     is "$(verdict cupy-cuda12x) $(codes)" 'broken library-shadowed'
     contains "$(commands)" nvidia-cuda-nvrtc-cu12==
 }
+
+@test "packages: CTranslate2 has torch's libraries only if it imports its converters at once" {
+    site_library ctranslate2/_ext.cpython-311.so 'int module;' "$RUNTIME" && record ctranslate2 4.5.0 ctranslate2
+    local runtime='.packages[1].libraries[] | select(.soname == "libcudart.so.12") | .path'
+    echo 'from ctranslate2 import converters, models, specs' >"$SITE/ctranslate2/__init__.py"
+    examine && is "$(report "$runtime")" "$RUNTIME"
+    echo 'from ctranslate2 import models' >"$SITE/ctranslate2/__init__.py"
+    examine && is "$(report "$runtime")" null
+}
