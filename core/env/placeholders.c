@@ -18,6 +18,8 @@ typedef struct {
     const char *root;
     GHashTable *done;      /* the names that a folder of higher rank has decided */
     GHashTable *libraries; /* each CuOffer to the system's first shared library of it */
+    GHashTable *verdicts;  /* each CuOffer to whether it clashes, in the folder that is being read */
+    GHashTable *texts;     /* each text to the file that holds it */
     GError *error;         /* the first */
 } Update;
 
@@ -45,16 +47,20 @@ static GError **first_error(Update *update) {
 
 static void add_link(Update *update, const char *folder, const char *name, const char *target) {
     g_autofree char *path = cu_path(update->root, folder, name);
-    if (target)
-        cu_link_replace(target, path, first_error(update));
-    else
+    if (!target)
         unlink(path);
+    else if (symlink(target, path) != 0)
+        cu_link_replace(target, path, first_error(update));
 }
 
 /* Gives the path of a file that holds TEXT. */
-static char *add_text(Update *update, const char *text) {
+static const char *add_text(Update *update, const char *text) {
+    const char *known = g_hash_table_lookup(update->texts, text);
+    if (known)
+        return known;
     g_autofree char *digest = cu_text_digest(text);
     char *path = cu_path(update->root, TEXTS, digest);
+    g_hash_table_insert(update->texts, g_strdup(text), path);
     if (!cu_is_present(path))
         g_file_set_contents_full(path, text, -1,
                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666,
@@ -101,10 +107,17 @@ static char *describe(const Update *update, const SystemFile *file, bool is_own)
         file->name);
 }
 
+/* One file answers for all that its folder has of the same offer. */
 static bool clashes(const Update *update, const SystemFile *file) {
+    void *known = NULL;
+    if (g_hash_table_lookup_extended(update->verdicts, file->offer, NULL, &known))
+        return GPOINTER_TO_INT(known);
     const char *library = g_hash_table_lookup(update->libraries, file->offer);
     const char *telling = library && file->offer->fit == CU_FIT_MAJOR ? library : file->path;
-    return cu_foreign_copy_judge(update->inventory, update->toolkit, file->offer, telling).clashes;
+    const bool verdict =
+        cu_foreign_copy_judge(update->inventory, update->toolkit, file->offer, telling).clashes;
+    g_hash_table_insert(update->verdicts, (void *)file->offer, GINT_TO_POINTER(verdict));
+    return verdict;
 }
 
 bool cu_header_is_nvidias(const char *path) {
@@ -140,7 +153,7 @@ static void add_header(Update *update, const SystemFile *file) {
     }
     g_autofree char *message = describe(update, file, own != NULL);
     g_autofree char *text = g_strdup_printf("#error \"%s\"\n", message);
-    g_autofree char *target = add_text(update, text);
+    const char *target = add_text(update, text);
     if (is_folder)
         link_header_folder(update, file->path, file->name, target, 1);
     else
@@ -148,7 +161,7 @@ static void add_header(Update *update, const SystemFile *file) {
 }
 
 /* A linker script that asks for a file named by the message, which every linker then prints. */
-static char *add_failing_library(Update *update, const SystemFile *file, bool is_own) {
+static const char *add_failing_library(Update *update, const SystemFile *file, bool is_own) {
     g_autofree char *message = describe(update, file, is_own);
     g_autofree char *text = g_strdup_printf("INPUT(\"%s\")\n", message);
     return add_text(update, text);
@@ -158,21 +171,21 @@ static void add_library(Update *update, const SystemFile *file) {
     if (g_str_has_suffix(file->name, ".so") && !g_hash_table_contains(update->libraries, file->offer))
         g_hash_table_insert(update->libraries, (void *)file->offer, g_strdup(file->path));
     g_autofree char *own = own_file(update, file);
-    g_autofree char *for_linker =
-        clashes(update, file) ? add_failing_library(update, file, own != NULL) : NULL;
+    const char *for_linker = clashes(update, file) ? add_failing_library(update, file, own != NULL) : NULL;
     add_link(update, CU_ROOT_ABSENT_LIBRARIES, file->name, for_linker);
 
     /* CMake keeps the path that it found, so that must lead to the real library once it is installed. */
     const char *for_cmake = own && for_linker ? own : for_linker;
     /* FindCUDAToolkit links this archive with the shared cuBLAS, which takes nothing from it. */
     const bool is_needless = for_linker && !own && g_str_equal(file->name, "libculibos.a");
-    g_autofree char *empty_archive = is_needless ? add_text(update, "!<arch>\n") : NULL;
+    const char *empty_archive = is_needless ? add_text(update, "!<arch>\n") : NULL;
     add_link(update, CU_ROOT_ABSENT_HEADERS, file->name, is_needless ? empty_archive : for_cmake);
 }
 
 static void add_folder(Update *update, const char *folder, CuOfferedKind kind) {
     g_autoptr(GPtrArray) names = cu_folder_list(folder);
     cu_strings_sort(names);
+    g_hash_table_remove_all(update->verdicts);
     CU_EACH (const char *, name, names) {
         const bool is_linkable = g_str_has_suffix(name, ".so") || g_str_has_suffix(name, ".a");
         const CuOffer *offer = kind == CU_OFFERED_HEADER || is_linkable ? cu_offer_of_file(kind, name) : NULL;
@@ -234,7 +247,9 @@ bool cu_placeholders_update(const CuContext *context, const CuToolkit *toolkit, 
     g_autoptr(CuInventory) inventory = cu_inventory_new(context);
     g_autoptr(GHashTable) done = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) first_libraries = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Update update = {inventory, toolkit, root, done, first_libraries, NULL};
+    g_autoptr(GHashTable) verdicts = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Update update = {inventory, toolkit, root, done, first_libraries, verdicts, texts, NULL};
     /* Libraries go first, since only they tell which major cuDNN's and NCCL's headers are for. */
     CU_EACH (const char *, folder, libraries)
         add_folder(&update, folder, CU_OFFERED_LIBRARY);
