@@ -221,6 +221,8 @@ static CuPythonEnv *open_variable(const CuContext *context, const char *variable
 }
 
 static CuPythonEnv *open_nearest(const CuContext *context) {
+    if (cu_folder_has(context->cwd, "pyvenv.cfg") || cu_folder_has(context->cwd, "conda-meta"))
+        return open_prefix(context, context->cwd, NULL);
     g_autofree char *venv = cu_folder_search_upwards(context, ".venv");
     g_autofree char *pixi = cu_folder_search_upwards(context, ".pixi");
     CuPythonEnv *env = open_project(context, context->cwd);

@@ -149,8 +149,10 @@ void cu_report_damage(CuSubject *subject, const CuDistribution *owner, const cha
 }
 
 static bool matters(const CuExamination *examination, const CuDistribution *distribution) {
-    return distribution->libraries->len &&
-           (cu_distribution_is_nvidia(distribution) || subject_of(examination, distribution));
+    /* NVIDIA's wheels count even where the table lacks them. */
+    const bool is_nvidias =
+        cu_distribution_is_nvidia(distribution) || g_str_has_prefix(distribution->name, "nvidia-");
+    return distribution->libraries->len && (is_nvidias || subject_of(examination, distribution));
 }
 
 void cu_judge_files(CuExamination *examination) {

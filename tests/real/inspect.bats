@@ -146,6 +146,6 @@ needs_system_cuda() {
     eval "$(cuenv env "$MID" --shell bash)"
     first_finding_is api-not-in-toolkit explain log
     mentions '"confirmed":true'
-    log_means library-not-found "/usr/bin/ld: cannot find CUDA 12.6.3 has no cutensor, and the system's copy is for another release."
-    mentions 'cannot install cutensor'
+    log_means library-not-found "/usr/bin/ld: cannot find CUDA 12.6.3 has no cudla, and the system's copy is for another release."
+    mentions 'cannot install cudla'
 }

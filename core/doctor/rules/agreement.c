@@ -73,12 +73,13 @@ CuFinding *cu_explain_torch_addon(CuDiagnosis *diagnosis, const CuSymptom *sympt
                    CU_DOTTED(torch), package, symptom->detail);
     finding->unconfirmed = !here.count || cu_releases_differ(here, torch);
     cu_log_evidence(finding, "the log says: %s", symptom->message);
-    const char *index =
-        cu_format(diagnosis, "https://download.pytorch.org/whl/cu%u%u", torch.part[0], torch.part[1]);
+    const char *variant = cu_format(diagnosis, "cu%u%u", torch.part[0], torch.part[1]);
     if (g_str_equal(package, "torchvision") || g_str_equal(package, "torchaudio"))
-        cu_fix_package(finding, "Install both from one index",
-                       (const char *[]){"pip", "install", "--force-reinstall", "torch", package,
-                                        "--index-url", index, NULL});
+        cu_fix_package(
+            finding,
+            cu_format(diagnosis, "Install both from PyTorch's index whl/%s, which uv knows by name", variant),
+            (const char *[]){"uv", "pip", "install", "--reinstall", "--torch-backend", variant, "torch",
+                             package, NULL});
     else
         cu_finding_advise(finding, "Install a build of %s for CUDA %s, or build it again with that release.",
                           package, CU_DOTTED(torch));
