@@ -33,18 +33,19 @@ COMPILE_TABLE = $(MKDIR_P) $(@D) && LC_ALL=C $(AWK) -f $(srcdir)/core/facts/comp
 	$(AM_V_GEN)$(COMPILE_TABLE) -v output=ids $< >$@
 .DELETE_ON_ERROR:
 
-include tui/local.mk
 include core/base/local.mk
 include core/facts/local.mk
 include core/link/local.mk
 include core/toolkit/local.mk
 include core/resolve/local.mk
+include core/python/local.mk
 include core/env/local.mk
-include core/cluster/local.mk
-include config/local.mk
 include tests/local.mk
 include core/install/local.mk
 include core/doctor/local.mk
-include core/workflow/fix.mk
+include core/cluster/local.mk
+include core/workflow/local.mk
+include config/local.mk
 include gpu/local.mk
+include tui/local.mk
 include docs/local.mk

@@ -3,36 +3,34 @@ libcore_a_SOURCES += \
     gpu/bench.h \
     gpu/bound.c \
     gpu/bound.h \
+    gpu/figure.c \
+    gpu/figure.h \
+    gpu/findings.c \
+    gpu/findings.h \
     gpu/health.c \
     gpu/health.h \
-    gpu/survey.c \
-    gpu/survey.h \
+    gpu/kept_results.c \
+    gpu/kept_results.h \
+    gpu/monitor.c \
+    gpu/monitor.h \
     gpu/programs/libraries.c \
     gpu/programs/libraries.h \
     gpu/programs/process.c \
     gpu/programs/process.h \
     gpu/programs/programs.c \
     gpu/programs/programs.h \
-    gpu/workload.c \
-    gpu/workload.h \
-    gpu/worker_process.c \
-    gpu/worker_process.h \
-    gpu/findings.c \
-    gpu/findings.h \
-    gpu/figure.c \
-    gpu/figure.h \
-    gpu/kept_results.c \
-    gpu/kept_results.h \
-    gpu/monitor.c \
-    gpu/monitor.h \
     gpu/reading.c \
     gpu/reading.h \
     gpu/run.c \
     gpu/run.h \
+    gpu/survey.c \
+    gpu/survey.h \
     gpu/throughput.c \
-    gpu/throughput.h
-
-TABLES += core/facts/bench_statuses.tsv
+    gpu/throughput.h \
+    gpu/worker_process.c \
+    gpu/worker_process.h \
+    gpu/workload.c \
+    gpu/workload.h
 
 helper_PROGRAMS += libexec/cuenv/cuenv-gpu
 libexec_cuenv_cuenv_gpu_LDADD = $(CORE_LIBS) -ldl -lm
@@ -62,34 +60,6 @@ libexec_cuenv_cuenv_gpu_SOURCES = \
     gpu/worker/telemetry.h \
     gpu/worker/transfer.c \
     gpu/worker/watch.c
-
-librender_a_SOURCES += \
-    tui/render/bench.c \
-    tui/render/bench.h \
-    tui/render/bench_json.c \
-    tui/render/bench_json.h \
-    tui/render/chart.c \
-    tui/render/chart.h \
-    tui/render/health.c \
-    tui/render/health.h \
-    tui/render/programs.c \
-    tui/render/programs.h \
-    tui/render/gpu_panel.c \
-    tui/render/gpu_panel.h
-
-bin_cuenv_SOURCES += \
-    tui/cli/commands/measure/bench.c \
-    tui/cli/commands/measure/group.c \
-    tui/cli/commands/measure/ps.c \
-    tui/cli/commands/measure/report.c \
-    tui/cli/commands/measure/report.h
-
-libexec_cuenv_cuenv_screen_SOURCES += \
-    tui/screen/views/gpu.c \
-    tui/screen/views/gpu.h \
-    tui/screen/views/gpu_draw.c \
-    tui/screen/views/gpu_layout.c \
-    tui/screen/views/gpu_layout.h
 
 check_PROGRAMS += \
     tests/unit/chart \

@@ -19,10 +19,16 @@ libcore_a_SOURCES += \
     core/base/kernel.h \
     core/base/memo.c \
     core/base/memo.h \
+    core/base/mounts.c \
+    core/base/mounts.h \
     core/base/platform.h \
+    core/base/safe_search.c \
+    core/base/safe_search.h \
     core/base/settings.c \
     core/base/settings.h \
     core/base/text.c \
     core/base/text.h \
+    core/base/url.c \
+    core/base/url.h \
     core/base/version.c \
     core/base/version.h

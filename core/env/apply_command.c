@@ -14,7 +14,8 @@ static void write_words(const CuShell *shell, GString *script, const char *verb,
                         const char *value) {
     g_autofree char *quoted_name = shell->quote(name);
     g_autofree char *quoted_value = shell->quote(value);
-    g_string_append_printf(script, " \\\n    %s %s %s", verb, quoted_name, quoted_value);
+    g_autofree char *line = g_strconcat(" \\\n    ", verb, " ", quoted_name, " ", quoted_value, NULL);
+    g_string_append(script, line);
 }
 
 void cu_apply_command_write(const CuShell *shell, GString *script, const CuContext *context,

@@ -1,24 +1,58 @@
-EXTRA_DIST += core/facts/compile.awk core/facts/chips.tsv core/facts/make-gpus
-
 libcore_a_SOURCES += \
+    core/facts/causes.c \
+    core/facts/causes.h \
     core/facts/components.c \
     core/facts/components.h \
+    core/facts/downloads.c \
+    core/facts/downloads.h \
+    core/facts/history.c \
+    core/facts/history.h \
+    core/facts/messages.c \
+    core/facts/messages.h \
+    core/facts/names.c \
+    core/facts/names.h \
     core/facts/offers.c \
     core/facts/offers.h \
+    core/facts/packages.c \
+    core/facts/packages.h \
     core/facts/releases.c \
     core/facts/releases.h \
     core/facts/series.c \
     core/facts/sonames.c \
+    core/facts/statuses.c \
+    core/facts/statuses.h \
     core/facts/variables.c \
     core/facts/variables.h
 
 TABLES += \
+    core/facts/bench_statuses.tsv \
+    core/facts/causes.tsv \
+    core/facts/complaints.tsv \
     core/facts/components.tsv \
+    core/facts/conda_names.tsv \
+    core/facts/cpus.tsv \
+    core/facts/gpu_builds.tsv \
+    core/facts/gpu_limits.tsv \
     core/facts/gpus.tsv \
+    core/facts/messages.tsv \
+    core/facts/names.tsv \
+    core/facts/names_by_arch.tsv \
+    core/facts/names_of_headers.tsv \
     core/facts/offers.tsv \
+    core/facts/packages.tsv \
     core/facts/releases.tsv \
+    core/facts/runfiles.tsv \
     core/facts/series.tsv \
     core/facts/sonames.tsv \
-    core/facts/variables.tsv
+    core/facts/statuses.tsv \
+    core/facts/torch_builds.tsv \
+    core/facts/variables.tsv \
+    core/facts/wheels.tsv
+
+EMBEDDED += \
+    core/facts/earlier.txt \
+    core/facts/history.txt
+
+EXTRA_DIST += core/facts/compile.awk core/facts/chips.tsv core/facts/make-gpus
 
 check_PROGRAMS += tests/unit/facts

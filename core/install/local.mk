@@ -1,9 +1,5 @@
 # What the front ends need. It links no library of its own.
 libcore_a_SOURCES += \
-    core/base/url.c \
-    core/base/url.h \
-    core/facts/downloads.c \
-    core/facts/downloads.h \
     core/install/catalog.c \
     core/install/catalog.h \
     core/install/component_choice.c \
@@ -23,23 +19,11 @@ libcore_a_SOURCES += \
     core/install/store/workspace.c \
     core/install/store/workspace.h \
     core/install/task.c \
-    core/install/task.h \
-    core/workflow/available.c \
-    core/workflow/available.h \
-    core/workflow/cache.c \
-    core/workflow/cache.h \
-    core/workflow/install.c \
-    core/workflow/install.h \
-    core/workflow/remove.c \
-    core/workflow/remove.h \
-    core/workflow/verify.c \
-    core/workflow/verify.h
+    core/install/task.h
 
-TABLES += \
-    core/facts/conda_names.tsv \
-    core/facts/cpus.tsv \
-    core/facts/gpu_limits.tsv \
-    core/facts/runfiles.tsv
+EMBEDDED += \
+    core/install/store/cuda-gdb.sh \
+    core/install/store/nvcc-g++.sh
 
 # What only cuenv-install links, so that the quick commands stay quick.
 AM_CPPFLAGS += $(CURL_CFLAGS) $(ARCHIVE_CFLAGS) $(ZSTD_CFLAGS) $(CRYPTO_CFLAGS) $(MSGPACK_CFLAGS)
@@ -130,30 +114,8 @@ libexec_cuenv_cuenv_install_SOURCES = \
     core/install/helper/operations.h \
     core/install/helper/upkeep.c
 
-librender_a_SOURCES += \
-    tui/render/install.c \
-    tui/render/install.h
-
-bin_cuenv_SOURCES += \
-    tui/cli/commands/install/available.c \
-    tui/cli/commands/install/group.c \
-    tui/cli/commands/install/install.c \
-    tui/cli/commands/install/options.c \
-    tui/cli/commands/install/options.h \
-    tui/cli/commands/install/progress.c \
-    tui/cli/commands/install/progress.h \
-    tui/cli/commands/install/upkeep.c
-
-libexec_cuenv_cuenv_screen_SOURCES += \
-    tui/screen/views/install.c \
-    tui/screen/views/install.h \
-    tui/screen/views/install_draw.c \
-    tui/screen/views/install_tasks.c
-
 check_PROGRAMS += tests/unit/install
 tests_unit_install_LDADD = $(INSTALLER_LIBS) $(CMOCKA_LIBS)
 
 check_PROGRAMS += tests/fuzz/install
 tests_fuzz_install_LDADD = $(INSTALLER_LIBS) $(CMOCKA_LIBS)
-
-EMBEDDED += core/install/store/cuda-gdb.sh core/install/store/nvcc-g++.sh

@@ -22,5 +22,3 @@ libcore_a_SOURCES += \
     core/link/search_rule.h \
     core/link/symbols.c \
     core/link/symbols.h
-
-include core/python/local.mk

@@ -1,8 +1,6 @@
-TABLES += core/facts/packages.tsv core/facts/torch_builds.tsv core/facts/wheels.tsv
-
 libcore_a_SOURCES += \
-    core/facts/packages.c \
-    core/facts/packages.h \
+    core/python/binding.c \
+    core/python/binding.h \
     core/python/build_info.c \
     core/python/commands.c \
     core/python/commands.h \
@@ -25,6 +23,11 @@ libcore_a_SOURCES += \
     core/python/subjects.c \
     core/python/torch_rules.c
 
-librender_a_SOURCES += tui/render/packages.c tui/render/packages.h
-bin_cuenv_SOURCES += tui/cli/commands/python/group.c tui/cli/commands/python/packages.c
-libcore_a_SOURCES += core/doctor/rules/packages.c core/doctor/rules/packages.h
+EMBEDDED += \
+    core/python/bound/__init__.py \
+    core/python/bound/earlier.py \
+    core/python/bound/elf.py \
+    core/python/bound/hooks.py \
+    core/python/bound/libraries.py \
+    core/python/bound/packages.py \
+    core/python/bound/unusual.py

@@ -13,19 +13,3 @@ libcore_a_SOURCES += \
     core/resolve/tool_search.h \
     core/resolve/usage.c \
     core/resolve/usage.h
-
-libcore_a_SOURCES += \
-    core/env/placeholders.c \
-    core/env/placeholders.h \
-    core/env/root_witnesses.c \
-    core/env/root_witnesses.h \
-    core/env/root_wrappers.c \
-    core/env/root_wrappers.h
-
-EMBEDDED += \
-    core/env/wrappers/check.sh \
-    core/env/wrappers/nvcc.sh
-
-librender_a_SOURCES += \
-    tui/render/usage.c \
-    tui/render/usage.h

@@ -1,8 +1,4 @@
 libcore_a_SOURCES += \
-    core/base/mounts.c \
-    core/base/mounts.h \
-    core/base/safe_search.c \
-    core/base/safe_search.h \
     core/toolkit/automatic.c \
     core/toolkit/automatic.h \
     core/toolkit/comparison.c \

@@ -6,6 +6,8 @@
 #include "core/env/root.h"
 #include "core/env/shell.h"
 
+#include <string.h>
+
 static const char common_code[] =
 #include "core/env/shells/common.sh.shrunk.inc"
     ;
@@ -26,18 +28,25 @@ enum {
     ALL = ASSIGNED | UNSET | CLEANED,
 };
 
-/* PATTERN, with the name as %1$s, for each step of one of the KINDS. */
+/* PATTERN with NAME for each @. printf would take a tenth of the time of a switch here. */
+static void write_named(GString *script, const char *pattern, const char *name) {
+    for (const char *mark = NULL; (mark = strchr(pattern, '@')); pattern = mark + 1)
+        g_string_append(g_string_append_len(script, pattern, mark - pattern), name);
+    g_string_append(script, pattern);
+}
+
+/* PATTERN, with the name as @, for each step of one of the KINDS. */
 static void write_each(GString *script, const CuEnvPlan *plan, guint kinds, const char *pattern) {
     CU_EACH (const CuEnvStep *, step, plan->steps)
         if (kinds & 1U << step->kind)
-            g_string_append_printf(script, pattern, step->name);
+            write_named(script, pattern, step->name);
 }
 
 /* PATH is the one that users change most, so it has a test of its own. */
 static void write_all_but_path(GString *script, const CuEnvPlan *plan, const char *pattern) {
     CU_EACH (const CuEnvStep *, step, plan->steps)
         if (!g_str_equal(step->name, "PATH"))
-            g_string_append_printf(script, pattern, step->name);
+            write_named(script, pattern, step->name);
 }
 
 /* VALUE as one word, with "$_root" for the root. */
@@ -76,11 +85,11 @@ static void write_remembering(GString *script, const CuEnvPlan *plan, const char
                             "if \\[ \"${_CUENV_NAMES-}\" != \"$_names\" ]; then\n"
                             "\\[ -z \"${_CUENV_NAMES-}\" ] || _cuenv_with_undo _cuenv_undo || \\return\n"
                             "_cuenv_remember");
-    write_each(script, plan, ALL, " ${%1$s+%1$s}");
+    write_each(script, plan, ALL, " ${@+@}");
     g_string_append(script, "\nelif \\[ \"");
-    write_all_but_path(script, plan, "${%1$s+x$%1$s},");
+    write_all_but_path(script, plan, "${@+x$@},");
     g_string_append(script, "\" != \"");
-    write_all_but_path(script, plan, "${_CUENV_%1$s_NOW-},");
+    write_all_but_path(script, plan, "${_CUENV_@_NOW-},");
     g_string_append_printf(
         script,
         "\" ]; then _cuenv_with_undo _cuenv_catch_up $_names\n"
@@ -100,16 +109,16 @@ static void write_changes(GString *script, const CuEnvPlan *plan) {
         write_value(script, plan, step->value);
     }
     g_string_append(script, "\n\\unset");
-    write_each(script, plan, UNSET, " %1$s _CUENV_%1$s_NOW");
+    write_each(script, plan, UNSET, " @ _CUENV_@_NOW");
     g_string_append(script, "\n\\[ -z \"${_OLD_VIRTUAL_PATH-}\" ] || "
                             "_cuenv_with_undo _cuenv_follow_saved_path \"$PATH\"\n_cuenv_extend_lists");
-    write_each(script, plan, LISTS, " ${_CUENV_%1$s_WAS+%1$s}");
+    write_each(script, plan, LISTS, " ${_CUENV_@_WAS+@}");
     g_string_append(script, "\n_cuenv_extend_flags");
-    write_each(script, plan, FLAGS, " ${_CUENV_%1$s_WAS+%1$s}");
+    write_each(script, plan, FLAGS, " ${_CUENV_@_WAS+@}");
     g_string_append(script, "\n_cuenv_clean_lists");
-    write_each(script, plan, CLEANED, " ${_CUENV_%1$s_WAS+%1$s}");
+    write_each(script, plan, CLEANED, " ${_CUENV_@_WAS+@}");
     g_string_append(script, "\n\\export \"_CUENV_NAMES=$_names\"");
-    write_each(script, plan, ASSIGNED, " \"_CUENV_%1$s_NOW=x$%1$s\"");
+    write_each(script, plan, ASSIGNED, " \"_CUENV_@_NOW=x$@\"");
 }
 
 static void write_switch(GString *script, const CuContext *context, const CuEnvPlan *plan) {
