@@ -19,8 +19,9 @@ static GArray *parse_images(const char *text) {
     GArray *images = g_array_new(FALSE, FALSE, sizeof(CuImage));
     while ((text = strchr(text, ','))) {
         const CuVersion numbers = cu_version_scan(text + 1, &text);
-        const CuImage image = {MIN(numbers.part[0], CU_IMAGE_LTO), numbers.part[1],
-                               *text == ',' ? '\0' : *text};
+        CuImage image = {MIN(numbers.part[0], CU_IMAGE_LTO), numbers.part[1], '\0'};
+        if (*text != ',')
+            image.suffix = *text;
         g_array_append_val(images, image);
     }
     return images;

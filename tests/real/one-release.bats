@@ -159,3 +159,13 @@ END
     run -127 ./a.out
     contains "$output" 'lib64/libcurand.so.10'
 }
+
+@test "doctor's fix for a flag or a folder that a selection leaves is not another selection" {
+    headers=$OLD/targets/x86_64-linux/include
+    mkdir mixed && cp "$headers/cuda_runtime_api.h" mixed && touch mixed/zlib.h
+    for setting in "NVCC_PREPEND_FLAGS=--include-path=$headers" "CPATH=$PWD/mixed"; do
+        run -1 env "$setting" cuenv exec 12.6 -- cuenv doctor --json
+        is "$(jq -r '.findings[0].fix.steps[0] | "\(.kind) \(.name)"' <<<"$output")" "variable ${setting%%=*}"
+    done
+    under 12.6 cuenv doctor
+}

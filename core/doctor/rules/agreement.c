@@ -193,8 +193,18 @@ static CuFinding *report_mixed(CuDiagnosis *diagnosis, const CuUse *use) {
     /* A selection leaves LD_LIBRARY_PATH the folders that hold other software too. */
     const bool by_library_path = loads && later->found_by.by == CU_BY_VARIABLE;
     const CuToolkit *toolkit = cu_local_toolkit(diagnosis) ?: earlier->toolkit;
-    if (by_library_path)
-        cu_fix_drop_folder(diagnosis, finding, later->found_by.name, cu_parent(diagnosis, later->path));
+    const CuUsedFile *stranger = by_library_path || earlier->toolkit == toolkit ? later : earlier;
+    const char *variable = stranger->found_by.name;
+    const char *folder = cu_parent(diagnosis, stranger->path);
+    /* No selection changes nvcc's flags, and what one has left on a list, the next would leave too. */
+    const bool is_switched = cu_context_get(diagnosis->context, "CUENV_TOOLKIT") != NULL;
+    if (stranger->found_by.by == CU_BY_FLAG_VARIABLE)
+        cu_fix_variable(
+            finding,
+            cu_format(diagnosis, "Take the flag that names %s out of %s, or unset it", folder, variable),
+            variable, NULL);
+    else if (by_library_path || (is_switched && stranger->found_by.by == CU_BY_VARIABLE))
+        cu_fix_drop_folder(diagnosis, finding, variable, folder);
     else if (toolkit)
         cu_fix_select(diagnosis, finding, toolkit, toolkit->parts[use->id].status == CU_STATUS_OK);
     else
