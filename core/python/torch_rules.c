@@ -75,7 +75,7 @@ void cu_fix_torch_build(const CuExamination *examination, CuFinding *finding) {
         return;
     }
     const bool keeps_version = cu_version_starts_with(torch_version(examination), build->series);
-    if (keeps_version)
+    if (examination->torch && keeps_version)
         g_ptr_array_add(packages, cu_distribution_pin(examination->torch->distribution));
     else
         cu_strings_add(packages, "torch==%s.*", cu_version_text(build->series).text);
