@@ -164,7 +164,7 @@ END
     headers=$OLD/targets/x86_64-linux/include
     mkdir mixed && cp "$headers/cuda_runtime_api.h" mixed && touch mixed/zlib.h
     for setting in "NVCC_PREPEND_FLAGS=--include-path=$headers" "CPATH=$PWD/mixed"; do
-        run -1 env "$setting" cuenv exec 12.6 -- cuenv doctor --json
+        run -1 --separate-stderr env "$setting" cuenv exec 12.6 -- cuenv doctor --json
         is "$(jq -r '.findings[0].fix.steps[0] | "\(.kind) \(.name)"' <<<"$output")" "variable ${setting%%=*}"
     done
     under 12.6 cuenv doctor
