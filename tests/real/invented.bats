@@ -35,8 +35,8 @@ publish() {
 setup_file() {
     export COPY=$BATS_FILE_TMPDIR/tree SITE=$BATS_FILE_TMPDIR/channel
     mkdir -p "$COPY/build"
-    (cd "$TESTS/.." && tar -c --exclude=./build --exclude=./.git .) | tar -x -C "$COPY"
-    add_row series 14.0 700 700.10 10.0 17 23 '80 86 89 90 100 120 140'
+    (cd "$TESTS/.." && tar -c --exclude='./build*' --exclude=./.git .) | tar -x -C "$COPY"
+    add_row series 14.0 700 700.10 10.0 17 23 - '80 86 89 90 100 120 140'
     add_row offers widget widget none 'invented widgets' release no 'libwidget libwidget-dev' libwidget 'widget*' 'libwidget*' -
     add_row components widget Widget widget - widget widget.h WIDGET_VER parts none widget no
     (cd "$COPY/build" && ../autogen.sh && ../configure CFLAGS=-O0 && make -j "$(nproc)") >"$BATS_FILE_TMPDIR/log" 2>&1 ||
