@@ -7,19 +7,29 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 65536 };
+enum { READ_BYTES = 65536, LAST_WORDS_BYTES = 1024 };
 
 struct CuJob {
     char *name;
     GPid pid;
     CuFd channel;
     GString *pending;
+    CuFd caught; /* its standard error, or -1 */
 };
+
+/* It belongs to the process, as the terminal does. */
+static bool catches_stderr;
+
+void cu_jobs_catch_stderr(void) {
+    catches_stderr = true;
+}
 
 static void prepare_child(void *parent) {
     sigset_t none;
@@ -45,13 +55,15 @@ CuJob *cu_job_start(const CuContext *context, const char *name, const char *cons
     }
     g_auto(CuFd) ours = ends[0];
     g_auto(CuFd) theirs = ends[1];
+    /* A file, because a pipe that nobody reads would stop the job. */
+    g_auto(CuFd) caught = catches_stderr ? memfd_create("stderr", MFD_CLOEXEC) : -1;
     pid_t parent = getpid();
     GPid pid = 0;
     if (!g_spawn_async_with_fds(NULL, (char **)command->pdata, context->env, G_SPAWN_DO_NOT_REAP_CHILD,
-                                prepare_child, &parent, &pid, theirs, theirs, -1, error))
+                                prepare_child, &parent, &pid, theirs, theirs, caught, error))
         return NULL;
     CuJob *job = g_new(CuJob, 1);
-    *job = (CuJob){g_strdup(name), pid, g_steal_fd(&ours), g_string_new(NULL)};
+    *job = (CuJob){g_strdup(name), pid, g_steal_fd(&ours), g_string_new(NULL), g_steal_fd(&caught)};
     return job;
 }
 
@@ -68,6 +80,7 @@ void cu_job_free(CuJob *job) {
         cu_job_finish(job, NULL);
     }
     cu_fd_clear(&job->channel);
+    cu_fd_clear(&job->caught);
     g_string_free(job->pending, TRUE);
     g_free(job->name);
     g_free(job);
@@ -106,15 +119,30 @@ bool cu_job_send(CuJob *job, json_t *message) {
     return send(job->channel, line, length, MSG_NOSIGNAL) == (ssize_t)length;
 }
 
+/* The last line of its standard error after a colon, or an empty text. */
+static char *last_words(const CuJob *job) {
+    char tail[LAST_WORDS_BYTES + 1] = "";
+    struct stat file;
+    if (job->caught < 0 || fstat(job->caught, &file) != 0 ||
+        pread(job->caught, tail, LAST_WORDS_BYTES, MAX(file.st_size - LAST_WORDS_BYTES, 0)) <= 0 ||
+        !*g_strchomp(tail))
+        return g_strdup("");
+    const char *newline = strrchr(tail, '\n');
+    g_autofree char *line = cu_text_printable(newline ? newline + 1 : tail);
+    return g_strconcat(": ", line, NULL);
+}
+
 bool cu_job_finish(CuJob *job, GError **error) {
     int status = 0;
     if (job->pid)
         TEMP_FAILURE_RETRY(waitpid(job->pid, &status, 0));
     job->pid = 0;
+    g_autofree char *cause = last_words(job);
     if (WIFSIGNALED(status))
-        return cu_fail(error, "%s was ended by a signal: %s", job->name, g_strsignal(WTERMSIG(status)));
+        return cu_fail(error, "%s was ended by a signal: %s%s", job->name, g_strsignal(WTERMSIG(status)),
+                       cause);
     return WEXITSTATUS(status) == 0 ||
-           cu_fail(error, "%s ended with status %d", job->name, WEXITSTATUS(status));
+           cu_fail(error, "%s ended with status %d%s", job->name, WEXITSTATUS(status), cause);
 }
 
 void cu_job_emit(json_t *event) {

@@ -8,6 +8,9 @@
 typedef struct CuJob CuJob;
 typedef void (*CuEventHandler)(json_t *event, void *data);
 
+/* From now on a job's standard error stays off the terminal, and its last line is given as the cause if the
+ * job fails. For a program that paints the terminal. */
+void cu_jobs_catch_stderr(void);
 /* Starts the private program NAME. ARGUMENTS end with NULL. */
 CuJob *cu_job_start(const CuContext *context, const char *name, const char *const *arguments, GError **error);
 /* Kills the job if it still runs. */

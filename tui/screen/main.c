@@ -1,6 +1,7 @@
 /* cuenv-screen: the terminal's set-up, and the one poll() that the screen waits in. */
 #include "config/settings.h"
 #include "core/base/host_data.h"
+#include "core/base/job.h"
 #include "core/base/text.h"
 #include "tui/screen/chrome.h"
 #include "tui/screen/input.h"
@@ -134,9 +135,8 @@ static void print_safely(FILE *stream, const char *prefix, const char *message) 
     fprintf(stream, "%s%s\n", prefix, text);
 }
 
-/* The standard error of a job is the terminal, where a stray line would spoil the screen. */
 static int run_as_job(CuContext *context, char *const *arguments) {
-    if (!freopen("/dev/null", "w", stderr) || !cu_settings_load(context, NULL))
+    if (!cu_settings_load(context, NULL))
         return EXIT_FAILED;
     /* Ctrl-C and Ctrl-Z are for the screen. */
     setpgid(0, 0);
@@ -149,6 +149,7 @@ int main(int argc, char **argv) {
         return run_as_job(context, argv + 1);
     g_autoptr(GError) error = NULL;
     cu_text_is_unicode();
+    cu_jobs_catch_stderr();
     const sigset_t mask = catch_signals();
     cu_host_add_terminals(context);
     SCREEN *terminal = cu_settings_load(context, &error) ? newterm(NULL, stdout, stdin) : NULL;
