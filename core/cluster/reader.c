@@ -38,6 +38,8 @@ typedef struct {
     GString *spread;     /* the lines so far of a snapshot that jq or an editor spread over many */
     const char *source;
     bool names_source;
+    GHashTable *first_sources; /* with several files: each host, to the file that it was first seen in */
+    GHashTable *renamed;       /* hosts that are in several files, to their name in the first */
     guint64 line;
 } Reader;
 
@@ -45,13 +47,48 @@ static const char *keep_text(const Reader *reader, const char *text) {
     return cu_pool_get(reader->fleet->pool, cu_pool_add_text(reader->fleet->pool, text), NULL);
 }
 
+static const char *name_with_source(const Reader *reader, const char *host, const char *source) {
+    g_autofree char *name = g_strdup_printf("%s (%s)", host, source);
+    return keep_text(reader, name);
+}
+
+/* A host that is in several files is told apart by them. Other names stay bare, so that they can be folded.
+ */
+static const char *name_node(Reader *reader, const char *host) {
+    if (reader->names_source)
+        return name_with_source(reader, host, reader->source);
+    char *bare = (char *)keep_text(reader, host);
+    if (!reader->first_sources)
+        return bare;
+    const char *first = g_hash_table_lookup(reader->first_sources, bare);
+    if (!first)
+        g_hash_table_insert(reader->first_sources, bare, (char *)reader->source);
+    if (!first || first == reader->source)
+        return bare;
+    g_hash_table_insert(reader->renamed, bare, (char *)name_with_source(reader, host, first));
+    return name_with_source(reader, host, reader->source);
+}
+
+static const char *final_name(const Reader *reader, const char *node) {
+    const char *name = g_hash_table_lookup(reader->renamed, node);
+    return name ? name : node;
+}
+
+static void rename_nodes(const Reader *reader) {
+    CU_EACH (CuGroup *, group, reader->fleet->groups)
+        for (guint i = 0; i < group->nodes->len; i++)
+            group->nodes->pdata[i] = (char *)final_name(reader, group->nodes->pdata[i]);
+    for (guint i = 0; i < reader->fleet->rates->len; i++) {
+        CuRate *rate = &g_array_index(reader->fleet->rates, CuRate, i);
+        rate->node = final_name(reader, rate->node);
+    }
+}
+
 static const char *add_name_and_rates(Reader *reader, const char *label, json_t *head) {
     /* srun's labels are task numbers, and pdsh's are the names that the user gave. */
     const bool label_is_name = label[strspn(label, G_CSET_DIGITS)] != '\0';
     const char *host = label_is_name ? label : cu_json_get_text(head, "host");
-    g_autofree char *name =
-        reader->names_source ? g_strdup_printf("%s (%s)", host, reader->source) : g_strdup(host);
-    const char *node = keep_text(reader, name);
+    const char *node = name_node(reader, host);
     const char *workload = NULL;
     json_t *number = NULL;
     for (CuRateKind kind = 0; kind < CU_RATE_KINDS; kind++) {
@@ -255,13 +292,22 @@ CuFleet *cu_fleet_load(const GPtrArray *paths, GError **error) {
     g_autoptr(GHashTable) pending = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) joined = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) spread = g_string_new(NULL);
-    Reader reader = {.fleet = fleet, .seen = seen, .pending = pending, .joined = joined, .spread = spread};
+    g_autoptr(GHashTable) first_sources = paths->len > 1 ? g_hash_table_new(NULL, NULL) : NULL;
+    g_autoptr(GHashTable) renamed = g_hash_table_new(NULL, NULL);
+    Reader reader = {.fleet = fleet,
+                     .seen = seen,
+                     .pending = pending,
+                     .joined = joined,
+                     .spread = spread,
+                     .first_sources = first_sources,
+                     .renamed = renamed};
     if (!read_files(&reader, paths, error))
         return NULL;
     GHashTableIter unfinished;
     g_hash_table_iter_init(&unfinished, pending);
     for (void *node = NULL; g_hash_table_iter_next(&unfinished, NULL, &node);)
         cu_fleet_add_garbled(fleet, "%s: part of its snapshot is missing", ((const Pending *)node)->node);
+    rename_nodes(&reader);
     cu_fleet_finish(fleet);
     return g_steal_pointer(&fleet);
 }

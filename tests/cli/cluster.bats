@@ -137,3 +137,10 @@ for _ in range(40):
     assert sum(len(group["nodes"]) for group in groups) == len(states)
 PYTHON
 }
+
+@test "a host that is in several files is named with each, and the others stay bare" {
+    for pair in a:1400 b:2950 c:2900; do jq -c "{cuenv_snapshot, host: \"vm\", gb_per_s: {fft: ${pair#*:}}, state}" usual.json >"${pair%:*}"; done
+    run -1 cuenv diff a b c usual.json
+    contains "$output" '4 nodes agree: usual, vm (a), vm (b), vm (c)'
+    contains "$output" 'vm (a): fft runs at 1400'
+}
