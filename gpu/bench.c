@@ -127,7 +127,7 @@ CuBench *cu_bench_start(const CuContext *context, const CuDriver *driver, const 
         g_autoptr(json_t) paths = fault ? json_object() : cu_worker_driver_paths(driver);
         json_object_update(run->paths, paths);
         run->gpu_index = request->gpu;
-        run->busy = request->busy;
+        run->company = request->busy ? CU_DISTURBED_BUSY : CU_UNDISTURBED;
         cu_run_set_cases(run, &request->case_set);
         g_ptr_array_add(bench->runs, run);
         if (fault)
@@ -165,12 +165,20 @@ static void take_gpu(CuBench *bench, json_t *event) {
     run->buffer_bytes = (size_t)json_integer_value(json_object_get(event, "buffer_bytes"));
     /* Asked once, since later workers would see the load of the one before. */
     CU_EACH (CuRun *, each, bench->runs)
-        each->busy |= json_is_true(json_object_get(event, "busy"));
+        if (json_is_true(json_object_get(event, "busy")))
+            each->company = CU_DISTURBED_BUSY;
+    if (!run->company && json_is_true(json_object_get(event, "shared")))
+        run->company = CU_DISTURBED_SHARED;
     bench->request.asks_busy = false;
     if (is_keeping(bench) && !bench->kept)
         bench->kept = cu_kept_load(bench->context, run->gpu_uuid, &error);
     if (error)
         bench->keep_problem = g_strdup(error->message);
+}
+
+static void take_joined(CuBench *bench, json_t *event G_GNUC_UNUSED) {
+    if (!bench->run->company)
+        bench->run->company = CU_DISTURBED_JOINED;
 }
 
 static void take_begin(CuBench *bench, json_t *event) {
@@ -212,10 +220,14 @@ static void take_result(CuBench *bench, json_t *event) {
         return;
     result->first = result->figure;
     result->checks++;
+    /* A product's first figure is from before the power limit, which its later ones cannot match. */
+    if (bench->request.burns && !cu_case_is(result->which, CU_WORKLOAD_GEMM))
+        cu_result_note_turn(result);
     if (bench->kept)
         result->best = cu_kept_best(bench->kept, bench->run, result, bench->request.watches);
     notify(bench, bench->run, result);
-    if (is_keeping(bench) && !bench->run->busy && !cu_kept_add(bench->context, bench->run, result, &error))
+    if (is_keeping(bench) && !cu_run_disturbance(bench->run) &&
+        !cu_kept_add(bench->context, bench->run, result, &error))
         bench->keep_problem = g_strdup(error->message);
 }
 
@@ -226,6 +238,8 @@ static void take_tick(CuBench *bench, json_t *event) {
         if (!result)
             continue;
         result->checks += bench->request.burns;
+        if (bench->request.burns)
+            cu_result_note_turn(result);
         notify(bench, bench->run, result);
     }
 }
@@ -255,9 +269,9 @@ static void take_event(CuBench *bench, json_t *event) {
     static const struct {
         const char *name;
         void (*take)(CuBench *, json_t *);
-    } handlers[] = {{"gpu", take_gpu},         {"begin", take_begin}, {"libraries", take_libraries},
-                    {"result", take_result},   {"tick", take_tick},   {"fault", take_fault},
-                    {"reading", take_reading}, {"done", take_done}};
+    } handlers[] = {{"gpu", take_gpu},         {"begin", take_begin},   {"libraries", take_libraries},
+                    {"result", take_result},   {"tick", take_tick},     {"fault", take_fault},
+                    {"reading", take_reading}, {"joined", take_joined}, {"done", take_done}};
     for (size_t i = 0; i < G_N_ELEMENTS(handlers); i++)
         if (g_strcmp0(cu_json_get_text(event, "event"), handlers[i].name) == 0)
             handlers[i].take(bench, event);

@@ -5,6 +5,10 @@
 /* In percent. One process's samples do not show how much the next process will differ. */
 static const double noise_between_runs = 2;
 
+/* In percent. Matrix products at the power limit spread by up to 12, and a shared GPU's figures by 30 to 90.
+ */
+static const double widest_steady_spread = 25;
+
 static int compare_rates(const void *left, const void *right) {
     return (*(const double *)left > *(const double *)right) -
            (*(const double *)left < *(const double *)right);
@@ -20,6 +24,10 @@ CuFigure cu_figure_of(double *rates, size_t count) {
     qsort(rates, count, sizeof *rates, compare_rates);
     const double median = quantile(rates, count, 0.5);
     return (CuFigure){median, 100 * (quantile(rates, count, 0.9) - quantile(rates, count, 0.1)) / 2 / median};
+}
+
+bool cu_figure_is_unsteady(CuFigure figure) {
+    return figure.spread > widest_steady_spread;
 }
 
 CuDifference cu_figure_compare(CuFigure figure, CuFigure base) {

@@ -18,6 +18,8 @@ typedef struct {
 
 /* Sorts the RATES, of which there is at least one. */
 CuFigure cu_figure_of(double *rates, size_t count);
+/* Whether its samples differ as they do when something else takes turns on the GPU. */
+bool cu_figure_is_unsteady(CuFigure figure);
 /* How FIGURE stands to BASE. Only a difference beyond the noise has a verdict. */
 CuDifference cu_figure_compare(CuFigure figure, CuFigure base);
 const char *cu_verdict_name(CuVerdict verdict);

@@ -64,13 +64,14 @@ static bool is_well_below(const CuResult *result, double rate, double base) {
 double cu_health_faster_neighbours(const GPtrArray *runs, const CuRun *run, guint index) {
     const CuResult *result = cu_run_result(run, index);
     /* Pairs of GPUs are joined in different ways by design. */
-    if (run->busy || !cu_result_has_figure(result) ||
+    if (cu_run_disturbance(run) || !cu_result_has_figure(result) ||
         result->which.choice[CU_KNOB_DIRECTION] == CU_DIRECTION_PEER)
         return 0;
     g_autofree double *rates = g_new(double, runs->len);
     size_t count = 0;
     CU_EACH (const CuRun *, other, runs) {
-        const bool is_alike = other != run && !other->busy && g_strcmp0(other->gpu, run->gpu) == 0 &&
+        const bool is_alike = other != run && !cu_run_disturbance(other) &&
+                              g_strcmp0(other->gpu, run->gpu) == 0 &&
                               other->buffer_bytes == run->buffer_bytes;
         if (is_alike && cu_result_has_figure(cu_run_result(other, index)))
             rates[count++] = cu_run_result(other, index)->figure.median;
@@ -80,16 +81,21 @@ double cu_health_faster_neighbours(const GPtrArray *runs, const CuRun *run, guin
 }
 
 static void judge_speed(GPtrArray *findings, const GPtrArray *runs, const CuRun *run) {
+    if (cu_run_disturbance(run))
+        return;
     g_autoptr(CuFinding) finding =
         cu_gpu_finding_new(CU_CODE_GPU_SLOW, "GPU %u is slower than it should be.", run->gpu_index);
     finding->severity = CU_SEVERITY_WARNING;
-    for (guint i = 0; i < run->results->len && !run->busy; i++) {
+    for (guint i = 0; i < run->results->len; i++) {
         const CuResult *result = cu_run_result(run, i);
         const CuLabel name = cu_case_name(result->which);
         const double neighbours = cu_health_faster_neighbours(runs, run, i);
         if (neighbours > 0)
             cu_finding_add_fact(finding, CU_FROM_MACHINE, "%s is %.0f%% below the other GPUs.", name.text,
                                 100 * (1 - result->figure.median / neighbours));
+        if (cu_result_drop(result) > CU_DROP_PERCENT)
+            cu_finding_add_fact(finding, CU_FROM_MACHINE, "%s slowed by %.0f%% during the burn-in.",
+                                name.text, cu_result_drop(result));
         /* Kept figures come from a cool GPU, so a burn-in's later ones are not set against them. */
         if (result->best && cu_result_has_figure(result) &&
             is_well_below(result, result->first.median, result->best->figure.median))

@@ -6,6 +6,8 @@
 /* How far below its best or its neighbours a figure may be, in percent. Healthy cards differ in how their
    power limit holds them back, and a transfer depends on which processor's memory it meets. */
 enum { CU_SLOW_PERCENT = 20, CU_SLOW_TRANSFER_PERCENT = 50 };
+/* How far a figure may fall during a burn-in, in percent. A healthy card loses some speed as it warms. */
+enum { CU_DROP_PERCENT = 35 };
 
 typedef enum {
     CU_HEALTH_GOOD,

@@ -2,6 +2,9 @@
 
 #include "core/base/text.h"
 
+/* No case is this far above a bound that was measured well. */
+enum { IMPOSSIBLE_SHARE_PERCENT = 105 };
+
 static void free_result(CuResult *result) {
     g_clear_pointer(&result->fault, cu_finding_unref);
     g_free(result);
@@ -101,6 +104,25 @@ CuFigure cu_run_ceiling(const CuRun *run, CuCeiling ceiling) {
     return (CuFigure){0};
 }
 
+CuDisturbance cu_run_disturbance(const CuRun *run) {
+    if (run->company)
+        return run->company;
+    CU_EACH (const CuResult *, result, run->results)
+        if (cu_figure_is_unsteady(result->first) || cu_figure_is_unsteady(result->figure) ||
+            cu_figure_is_unsteady(result->ceiling))
+            return CU_DISTURBED_UNSTEADY;
+    return CU_UNDISTURBED;
+}
+
+const char *cu_disturbance_text(CuDisturbance disturbance) {
+    static const char *const texts[] = {
+        [CU_DISTURBED_BUSY] = "was already busy",
+        [CU_DISTURBED_SHARED] = "had another program on it and may have been busy",
+        [CU_DISTURBED_JOINED] = "became busy with another program partway",
+        [CU_DISTURBED_UNSTEADY] = "gave unsteady figures and may have been busy"};
+    return texts[disturbance];
+}
+
 bool cu_result_has_figure(const CuResult *result) {
     return result->figure.median > 0;
 }
@@ -109,8 +131,29 @@ bool cu_result_is_skipped(const CuResult *result) {
     return result->fault && result->fault->code == CU_CODE_NOT_SUPPORTED;
 }
 
+bool cu_result_bound_is_disturbed(const CuResult *result) {
+    const double bound = cu_bound_rate(result->bound, result->ceiling.median);
+    return bound > 0 && (cu_figure_is_unsteady(result->ceiling) ||
+                         100 * result->figure.median > IMPOSSIBLE_SHARE_PERCENT * bound);
+}
+
 double cu_result_bound(const CuResult *result) {
-    return cu_bound_rate(result->bound, result->ceiling.median);
+    return cu_result_bound_is_disturbed(result) ? 0 : cu_bound_rate(result->bound, result->ceiling.median);
+}
+
+void cu_result_note_turn(CuResult *result) {
+    CuCourse *course = &result->course;
+    const double rate = result->figure.median;
+    if (!cu_result_has_figure(result) || cu_figure_is_unsteady(result->figure))
+        return;
+    course->peak = MAX(course->peak, rate);
+    course->lasting_drop = MAX(course->lasting_drop, 100 * (1 - MAX(rate, course->latest) / course->peak));
+    course->latest = rate;
+}
+
+double cu_result_drop(const CuResult *result) {
+    const CuCourse *course = &result->course;
+    return course->peak > 0 ? MAX(course->lasting_drop, 100 * (1 - course->latest / course->peak)) : 0;
 }
 
 double cu_result_rate(const CuResult *result) {
@@ -118,7 +161,7 @@ double cu_result_rate(const CuResult *result) {
 }
 
 bool cu_result_change(const CuRun *run, const CuResult *result, CuDifference *change) {
-    if (!result->best || run->busy || result->checks > 1 || !cu_result_has_figure(result))
+    if (!result->best || cu_run_disturbance(run) || result->checks > 1 || !cu_result_has_figure(result))
         return false;
     *change = cu_figure_compare(result->figure, result->best->figure);
     return true;

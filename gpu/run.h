@@ -21,6 +21,22 @@ typedef struct {
     const char *date;
 } CuKept;
 
+/* How a case's rate went over the steady turns of a burn-in, in GB/s. */
+typedef struct {
+    double peak;
+    double latest;
+    double lasting_drop; /* the deepest below the peak that held for two turns, in percent */
+} CuCourse;
+
+/* Why a run's figures do not show how fast the GPU is. */
+typedef enum {
+    CU_UNDISTURBED,
+    CU_DISTURBED_BUSY,     /* another program was at work at the start */
+    CU_DISTURBED_SHARED,   /* one was on the GPU at the start, and may have worked at any time */
+    CU_DISTURBED_JOINED,   /* one came later */
+    CU_DISTURBED_UNSTEADY, /* none was seen, but a figure has a wide spread */
+} CuDisturbance;
+
 /* A case is settled once it has a figure or a fault. It never has both, and every figure was verified. */
 typedef struct {
     CuCase which;
@@ -28,6 +44,7 @@ typedef struct {
     CuFigure figure;
     CuFigure first; /* the figure before a live load had warmed the GPU */
     guint checks;   /* how often it was verified */
+    CuCourse course;
     CuFigure ceiling;
     CuBound bound;
     double operations_per_byte;
@@ -51,8 +68,8 @@ typedef struct {
     guint gpu_index;
     char *gpu; /* NULL until the worker has opened it */
     char *gpu_uuid;
-    bool busy;         /* another program was using the GPU */
-    CuReading reading; /* accumulated under the load, if the bench watches */
+    CuDisturbance company; /* what NVML showed of other programs; see cu_run_disturbance */
+    CuReading reading;     /* accumulated under the load, if the bench watches */
     size_t buffer_bytes;
     json_t *paths;        /* components' names to the files that are to be loaded */
     GPtrArray *libraries; /* CuLoadedLibrary */
@@ -76,15 +93,25 @@ CuLoadedLibrary cu_run_library(const CuRun *run, CuComponentId id);
 /* The ceiling as it was measured, with a median of 0 if no case needed it. */
 CuFigure cu_run_ceiling(const CuRun *run, CuCeiling ceiling);
 
+CuDisturbance cu_run_disturbance(const CuRun *run);
+/* Words that follow "GPU 0" or "the GPU", such as "was already busy". NULL if it was undisturbed. */
+const char *cu_disturbance_text(CuDisturbance disturbance);
+
 bool cu_result_has_figure(const CuResult *result);
 /* Whether the GPU or the toolkit has no such thing, as with fp8 on an older GPU. That is no failure. */
 bool cu_result_is_skipped(const CuResult *result);
-/* In GB/s; 0 if none is known. */
+/* Whether its ceiling was measured too low to serve as a bound. */
+bool cu_result_bound_is_disturbed(const CuResult *result);
+/* In GB/s; 0 if none is known, or if it was disturbed. */
 double cu_result_bound(const CuResult *result);
+/* Adds its figure to its course, as that of a burn-in's turn. */
+void cu_result_note_turn(CuResult *result);
+/* How far it fell below its peak in a burn-in, for two turns or at the end, in percent. */
+double cu_result_drop(const CuResult *result);
 /* In the unit of its workload. */
 double cu_result_rate(const CuResult *result);
-/* How it stands to the best that was kept. False if there is none, or if a busy GPU or a burn-in's heat makes
- * that unfair. */
+/* How it stands to the best that was kept. False if there is none, or if a disturbance or a burn-in's heat
+ * makes that unfair. */
 bool cu_result_change(const CuRun *run, const CuResult *result, CuDifference *change);
 
 /* How a case stands among RUNS of the same cases. */

@@ -36,10 +36,14 @@ static void put_findings(const CuContext *context, json_t *state, const GPtrArra
 }
 
 static void put_run(const CuContext *context, json_t *state, json_t *rates, const CuRun *run) {
+    const CuDisturbance disturbance = cu_run_disturbance(run);
+    g_autofree char *key = g_strdup_printf("GPU %u", run->gpu_index);
+    cu_snapshot_put(context, state, "throughput", key,
+                    disturbance ? "busy, so its speed is not recorded" : NULL);
     CU_EACH (const CuResult *, result, run->results) {
-        if (cu_result_has_figure(result))
+        if (cu_result_has_figure(result) && !disturbance)
             put_rate(rates, result);
-        else if (!cu_result_is_skipped(result))
+        if (!cu_result_has_figure(result) && !cu_result_is_skipped(result))
             cu_snapshot_put(context, state, "throughput",
                             cu_case_choice(result->which, CU_KNOB_WORKLOAD).text,
                             "failed: see `cuenv bench`");
@@ -76,7 +80,14 @@ json_t *cu_throughput_measure(const CuMachine *machine, json_t *state, GError **
         give_up(context, state, cu_run_result(runs->pdata[0], 0)->fault->summary, error);
         return rates;
     }
-    CU_EACH (const CuRun *, run, runs)
+    g_autoptr(GPtrArray) busy = cu_strings_new();
+    CU_EACH (const CuRun *, run, runs) {
         put_run(context, state, rates, run);
+        if (cu_run_disturbance(run))
+            cu_strings_add(busy, "GPU %u %s", run->gpu_index, cu_disturbance_text(cu_run_disturbance(run)));
+    }
+    g_autofree char *causes = cu_strings_join(busy, "; ");
+    if (busy->len)
+        cu_error_set(error, "some throughput is not recorded: %s", causes);
     return rates;
 }

@@ -44,6 +44,8 @@ typedef struct {
     bool live;
     bool burns;
     bool watches;
+    bool shared; /* another program has been seen on the GPU */
+    unsigned most_own_workers;
     CuDevice device;
     CuSensor sensor; /* without a handle until it is needed */
     size_t buffer_bytes;
@@ -102,6 +104,14 @@ static void report_health(Session *session, bool with_errors) {
     cu_job_emit(json_pack("{ss so}", "event", "reading", "reading", cu_reading_json(&sensor->reading)));
 }
 
+/* Called after each timing and before its figure goes out, since a program can come at any time. */
+static void report_company(Session *session) {
+    if (session->shared || !cu_telemetry_is_shared(need_sensor(session), session->most_own_workers))
+        return;
+    session->shared = true;
+    cu_job_emit(json_pack("{ss}", "event", "joined"));
+}
+
 static bool open_gpu(Session *session, const json_t *request, GError **error) {
     const int index = (int)json_integer_value(json_object_get(request, "gpu"));
     const int least_arch = (int)json_integer_value(json_object_get(request, "least_arch"));
@@ -123,8 +133,12 @@ static bool open_gpu(Session *session, const json_t *request, GError **error) {
         json_is_true(json_object_get(request, "asks_busy")) && cu_telemetry_is_busy(need_sensor(session));
     if (!open_runtime(session, index, error) || !size_buffers(session, &device, error))
         return false;
-    cu_job_emit(json_pack("{ss so ss sb sI}", "event", "gpu", "name", cu_json_text(device.name), "uuid",
-                          device.uuid, "busy", busy, "buffer_bytes", (json_int_t)session->buffer_bytes));
+    /* A check of several GPUs brings a neighbour's worker here for its transfer. */
+    session->most_own_workers = session->watches && count > 1 ? 2 : 1;
+    session->shared = cu_telemetry_is_shared(need_sensor(session), session->most_own_workers);
+    cu_job_emit(json_pack("{ss so ss sb sb sI}", "event", "gpu", "name", cu_json_text(device.name), "uuid",
+                          device.uuid, "busy", busy, "shared", session->shared, "buffer_bytes",
+                          (json_int_t)session->buffer_bytes));
     return true;
 }
 
@@ -197,6 +211,7 @@ static bool measure_case(Session *session, CuCase which, GError **error) {
     cu_job_emit(json_pack("{ss so}", "event", "libraries", "libraries", cu_libraries_loaded()));
     if (!task || !measure_in_turn(session, task, &figure, error))
         return false;
+    report_company(session);
     cu_job_emit(json_pack("{ss so}", "event", "result", "figures", figures_json(session, task, figure)));
     /* In a burn-in of several GPUs, transfers would only measure each other. */
     if (session->live && !(session->burns && cu_case_is(which, CU_WORKLOAD_TRANSFER)))
@@ -274,6 +289,7 @@ static bool burn_task(Session *session, CuTask *task, GError **error) {
             return false;
     } while (g_get_monotonic_time() < end);
     report_health(session, task == session->tasks->pdata[session->tasks->len - 1]);
+    report_company(session);
     if (!task->kind->verify(task, error))
         return false;
     cu_job_emit(json_pack("{ss s[o]}", "event", "tick", "figures", figures_json(session, task, figure)));

@@ -1,6 +1,8 @@
 #include "gpu/worker/telemetry.h"
 
 #include <limits.h>
+#include <string.h>
+#include <unistd.h>
 
 enum { MIB = 1024 * 1024, MILLIWATTS = 1000, MOST_USERS = 1024, LOAD_SECONDS = 2 };
 
@@ -138,6 +140,31 @@ bool cu_telemetry_is_busy(const CuSensor *sensor) {
              has_no_process(cu_abi.nvmlDeviceGetGraphicsRunningProcesses_v3, handle));
 }
 
+/* Gives how many it put into PROCESSES, which has room for MOST_USERS. */
+static unsigned list_processes(const CuSensor *sensor, CuAbiProcess *processes) {
+    unsigned count = MOST_USERS;
+    const bool answered =
+        sensor->handle && cu_abi.nvmlDeviceGetComputeRunningProcesses_v3 &&
+        cu_abi.nvmlDeviceGetComputeRunningProcesses_v3(sensor->handle, &count, processes) == 0;
+    return answered ? count : 0;
+}
+
+static bool has_our_parent(unsigned pid) {
+    g_autofree char *path = g_strdup_printf("/proc/%u/status", pid);
+    g_autofree char *line = g_strdup_printf("\nPPid:\t%d\n", getppid());
+    g_autofree char *status = NULL;
+    return g_file_get_contents(path, &status, NULL, NULL) && strstr(status, line);
+}
+
+bool cu_telemetry_is_shared(const CuSensor *sensor, unsigned most_own) {
+    g_autofree CuAbiProcess *processes = g_new(CuAbiProcess, MOST_USERS);
+    const unsigned count = list_processes(sensor, processes);
+    unsigned own = 0;
+    for (unsigned i = 0; i < count; i++)
+        own += has_our_parent(processes[i].pid);
+    return count > (own ? own : most_own);
+}
+
 /* NVML has samples only of the processes that were at work. */
 static int latest_load(const CuAbiLoad *samples, unsigned count, unsigned pid) {
     CuAbiLoad latest = {0};
@@ -150,10 +177,9 @@ static int latest_load(const CuAbiLoad *samples, unsigned count, unsigned pid) {
 void cu_telemetry_list_users(const CuSensor *sensor, json_t *users) {
     g_autofree CuAbiProcess *processes = g_new(CuAbiProcess, MOST_USERS);
     g_autofree CuAbiLoad *samples = g_new0(CuAbiLoad, MOST_USERS);
-    unsigned count = MOST_USERS;
+    const unsigned count = list_processes(sensor, processes);
     unsigned sample_count = MOST_USERS;
-    if (!sensor->handle || !cu_abi.nvmlDeviceGetComputeRunningProcesses_v3 ||
-        cu_abi.nvmlDeviceGetComputeRunningProcesses_v3(sensor->handle, &count, processes) != 0 || count == 0)
+    if (count == 0)
         return;
     const gint64 since = g_get_real_time() - (gint64)LOAD_SECONDS * G_USEC_PER_SEC;
     const int status =

@@ -22,5 +22,8 @@ void cu_telemetry_read_errors(CuSensor *sensor);
 
 /* Whether another program is keeping the GPU at work. Ask before making a context. */
 bool cu_telemetry_is_busy(const CuSensor *sensor);
+/* Whether a program other than this cuenv computes on the GPU, at work or not. Ask after making a context.
+ * MOST_OWN is how many of this cuenv's workers can be on it, for where NVML's process ids are not ours. */
+bool cu_telemetry_is_shared(const CuSensor *sensor, unsigned most_own);
 /* Appends {pid, bus, bytes, load} to USERS for each process that computes on the GPU. */
 void cu_telemetry_list_users(const CuSensor *sensor, json_t *users);

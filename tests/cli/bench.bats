@@ -287,3 +287,12 @@ print(row["method"], row["gpu_name"], row["gpu_power_w"], row["gpu_temperature_c
     FAKE_GPU_COUNT=2 FAKE_GPU_PEER=0 run -0 cuenv bench --workload transfer --direction peer --gpu 1 --json
     is "$(field '.results[] | .verified, .method')" 'true to GPU 0, through the host, PCIe 4 x16'
 }
+
+@test "a share of a disturbed bound is unknown" {
+    FAKE_GPU_STUTTER=3 run -0 cuenv bench --workload fft
+    contains "$output" 'bound disturbed'
+    lacks "$output" '% of copy'
+    make_fake_toolkit 12.1 -DSPEED=2
+    run -0 cuenv bench 12.1 --workload fft --json
+    is "$(field '.results[] | .percent_of_bound, .percent_of_ceiling, .verified')" 'null null true'
+}

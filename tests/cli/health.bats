@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # `cuenv bench --check` and `--gpu all`, on four fake GPUs of one model.
+# shellcheck disable=SC2030,SC2031 # each test has its own variables
 load ../support/common
 load ../support/gpu
 load ../support/terminal
@@ -91,4 +92,46 @@ finds() {
     # With the longest name that a host can have, each part still fills exactly one of srun's messages.
     SLURMD_NODENAME=$(printf 'n%.0s' {1..64}) SLURM_STEP_ID=0 cuenv snapshot --throughput | fold -b -w 1024 >parts
     while read -r part; do jq -e .tflop_per_s.fp8 <<<"$part"; done <parts
+}
+
+# TEXT [ARGUMENT...]: GPU 0 passes, and the output says why its speed was left out.
+is_unjudged() {
+    run -0 cuenv bench --check --gpu 0 --workload rand,fft "${@:2}"
+    contains "$output" "GPU 0 $1"
+    contains "$output" 'Speed not judged: GPU 0.'
+}
+
+@test "speed is not judged beside a program that rests at the start or comes later, or with a wide spread" {
+    export FAKE_GPU_COUNT=1
+    cuenv bench --check --workload rand,fft
+    export FAKE_GPU_RATE=0.5
+    FAKE_GPU_USERS=0:9:1:0 is_unjudged 'had another program on it'
+    FAKE_GPU_CHANGE_AT=3 FAKE_GPU_LATER_USERS=0:9:1:90 is_unjudged 'became busy'
+    FAKE_GPU_STUTTER=3 is_unjudged 'gave unsteady figures'
+    FAKE_GPU_USERS=0:9:1:0 run -0 cuenv bench --check --workload rand --json
+    is "$(field '.runs[] | .gpu_was_busy, .speed_judged')" 'true false'
+    # In a container, NVML may know even cuenv's own worker by another id.
+    export FAKE_GPU_OWN_PID=4999999
+    FAKE_GPU_USERS=0:9:1:0 is_unjudged 'had another program on it'
+    run -1 cuenv bench --check --workload rand
+    contains "$output" "50% below this GPU's best"
+}
+
+@test "a burn-in that slows partway is a finding, unless another program came" {
+    export FAKE_GPU_CHANGE_AT=20 FAKE_GPU_LATER_RATE=0.5
+    run -1 cuenv bench --check --gpu 0 --workload rand,fft --seconds 2 --no-keep
+    contains "$output" 'slowed by 50% during the burn-in'
+    FAKE_GPU_LATER_USERS=0:9:1:90 is_unjudged 'became busy with another program partway' --seconds 2
+    FAKE_GPU_LATER_RATE=0.8 run -0 cuenv bench --check --gpu 0 --workload rand,fft --seconds 1
+    lacks "$output" 'not judged'
+}
+
+@test "a snapshot of a busy GPU says so, and has no figure for diff to call slow" {
+    export FAKE_GPU_COUNT=1
+    cuenv snapshot --throughput >a.json
+    FAKE_GPU_RATE=0.5 FAKE_GPU_USERS=0:9:1:0 cuenv snapshot --throughput >b.json 2>said
+    contains "$(<said)" 'GPU 0 had another program on it'
+    run -1 cuenv diff a.json b.json
+    contains "$output" 'busy, so its speed is not recorded'
+    lacks "$output" 'runs at'
 }

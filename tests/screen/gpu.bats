@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 load ../support/common
 load ../support/gpu
+load ../support/miniature
 load ../support/terminal
 
 setup() {
@@ -26,7 +27,7 @@ all_run() { eventually count_is verified 3; }
 @test "readings show at once, load starts only on a key, and it stops on leaving" {
     start
     shows '123/300 W'
-    for text in 'Fake GPU A' '2.0/8 GiB' 41°C 'SM 1500 MHz' 'throttle power cap' 'no load'; do shows_now "$text"; done
+    for text in 'Fake GPU A' '2.0/8 GiB' 41°C 'SM 1500 MHz' 'throttle power cap' 's starts measuring'; do shows_now "$text"; done
     no_workers measure
     press s
     all_run
@@ -174,7 +175,7 @@ all_run() { eventually count_is verified 3; }
     press s
     all_run
     pkill -KILL -x -P "$(pgrep -x -P "$(terminal display -p '#{pane_pid}')" cuenv-screen)" cuenv-gpu
-    shows 'no load'
+    shows 's starts measuring'
     press s
     all_run
     shows '123/300 W'
@@ -225,4 +226,47 @@ all_run() { eventually count_is verified 3; }
     press s
     shows 'No figures'
     hides_now 'GPU 0'
+}
+
+@test "at 80 columns a check's rates have their own column, and its load is not taken for another's" {
+    start 80 24 FAKE_GPU_UTILISATION=52
+    shows '52%'
+    press c
+    shows 'Healthy'
+    press s
+    shows '--live'
+    hides_now 'already'
+    press s c
+    shows 'Healthy'
+    count_is 'gemm fp32 .*TFLOP/s .*% *no known bound' 1
+}
+
+@test "a lane leaves out what does not fit of the best kept figure" {
+    cuenv bench 12.6
+    start 120 34
+    press s
+    eventually count_is 'level with the best kept: [0-9.]* GB/s  *│' 2
+    hides_now 'GB/s on'
+}
+
+@test "the top line cuts no word, and Which gives its verdict first at 80x24" {
+    make_driver 580.178.04 0x2330
+    start 80 24 "CUDA_HOME=$CUENV_SYSROOT/usr/local/cuda-12.6"
+    for width in 44 50 56 62 80; do
+        terminal resize-window -x $width -y 24
+        eventually count_is "^[^…]\\{$((width - 11))\\}no problem$" 1
+    done
+    count_is 'driver 580.178.04  Test GPU' 1
+    press 3
+    shows 'They agree'
+}
+
+@test "what a helper writes as it fails is shown as the cause, and nowhere else" {
+    local prefix
+    prefix=$(dirname "$(command -v cuenv)")/..
+    mkdir -p copy/bin && cp "$prefix/bin/cuenv" copy/bin && cp -r "$prefix/libexec" copy
+    printf '#!/bin/sh\necho noise >&2\necho "no libx.so" >&2\nexit 127\n' >copy/libexec/cuenv/cuenv-gpu
+    start 120 34 "PATH=$PWD/copy/bin:\$PATH"
+    shows 'cuenv-gpu ended with status 127: no libx.so'
+    hides_now noise
 }

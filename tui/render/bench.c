@@ -6,6 +6,7 @@
 
 enum {
     OTHER_COLUMNS_WIDTH = 52,
+    FIGURE_WIDTH = sizeof "1,000 TFLOP/s" - 1,
     CASE_WIDTH = 28,
     RACE_COLUMN_WIDTH = 21,
     MIB = 1024 * 1024,
@@ -44,7 +45,8 @@ CuLabel cu_figure_text(const CuResult *result, CuFigure figure) {
 
 void cu_render_share(CuPage *page, const CuResult *result) {
     if (cu_result_bound(result) <= 0) {
-        cu_page_add(page, CU_ROLE_DIM, "no known bound");
+        cu_page_add(page, CU_ROLE_DIM,
+                    cu_result_bound_is_disturbed(result) ? "bound disturbed" : "no known bound");
         return;
     }
     cu_page_add(page, CU_ROLE_STRONG, "%5.1f%%", 100 * result->figure.median / cu_result_bound(result));
@@ -62,8 +64,12 @@ static bool has_room_for_rate(const CuPage *page) {
 
 void cu_render_run_heading(CuPage *page, const CuRun *run) {
     cu_page_line(page, CU_ROLE_HEADING, "%s on %s", run->title, run->gpu);
-    cu_page_line(page, CU_ROLE_DIM, "%-*s %6s %7s  %s%s", CASE_WIDTH, "CASE", "GB/S", "SPREAD",
-                 has_room_for_rate(page) ? "    RATE           " : "", "OF ITS BOUND");
+    if (has_room_for_rate(page))
+        cu_page_line(page, CU_ROLE_DIM, "%-*s   GB/S  SPREAD      RATE           OF ITS BOUND", CASE_WIDTH,
+                     "CASE");
+    else
+        cu_page_line(page, CU_ROLE_DIM, "%-*s %*s  SPREAD  OF ITS BOUND", CASE_WIDTH, "CASE", FIGURE_WIDTH,
+                     "RATE");
 }
 
 CuRole cu_verdict_role(CuVerdict verdict) {
@@ -73,7 +79,7 @@ CuRole cu_verdict_role(CuVerdict verdict) {
     return roles[verdict];
 }
 
-void cu_render_change(CuPage *page, const CuRun *run, const CuResult *result) {
+void cu_render_change(CuPage *page, const CuRun *run, const CuResult *result, bool on_one_line) {
     CuDifference change;
     if (!cu_result_change(run, result, &change))
         return;
@@ -81,9 +87,19 @@ void cu_render_change(CuPage *page, const CuRun *run, const CuResult *result) {
         change.verdict == CU_VERDICT_SAME
             ? g_strdup("level with")
             : g_strdup_printf("%.1f%% %s than", ABS(change.percent), cu_verdict_name(change.verdict));
-    cu_page_line(page, cu_verdict_role(change.verdict), "%s the best kept: %s on %s, CUDA %s, driver %s",
-                 standing, cu_figure_text(result, result->best->figure).text, or_unknown(result->best->date),
-                 or_unknown(result->best->version), or_unknown(result->best->driver));
+    g_autofree char *figure = g_strdup_printf(": %s", cu_figure_text(result, result->best->figure).text);
+    g_autofree char *origin =
+        g_strdup_printf(" on %s, CUDA %s, driver %s", or_unknown(result->best->date),
+                        or_unknown(result->best->version), or_unknown(result->best->driver));
+    const char *const details[] = {figure, origin};
+    g_autoptr(GString) text = g_string_new(standing);
+    g_string_append(text, " the best kept");
+    for (size_t i = 0; i < G_N_ELEMENTS(details); i++) {
+        if (on_one_line && cu_text_width(text->str) + cu_text_width(details[i]) > page->width)
+            break;
+        g_string_append(text, details[i]);
+    }
+    cu_page_line(page, cu_verdict_role(change.verdict), "%s", text->str);
 }
 
 void cu_render_result_row(CuPage *page, const CuRun *run, const CuResult *result) {
@@ -93,20 +109,22 @@ void cu_render_result_row(CuPage *page, const CuRun *run, const CuResult *result
     const CuLabel spread = cu_spread_text(result->figure.spread);
     CuDifference change;
     cu_page_add(page, CU_ROLE_PLAIN, "%-*s ", CASE_WIDTH, cu_case_name(result->which).text);
-    cu_page_add(page, CU_ROLE_STRONG, "%6s ", is_product ? "" : cu_rate_text(result->figure.median).text);
+    if (has_room_for_rate(page))
+        cu_page_add(page, CU_ROLE_STRONG, "%6s ", is_product ? "" : cu_rate_text(result->figure.median).text);
+    else
+        cu_page_add(page, CU_ROLE_STRONG, "%*s ", FIGURE_WIDTH, cu_figure_text(result, result->figure).text);
     cu_page_add(page, CU_ROLE_DIM, "%*s%s  ", MAX(7 - cu_text_width(spread.text), 0), "", spread.text);
-    if (has_room_for_rate(page) || is_product)
+    if (has_room_for_rate(page))
         cu_page_add(page, CU_ROLE_PLAIN, "%7s %-9s  ",
                     workload->unit ? cu_rate_text(cu_result_rate(result)).text : "",
                     workload->unit ? workload->unit : "");
-    if (has_room_for_rate(page) || !is_product)
-        cu_render_share(page, result);
+    cu_render_share(page, result);
     cu_page_add(page, CU_ROLE_GOOD, " %s", cu_sign(CU_SIGN_OK));
     cu_page_end(page);
     if (!cu_result_change(run, result, &change) || change.verdict == CU_VERDICT_SAME)
         return;
     cu_page_add(page, CU_ROLE_PLAIN, "%*s", NOTE_INDENT, "");
-    cu_render_change(page, run, result);
+    cu_render_change(page, run, result, false);
 }
 
 void cu_render_fault(CuPage *page, const CuContext *context, const CuFinding *fault) {

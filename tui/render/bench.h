@@ -20,7 +20,7 @@ CuRole cu_verdict_role(CuVerdict verdict);
 void cu_render_run_heading(CuPage *page, const CuRun *run);
 void cu_render_result_row(CuPage *page, const CuRun *run, const CuResult *result);
 /* A line on how a figure stands to the best that was kept, if there is one. */
-void cu_render_change(CuPage *page, const CuRun *run, const CuResult *result);
+void cu_render_change(CuPage *page, const CuRun *run, const CuResult *result, bool on_one_line);
 void cu_render_fault(CuPage *page, const CuContext *context, const CuFinding *fault);
 /* The ceilings, how each figure was got and checked, and the libraries. */
 void cu_render_run_details(CuPage *page, const CuContext *context, const CuRun *run);

@@ -23,7 +23,7 @@ static json_t *run_json(const CuContext *context, const CuRun *run) {
     CU_EACH (const CuLoadedLibrary *, library, run->libraries)
         json_array_append_new(libraries, json_pack("{ss ss? ss?}", "name", library->name, "path",
                                                    library->path, "version", library->version));
-    json_t *busy = run->gpu ? json_boolean(run->busy) : NULL;
+    json_t *busy = run->gpu ? json_boolean(run->company != CU_UNDISTURBED) : NULL;
     json_t *buffer_bytes = run->gpu ? json_integer((json_int_t)run->buffer_bytes) : NULL;
     return json_pack("{ss si so so so so so? so? so so so}", "toolkit", run->toolkit, "gpu_index",
                      run->gpu_index, "version", cu_json_version(run->version), "driver",
@@ -66,6 +66,8 @@ json_t *cu_render_result_json(const CuContext *context, const CuRun *run, const 
         set_number(object, result, workload->unit_key, cu_result_rate(result));
     json_object_set_new(object, "ceiling", cu_json_text(cu_ceiling_name(workload->ceiling)));
     set_limit(object, result, "ceiling_gb_per_s", "percent_of_ceiling", result->ceiling.median);
+    if (cu_figure_is_unsteady(result->ceiling) || cu_result_bound_is_disturbed(result))
+        json_object_set_new(object, "percent_of_ceiling", json_null());
     const double bound = verified ? cu_result_bound(result) : 0;
     json_object_set_new(
         object, "bound",
@@ -126,6 +128,7 @@ json_t *cu_render_survey_json(const CuSurvey *survey) {
         const CuRun *run = runs->pdata[i];
         json_t *object = json_array_get(json_object_get(document, "runs"), i);
         json_object_set_new(object, "reading", cu_reading_json(&run->reading));
+        json_object_set_new(object, "speed_judged", json_boolean(run->gpu && !cu_run_disturbance(run)));
         json_object_set_new(object, "verdict", json_string(cu_health_name(cu_run_health(runs, run))));
     }
     json_object_set_new(document, "findings", cu_render_findings_json(survey->context, findings));

@@ -51,7 +51,7 @@ void cu_render_lane(CuPage *page, const CuContext *context, const CuRun *run, co
     cu_page_line(page, CU_ROLE_DIM, "%s ceiling %s GB/s %s", cu_ceiling_name(workload->ceiling),
                  cu_rate_text(result->ceiling.median).text, cu_spread_text(result->ceiling.spread).text);
     cu_page_line(page, CU_ROLE_DIM, "%s", result->check);
-    cu_render_change(page, run, result);
+    cu_render_change(page, run, result, true);
     cu_page_line(page, CU_ROLE_DIM, "%s", cu_text_width(brief) > page->width ? cu_path_name(brief) : brief);
 }
 

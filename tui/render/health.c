@@ -152,9 +152,9 @@ static void render_alone(CuPage *page, const CuRun *run) {
 static void render_gaps(CuPage *page, const CuSurvey *survey, const GPtrArray *runs) {
     g_autoptr(GPtrArray) said = g_ptr_array_new();
     CU_EACH (const CuRun *, run, runs) {
-        if (run->busy)
-            cu_page_line(page, CU_ROLE_WARN, "GPU %u was already busy, so its speed is not judged.",
-                         run->gpu_index);
+        if (cu_run_disturbance(run))
+            cu_page_line(page, CU_ROLE_WARN, "GPU %u %s, so its speed is not judged.", run->gpu_index,
+                         cu_disturbance_text(cu_run_disturbance(run)));
         if (run->gpu && !run->reading.lost && run->reading.values[CU_METRIC_THROTTLE] < 0)
             cu_page_line(page, CU_ROLE_WARN,
                          "NVML did not read GPU %u, so only its results and its speed are judged.",
@@ -189,20 +189,25 @@ void cu_render_survey(CuPage *page, const CuSurvey *survey) {
 void cu_render_verdict(CuPage *page, const CuSurvey *survey) {
     g_autoptr(GPtrArray) runs = cu_survey_runs(survey);
     g_autoptr(GPtrArray) sick = cu_strings_new();
+    g_autoptr(GPtrArray) unjudged = cu_strings_new();
     guint checks = 0;
     CU_EACH (const CuRun *, run, runs) {
+        if (cu_run_disturbance(run))
+            cu_strings_add(unjudged, "GPU %u", run->gpu_index);
         if (cu_run_health(runs, run) == CU_HEALTH_BAD)
             cu_strings_add(sick, "GPU %u", run->gpu_index);
         CU_EACH (const CuResult *, result, run->results)
             checks += result->checks;
     }
     g_autofree char *names = cu_strings_join(sick, ", ");
+    g_autofree char *busy = cu_strings_join(unjudged, ", ");
+    g_autofree char *proviso = unjudged->len ? g_strdup_printf(" Speed not judged: %s.", busy) : g_strdup("");
     const CuHealth health = cu_survey_health(survey);
     if (health == CU_HEALTH_BAD)
         cu_page_line(page, health_role(health), "%s Unhealthy: %s.", cu_sign(CU_SIGN_BAD), names);
     else if (health == CU_HEALTH_GOOD)
-        cu_page_line(page, health_role(health), "%s Healthy: %u %s, and %u results verified.",
-                     cu_sign(CU_SIGN_OK), runs->len, runs->len > 1 ? "GPUs" : "GPU", checks);
+        cu_page_line(page, health_role(health), "%s Healthy: %u %s, and %u results verified.%s",
+                     cu_sign(CU_SIGN_OK), runs->len, runs->len > 1 ? "GPUs" : "GPU", checks, proviso);
     else
         cu_page_line(page, health_role(health), "No verdict: not everything could be measured.");
 }

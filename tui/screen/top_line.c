@@ -5,12 +5,19 @@
 #include "tui/render/toolkits.h"
 
 /* From the most words to the fewest. */
-typedef enum { WORDING_FULL, WORDING_NO_NAME, WORDING_SIGNS, WORDING_COUNT } Wording;
+typedef enum {
+    WORDING_FULL,
+    WORDING_NO_NAME,
+    WORDING_SIGNS,
+    WORDING_SHORT_GPU,
+    WORDING_NO_GPU,
+    WORDING_COUNT
+} Wording;
 
 static void add_toolkit(CuPage *page, Wording wording, CuSign sign, const char *label,
                         const CuToolkit *toolkit) {
     cu_page_add(page, CU_ROLE_ACCENT, " %s ", cu_sign(sign));
-    if (wording != WORDING_SIGNS)
+    if (wording < WORDING_SIGNS)
         cu_page_add(page, CU_ROLE_DIM, "%s ", label);
     cu_page_add(page, toolkit ? CU_ROLE_STRONG : CU_ROLE_PLAIN, "%s ",
                 toolkit ? cu_version_text(toolkit->version).text : "none");
@@ -21,9 +28,22 @@ static void add_torch(CuPage *page, Wording wording, const json_t *torch) {
     cu_page_add(page, CU_ROLE_DIM, " torch ");
     cu_page_add(page, CU_ROLE_STRONG, "%s ", cu_json_get_text(torch, "version"));
     if (cuda)
-        cu_page_add(page, CU_ROLE_DIM, wording == WORDING_SIGNS ? "(%s) " : "(CUDA %s) ", cuda);
+        cu_page_add(page, CU_ROLE_DIM, wording >= WORDING_SIGNS ? "(%s) " : "(CUDA %s) ", cuda);
     else
         cu_page_add(page, CU_ROLE_DIM, "(no CUDA) ");
+}
+
+static void add_driver(CuPage *page, Wording wording, const CuDriver *driver) {
+    static const char maker[] = "NVIDIA ";
+    g_autoptr(GPtrArray) no_gpus = g_ptr_array_new();
+    CuDriver shown = *driver;
+    if (wording >= WORDING_SHORT_GPU)
+        shown.gpus = no_gpus;
+    cu_render_driver(page, &shown);
+    const char *name = driver->gpus->len ? ((const CuGpu *)driver->gpus->pdata[0])->name : NULL;
+    if (wording == WORDING_SHORT_GPU && name)
+        cu_page_add(page, CU_ROLE_STRONG, "  %s",
+                    g_str_has_prefix(name, maker) ? name + sizeof maker - 1 : name);
 }
 
 static CuPage *new_state(const CuApp *app, Wording wording, int width) {
@@ -39,7 +59,7 @@ static CuPage *new_state(const CuApp *app, Wording wording, int width) {
     if (json_is_object(torch))
         add_torch(page, wording, torch);
     cu_page_add(page, CU_ROLE_PLAIN, " ");
-    cu_render_driver(page, app->machine->driver);
+    add_driver(page, wording, app->machine->driver);
     return page;
 }
 

@@ -24,6 +24,7 @@ const char *cudaGetErrorString(int status) {
 
 int cudaSetDevice(int device) {
     fake_device = device;
+    fake_has_context = true;
     return device < 0 ? cudaErrorInvalidDevice : fake_status(__func__);
 }
 
@@ -33,6 +34,7 @@ int cudaSetDeviceFlags(unsigned flags) {
 
 /* Fails once the file FAKE_GPU_TRIPWIRE exists, for faults in the middle of a live run. */
 int cudaDeviceSynchronize(void) {
+    fake_timings++;
     const char *tripwire = getenv("FAKE_GPU_TRIPWIRE");
     return tripwire && access(tripwire, F_OK) != 0 ? 0 : fake_status(__func__);
 }
@@ -89,6 +91,10 @@ int cudaEventRecord(void *event, void *stream) {
 
 int cudaEventElapsedTime(float *milliseconds, void *start, void *end) {
     *milliseconds = (float)(*(double *)end - *(double *)start);
+    /* Every other sample waits for another program's turn. */
+    static unsigned samples;
+    if (samples++ % 2)
+        *milliseconds *= (float)fake_number("FAKE_GPU_STUTTER", 1);
     return 0;
 }
 

@@ -6,6 +6,8 @@
 
 static double clock_ms;
 int fake_device;
+bool fake_has_context;
+int fake_timings;
 
 double fake_number(const char *variable, double usual) {
     const char *text = getenv(variable);
@@ -41,8 +43,14 @@ int fake_status(const char *function) {
     return (int)strtol(fault_of(function), NULL, 10);
 }
 
+bool fake_has_changed(void) {
+    return fake_timings >= fake_number("FAKE_GPU_CHANGE_AT", 1e9);
+}
+
 /* Slow, so that one launch fills a sample and the CPU has little to do. */
 void fake_spend(double bytes, double share_of_rate) {
+    if (fake_has_changed())
+        share_of_rate *= fake_number("FAKE_GPU_LATER_RATE", 1);
     clock_ms += bytes / (0.1e6 * fake_number_of("FAKE_GPU_RATE", fake_device, 1) * share_of_rate);
 }
 

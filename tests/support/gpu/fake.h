@@ -20,6 +20,10 @@ double fake_number(const char *variable, double usual);
 /* The same for one GPU: the variable may have a number for each, with commas between. */
 double fake_number_of(const char *variable, int gpu, double usual);
 extern int fake_device;
+extern bool fake_has_context;
+/* Whether the FAKE_GPU_CHANGE_AT-th timing has ended, after which FAKE_GPU_LATER_... hold. */
+bool fake_has_changed(void);
+extern int fake_timings;
 bool fake_has_fault(const char *function, const char *what);
 int fake_status(const char *function);
 void fake_spend(double bytes, double share_of_rate);

@@ -62,7 +62,7 @@ int nvmlDeviceGetCurrentClocksThrottleReasons(void *handle, unsigned long long *
 
 /* FAKE_GPU_USERS has words of the form GPU:PID:MIB:LOAD. Gives how many are on this GPU. */
 static unsigned list_users(const void *handle, CuAbiProcess *processes, CuAbiLoad *loads) {
-    char *at = getenv("FAKE_GPU_USERS");
+    char *at = getenv(fake_has_changed() ? "FAKE_GPU_LATER_USERS" : "FAKE_GPU_USERS");
     unsigned count = 0;
     while (at && *at) {
         unsigned long fields[4];
@@ -81,6 +81,8 @@ static unsigned list_users(const void *handle, CuAbiProcess *processes, CuAbiLoa
 
 int nvmlDeviceGetComputeRunningProcesses_v3(void *handle, unsigned *count, CuAbiProcess *list) {
     *count = list_users(handle, list, NULL);
+    if (fake_has_context && list)
+        list[(*count)++] = (CuAbiProcess){.pid = (unsigned)fake_number("FAKE_GPU_OWN_PID", getpid())};
     return !list && *count ? NVML_ERROR_INSUFFICIENT_SIZE : fake_status(__func__);
 }
 

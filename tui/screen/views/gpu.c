@@ -7,9 +7,9 @@
 
 #include <poll.h>
 
-/* For this long after our own load, NVML may still report it. */
+/* For this long after our own load, NVML or the last reading of it may still report it. */
 enum {
-    OWN_LOAD_MICROSECONDS = 2 * G_USEC_PER_SEC,
+    OWN_LOAD_MICROSECONDS = 3 * G_USEC_PER_SEC,
     SCAN_MICROSECONDS = 2 * G_USEC_PER_SEC,
     STEP_MARGIN_MS = 200
 };
@@ -94,7 +94,7 @@ static void step(CuApp *app, void *data) {
         step_bench(app, panel->bench);
     }
     if (cu_panel_is_checking(panel)) {
-        panel->last_load = now;
+        panel->last_check = now;
         cu_survey_step(panel->survey);
     }
     cu_monitor_step(panel->monitor);
@@ -137,23 +137,27 @@ static void say_command(const CuPanel *panel, bool live, const char *warning) {
     cu_app_say(panel->app, CU_ROLE_WARN, command->str, "%s", warning);
 }
 
+static bool is_recent(gint64 time) {
+    return g_get_monotonic_time() - time < OWN_LOAD_MICROSECONDS;
+}
+
 static void start(CuPanel *panel, bool live) {
     g_autoptr(GPtrArray) toolkits = toolkits_to_measure(panel, live);
-    const bool follows_own = panel->bench &&
-                             g_get_monotonic_time() - panel->last_load < OWN_LOAD_MICROSECONDS &&
-                             panel->bench->request.gpu == panel->gpu;
-    const CuRun *earlier = follows_own ? panel->bench->runs->pdata[0] : NULL;
+    const bool follows_bench =
+        panel->bench && is_recent(panel->last_load) && panel->bench->request.gpu == panel->gpu;
+    const bool follows_own = follows_bench || is_recent(panel->last_check);
+    const CuRun *earlier = follows_bench ? panel->bench->runs->pdata[0] : NULL;
     const CuBenchRequest request = {.case_set = panel->case_set,
                                     .gpu = panel->gpu,
                                     .live = live,
                                     .keeps = true,
-                                    .asks_busy = !earlier,
-                                    .busy = earlier && earlier->busy,
+                                    .asks_busy = !follows_own,
+                                    .busy = earlier && earlier->company == CU_DISTURBED_BUSY,
                                     .listener = live ? take_result : NULL,
                                     .data = panel};
     const double use = cu_monitor_reading(panel->monitor, panel->gpu).values[CU_METRIC_UTILISATION];
     g_autoptr(GString) warning = g_string_new(NULL);
-    if (!earlier && use >= CU_BUSY_PERCENT)
+    if (!follows_own && use >= CU_BUSY_PERCENT)
         g_string_printf(
             warning, "The GPU is already %.0f%% busy: this load slows that work, and is slowed by it.", use);
     if (panel->monitor->fault) {
@@ -192,7 +196,9 @@ static void race(CuApp *app G_GNUC_UNUSED, void *state) {
 
 static void check_health(CuApp *app, void *state) {
     CuPanel *panel = state;
-    const CuBenchRequest request = {.case_set = cu_case_set_of_check(), .keeps = true, .asks_busy = true};
+    const bool follows_own = is_recent(panel->last_load) || is_recent(panel->last_check);
+    const CuBenchRequest request = {
+        .case_set = cu_case_set_of_check(), .keeps = true, .asks_busy = !follows_own};
     g_autofree char *spec = cu_inventory_spec(app->machine->inventory, cu_panel_toolkit(panel));
     g_autofree char *command = g_strdup_printf("cuenv bench %s --check", spec);
     g_clear_pointer(&panel->survey, cu_survey_free);

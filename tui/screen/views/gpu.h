@@ -19,9 +19,10 @@ typedef struct {
     CuMonitor *monitor; /* while the view is shown */
     CuCensus *census;   /* the same */
     gint64 last_scan;
-    CuSurvey *survey; /* the latest check, which may be over; or NULL */
-    CuBench *bench;   /* the latest, live or a race, which may be over; or NULL */
-    gint64 last_load; /* when a bench of ours was last at work */
+    CuSurvey *survey;  /* the latest check, which may be over; or NULL */
+    CuBench *bench;    /* the latest, live or a race, which may be over; or NULL */
+    gint64 last_load;  /* when a bench of ours was last at work */
+    gint64 last_check; /* and a check */
     gint64 last_figure;
     CuTrace traces[CU_COMPONENT_COUNT]; /* by library */
     CuTrace utilisation;

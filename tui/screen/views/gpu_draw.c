@@ -31,7 +31,7 @@ static const char *activity(const CuPanel *panel) {
     if (cu_panel_is_checking(panel))
         return "checking";
     if (!cu_panel_has_load(panel))
-        return "no load: s starts";
+        return "s starts measuring";
     if (!cu_panel_is_working(panel))
         return "paused: Space goes on";
     return shows_race(panel) ? "racing: s stops" : "running: s stops";
@@ -67,12 +67,17 @@ static char *toolkit_title(const CuPanel *panel) {
     return cu_panel_toolkit(panel) ? cu_toolkit_describe(cu_panel_toolkit(panel)) : g_strdup("no toolkit");
 }
 
+static const char *company_note(const CuPanel *panel) {
+    if (!panel->bench || !first_run(panel)->company)
+        return "";
+    return first_run(panel)->company == CU_DISTURBED_BUSY ? "GPU was busy, figures are low; "
+                                                          : "GPU was shared, figures may be low; ";
+}
+
 static void draw_gpu_frame(const CuPanel *panel, CuRect frame, const char *subject) {
     g_autofree char *toolkit = toolkit_title(panel);
     g_autofree char *title = g_strdup_printf("%s %s %s", subject, cu_sign(CU_SIGN_DOT), toolkit);
-    g_autofree char *note = g_strdup_printf(
-        " %s%s ", panel->bench && first_run(panel)->busy ? "GPU was busy, figures are low; " : "",
-        activity(panel));
+    g_autofree char *note = g_strdup_printf(" %s%s ", company_note(panel), activity(panel));
     cu_canvas_frame(frame, title, note, true);
 }
 

@@ -18,12 +18,9 @@ static void draw(CuApp *app, void *data, CuBrowser *browser, CuRect area) {
     g_autoptr(CuPage) details = cu_browser_new_details(browser, area, list);
     state->current = state->consumers->pdata[browser->cursor];
     /* A small terminal shows only the first lines. */
-    if (state->current->disagrees)
-        cu_render_agreement(details, state->consumers, state->mismatches);
+    cu_render_agreement(details, state->consumers, state->mismatches);
     cu_page_gap(details);
     cu_render_consumer(details, app->context, state->current);
-    if (!state->current->disagrees)
-        cu_render_agreement(details, state->consumers, state->mismatches);
     cu_browser_draw(browser, area, "What each tool would take in this shell", list, state->current->title,
                     details);
 }

@@ -118,8 +118,11 @@ void cu_bench_report_result(const CuRun *run, const CuResult *result, void *data
     }
     if (result->fault && !run->fault)
         say_fault(report, cu_case_name(result->which).text, result->fault);
-    if (!result->fault && run->busy && !report->shown)
-        cu_say("the GPU was already busy, so these figures are low and are not kept");
+    const CuDisturbance disturbance = cu_run_disturbance(run);
+    if (!result->fault && disturbance && !report->said_busy) {
+        report->said_busy = true;
+        cu_say("the GPU %s, so these figures may be low and are not kept", cu_disturbance_text(disturbance));
+    }
     if (!is_text(report))
         print_data(report, run, result);
     else if (!result->fault)

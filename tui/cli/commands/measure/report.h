@@ -9,6 +9,7 @@ typedef struct {
     guint gpu;
     const CuMonitor *monitor; /* for a live stream; else NULL */
     gint64 start;
+    bool said_busy;
     bool has_titles;
     const CuRun *shown; /* the last run that had a figure */
 } CuBenchReport;
