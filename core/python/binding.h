@@ -2,21 +2,7 @@
    toolkit and the libraries that its packages lack. The package is in bound/, and works without cuenv. */
 #pragma once
 
-#include "core/base/error.h"
-
-typedef struct {
-    char *toolkit; /* the install; NULL if the binding only supplies the environment's own wheels */
-    char *title;   /* such as "CUDA 12.6.3 (conda-1a2b3c4d)" */
-    char *root;    /* the standard root, which is CUDA_HOME in that Python */
-    bool is_gone;  /* the toolkit has been removed since */
-    GPtrArray *library_folders; /* what is searched after the wheels; empty without a toolkit that is there */
-} CuBinding;
-
-/* The binding in the site folder SITE. NULL if there is none, and NULL with ERROR set if it cannot be read.
- */
-CuBinding *cu_binding_load(const char *site, GError **error);
-void cu_binding_free(CuBinding *binding);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CuBinding, cu_binding_free)
+#include "core/resolve/binding_record.h"
 
 /* Whether SITE has any part of a binding, readable or not. */
 bool cu_binding_is_present(const char *site);

@@ -53,6 +53,7 @@ typedef struct {
     GPtrArray *imported; /* the start of TRACE that is loaded once the import is over */
     GPtrArray *reached;  /* CuReached */
     GPtrArray *code;     /* CuGpuCode of its own libraries that have any */
+    GPtrArray *preloads; /* patterns for the libraries that its code has loaded from the wheels so far */
     char *damaged_file;
 } CuSubject;
 
@@ -94,6 +95,10 @@ void cu_import_list_file(const CuSubject *subject, GPtrArray *needs);
 char *cu_wheel_copy(const CuExamination *examination, const char *soname, guint major);
 bool cu_is_torch_library(const char *name);
 
+/* torch_preloads.c: fills torch->preloads, once libtorch_global_deps.so is in its trace. */
+void cu_torch_read_preloads(CuSubject *torch);
+bool cu_is_preloaded(const CuSubject *subject, const char *soname);
+
 /* import_faults.c: marks the libraries that are there and yet do not serve. */
 void cu_import_check(CuSubject *subject);
 bool cu_import_fails(const CuSubject *subject);
@@ -116,8 +121,16 @@ void cu_fix_torch_build(const CuExamination *examination, CuFinding *finding);
 
 /* library_rules.c: libraries that are missing, damaged or wrong. */
 void cu_judge_libraries(CuSubject *subject);
+/* The fact of which file is taken, and the step that takes it off the variable that leads to it. */
+void cu_add_source(CuFinding *finding, const CuLoaded *loaded);
+void cu_fix_drop_copy(const CuExamination *examination, CuFinding *finding, const CuLoaded *loaded);
+/* stand_in_rules.c: copies from outside the environment that load in place of the right ones. */
+void cu_judge_stand_ins(CuSubject *subject);
 /* missing_fix.c: gives each finding of missing libraries the one command that adds all that is missing. */
 void cu_fix_missing_libraries(CuExamination *examination);
+/* The requirement for the wheel that has SONAME, or NULL if that wheel is installed or unknown. */
+char *cu_absent_wheel(const CuSubject *subject, const char *soname, bool *is_pinned);
+bool cu_looks_in_wheels(const CuSubject *subject);
 /* Whether a library that the package does not get calls for a finding. */
 bool cu_is_lacking(const CuSubject *subject, const CuReached *reached);
 /* Steps that install the package's GPU build for a major of CUDA. False if there is no such build. */

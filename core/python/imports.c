@@ -1,6 +1,7 @@
 /* What importing a package would load: the interpreter's libraries, then torch's, then its own. */
 #include "core/base/safe_search.h"
 #include "core/facts/names.h"
+#include "core/link/symbols.h"
 #include "core/python/examination.h"
 
 #include <string.h>
@@ -65,7 +66,9 @@ static CuHit before_loader(const char *soname, void *data) {
         return hit;
     if (subject->is_bound)
         hit = from_binding(subject, soname);
-    if (!hit.path && (subject->finds == CU_FINDS_WHEELS || subject->finds == CU_FINDS_PATHFINDER))
+    const bool wheels_come_first = subject->finds == CU_FINDS_WHEELS ||
+                                   subject->finds == CU_FINDS_PATHFINDER || cu_is_preloaded(subject, soname);
+    if (!hit.path && wheels_come_first)
         hit = from_wheels(subject, soname);
     if (!hit.path && subject->finds == CU_FINDS_PATHFINDER)
         hit = from_variable(subject->examination->context, "CONDA_PREFIX", soname);
@@ -181,12 +184,20 @@ static bool is_unrelated_to_cuda(const char *name) {
     return !cu_wheel_of_library(name) && !cu_is_nvidia_library(name) && !cu_is_torch_library(name);
 }
 
+/* Not every Python module has its interpreter in its name. */
+static bool is_module(const char *path) {
+    const char *name = cu_path_name(path);
+    if (strstr(name, ".cpython-") || strstr(name, ".abi3."))
+        return true;
+    g_autofree char *entry = g_strdup_printf("PyInit_%.*s", (int)strcspn(name, "."), name);
+    g_autoptr(CuBinary) binary = cu_binary_open(path, NULL);
+    return binary && cu_binary_defines(binary, entry, NULL);
+}
+
 /* Of a package that no table knows, all is loaded but variants that another serves for, and plugins for other
    software that is not installed. */
 static bool is_passed_over(CuSubject *subject, const char *path) {
-    const char *name = cu_path_name(path);
-    const bool is_module = strstr(name, ".cpython-") || strstr(name, ".abi3.");
-    if (!cu_is_file(path) || (!is_module && would_lack(subject, path, is_unrelated_to_cuda)))
+    if (!cu_is_file(path) || (!is_module(path) && would_lack(subject, path, is_unrelated_to_cuda)))
         return true;
     CU_EACH (const char *, other, subject->files)
         if (other != path && are_variants(path, other) && would_lack(subject, path, is_any) &&
@@ -223,6 +234,26 @@ static const char *choose_bitsandbytes(CuSubject *subject) {
     return chosen;
 }
 
+static bool reaches_gpu_work(const CuSubject *subject) {
+    CU_EACH (const CuReached *, reached, subject->reached) {
+        const CuLoaded *loaded = reached->loaded;
+        if (!is_unrelated_to_cuda(loaded->name) || (loaded->binary && loaded->binary->fat_binaries->len))
+            return true;
+    }
+    return false;
+}
+
+/* A library is no mere plugin if the package has no other way to the GPU. */
+static void load_first_with_gpu_code(CuSubject *subject) {
+    CU_EACH (const char *, path, subject->files) {
+        g_autoptr(CuBinary) binary = cu_binary_open(path, NULL);
+        if (binary && binary->fat_binaries->len) {
+            load(subject, subject->trace->pdata[0], path, false);
+            return;
+        }
+    }
+}
+
 static void load_files(CuSubject *subject) {
     const CuLoaded *python = subject->trace->pdata[0];
     if (subject->only_file) {
@@ -235,9 +266,14 @@ static void load_files(CuSubject *subject) {
             load(subject, python, chosen, false);
         return;
     }
-    CU_EACH (const char *, path, subject->files)
+    CU_EACH (const char *, path, subject->files) {
         if (subject->known || !is_passed_over(subject, path))
             load(subject, python, path, false);
+        if (g_str_has_suffix(path, "/libtorch_global_deps.so"))
+            cu_torch_read_preloads(subject);
+    }
+    if (!subject->known && !reaches_gpu_work(subject))
+        load_first_with_gpu_code(subject);
 }
 
 /* The run path of the caller counts, so that is the package's library whose run path leads to the wheels. */
@@ -290,6 +326,7 @@ void cu_import_trace(CuSubject *subject) {
     g_clear_pointer(&subject->trace, g_ptr_array_unref);
     g_clear_pointer(&subject->imported, g_ptr_array_unref);
     g_ptr_array_set_size(subject->reached, 0);
+    g_ptr_array_set_size(subject->preloads, 0);
     subject->trace = cu_loader_fork(process_before(subject));
     load_files(subject);
     if (!subject->code->len)

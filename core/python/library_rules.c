@@ -14,13 +14,13 @@ static guint major_of(const CuSubject *subject) {
     return subject->package->built_for.cuda.part[0];
 }
 
-static void add_source(CuFinding *finding, const CuLoaded *loaded) {
+void cu_add_source(CuFinding *finding, const CuLoaded *loaded) {
     g_autofree char *path = g_canonicalize_filename(loaded->path, "/");
     cu_finding_add_fact(finding, CU_FROM_MACHINE, "it takes %s, through %s", path,
                         cu_search_rule_text(loaded->found_by).text);
 }
 
-static void fix_variable(const CuExamination *examination, CuFinding *finding, const CuLoaded *loaded) {
+void cu_fix_drop_copy(const CuExamination *examination, CuFinding *finding, const CuLoaded *loaded) {
     const char *variable = cu_search_rule_variable(loaded->found_by);
     g_autofree char *folder = g_path_get_dirname(loaded->path);
     g_auto(GStrv) entries = g_strsplit(cu_context_get(examination->context, variable) ?: "", ":", -1);
@@ -46,9 +46,9 @@ static void report_runtime(CuSubject *subject, const CuReached *reached) {
                                         "%s was built for a newer %s than the one that loads.",
                                         subject->package->name, reached->loaded->name);
     cu_finding_add_fact(finding, CU_FROM_MACHINE, "%s needs %s", reached->user->path, reached->symbol);
-    add_source(finding, reached->loaded);
+    cu_add_source(finding, reached->loaded);
     if (cu_search_rule_variable(reached->loaded->found_by)) {
-        fix_variable(examination, finding, reached->loaded);
+        cu_fix_drop_copy(examination, finding, reached->loaded);
     } else if (is_cxx && cu_folder_has(examination->env->prefix, "conda-meta")) {
         g_autoptr(GPtrArray) packages = cu_strings_new();
         cu_strings_add(packages, "libstdcxx>=15");
@@ -89,7 +89,7 @@ static CuFinding *describe_wrong_copy(const CuSubject *subject, const CuReached 
         cu_finding_add_fact(finding, CU_FROM_MACHINE, "%s needs %s, which that copy lacks",
                             cu_path_name(reached->user->path), reached->symbol);
     }
-    add_source(finding, reached->loaded);
+    cu_add_source(finding, reached->loaded);
     return finding;
 }
 
@@ -113,7 +113,7 @@ static void report_wrong_copy(CuSubject *subject, const CuReached *reached) {
         if (!subject->is_bound && reached->loaded->found_by.by != CU_BY_PRELOAD)
             cu_fix_bind(examination, finding, NULL);
         if (cu_search_rule_variable(reached->loaded->found_by))
-            fix_variable(examination, finding, reached->loaded);
+            cu_fix_drop_copy(examination, finding, reached->loaded);
     } else if (owner) {
         finding->code = CU_CODE_PACKAGE_MISMATCH;
     }

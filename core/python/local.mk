@@ -20,7 +20,9 @@ libcore_a_SOURCES += \
     core/python/packages.h \
     core/python/projects.c \
     core/python/projects.h \
+    core/python/stand_in_rules.c \
     core/python/subjects.c \
+    core/python/torch_preloads.c \
     core/python/torch_rules.c
 
 EMBEDDED += \

@@ -1,7 +1,7 @@
 /* A package's build against this machine: its driver, its GPUs and its compilers. */
 #include "core/facts/releases.h"
 #include "core/python/examination.h"
-#include "core/resolve/tool_search.h"
+#include "core/resolve/consumers.h"
 
 #include <string.h>
 
@@ -139,11 +139,7 @@ static void judge_toolkit(CuSubject *subject) {
     const CuExamination *examination = subject->examination;
     const CuVersion torch = examination->torch->package->built_for.cuda;
     g_autoptr(CuInventory) inventory = cu_inventory_new(examination->context);
-    g_auto(CuResolved) taken = {0};
-    if (examination->binding && examination->binding->toolkit && !examination->binding->is_gone)
-        taken = cu_resolved_at(inventory, examination->binding->toolkit, (CuSearchRule){CU_BY_BINDING, NULL});
-    else
-        cu_search_as_pytorch(&(CuToolSearch){inventory, examination->context, NULL, &taken});
+    g_auto(CuResolved) taken = cu_torch_toolkit_in(inventory, examination->env->site);
     const bool takes_any_minor =
         torch.part[0] < 13 || cu_context_get(examination->context, "DS_SKIP_CUDA_CHECK");
     const CuVersion wanted = cu_version_cut(torch, takes_any_minor ? 1 : 2);

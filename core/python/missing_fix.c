@@ -63,6 +63,20 @@ static char *requirement_for(const CuSubject *subject, const char *wheel, const 
     return g_strdup_printf("%s==%s.*", wheel, cu_version_text(version).text);
 }
 
+char *cu_absent_wheel(const CuSubject *subject, const char *soname, bool *is_pinned) {
+    g_autofree char *wheel = wheel_for(subject, soname);
+    *is_pinned = false;
+    if (!wheel || cu_distributions_find(subject->examination->distributions, wheel))
+        return NULL;
+    const CuRequirement *own = cu_subject_requires(subject, wheel);
+    /* It may be among the extras of cuda-toolkit, as in cuda-toolkit[cublas,cudart]==13.0.2. */
+    const CuRequirement *toolkit = cu_subject_requires(subject, "cuda-toolkit");
+    g_auto(GStrv) words = g_strsplit_set(toolkit && !toolkit->is_extra ? toolkit->text : "", "[,]", -1);
+    g_autofree char *library = g_ascii_strdown(cu_wheel_of_library(soname)->library, -1);
+    *is_pinned = (own && !own->is_extra) || g_strv_contains((const char *const *)words, library);
+    return requirement_for(subject, wheel, soname);
+}
+
 static void add_once(GPtrArray *requirements, const char *requirement) {
     const size_t length = strcspn(requirement, "[<>=!~");
     CU_EACH (const char *, other, requirements)
@@ -109,7 +123,7 @@ static bool may_remove(const CuSubject *subject, const CuDistribution *wheel) {
     return true;
 }
 
-static bool looks_in_wheels(const CuSubject *subject) {
+bool cu_looks_in_wheels(const CuSubject *subject) {
     CU_EACH (const CuReached *, reached, subject->reached) {
         const CuBinary *binary = reached->loaded->binary;
         if (binary && !reached->is_inherited && !cu_wheel_of_library(reached->loaded->name) &&
@@ -122,7 +136,7 @@ static bool looks_in_wheels(const CuSubject *subject) {
 /* In a conda environment, the interpreter's run path leads every package to conda's libraries. */
 static bool takes_conda_libraries(const CuSubject *subject) {
     return cu_folder_has(subject->examination->env->prefix, "conda-meta") &&
-           (cu_distribution_is_from_conda(subject->distribution) || !looks_in_wheels(subject));
+           (cu_distribution_is_from_conda(subject->distribution) || !cu_looks_in_wheels(subject));
 }
 
 void cu_fix_bind(const CuExamination *examination, CuFinding *finding, const char *spec) {
@@ -164,6 +178,22 @@ static void fix_collision(const CuSubject *subject, CuFinding *finding, guint ot
                       subject->package->name, major_of(subject));
 }
 
+/* The extra that is named for a library and is not installed, as rmm-cu13 or librmm-cu13 is for librmm.so. */
+static const CuRequirement *extra_for(const CuSubject *subject, const char *soname) {
+    const char *stem = g_str_has_prefix(soname, "lib") ? soname + strlen("lib") : soname;
+    g_autofree char *name = g_strdelimit(g_ascii_strdown(stem, (gssize)strcspn(stem, ".")), "_", '-');
+    g_autofree char *tagged = g_strdup_printf("%s-cu%u", name, major_of(subject));
+    const GPtrArray *requirements = cu_distribution_requirements(subject->distribution);
+    CU_EACH (const CuRequirement *, requirement, requirements) {
+        const char *bare =
+            requirement->name + (g_str_has_prefix(requirement->name, "lib") ? strlen("lib") : 0);
+        if ((g_str_equal(bare, name) || g_str_equal(bare, tagged)) &&
+            !cu_distributions_find(subject->examination->distributions, requirement->name))
+            return requirement;
+    }
+    return NULL;
+}
+
 typedef struct {
     GPtrArray *wheels; /* requirements */
     GPtrArray *conda;  /* specs */
@@ -172,6 +202,7 @@ typedef struct {
 typedef struct {
     bool adds;
     bool binds;
+    bool adds_extra; /* whose own requirements may bring the unknown libraries */
     guint other_major;
     const char *in_the_way; /* a wheel to remove first */
     const char *unknown;    /* a soname that no package is known to have */
@@ -182,9 +213,14 @@ static void add_library(const CuSubject *subject, const CuReached *reached, Orde
     g_autofree char *copy = cu_wheel_copy(subject->examination, soname, major_of(subject));
     g_autofree char *wheel = wheel_for(subject, soname);
     const CuDistribution *other = wheel ? colliding_wheel(subject, soname) : NULL;
+    const CuRequirement *extra = wheel ? NULL : extra_for(subject, soname);
     if (copy && (!reached->loaded->path ||
                  !cu_path_is_inside(reached->loaded->path, subject->examination->env->prefix))) {
         remedy->binds = true;
+    } else if (extra) {
+        add_once(order->wheels, extra->text);
+        remedy->adds = true;
+        remedy->adds_extra = true;
     } else if (!wheel) {
         remedy->unknown = soname;
     } else if (takes_conda_libraries(subject) && cu_wheel_of_library(soname)->conda) {
@@ -201,7 +237,7 @@ static void add_library(const CuSubject *subject, const CuReached *reached, Orde
         g_autofree char *requirement = requirement_for(subject, wheel, soname);
         add_once(order->wheels, requirement);
         remedy->adds = true;
-        remedy->binds |= !looks_in_wheels(subject);
+        remedy->binds |= !cu_looks_in_wheels(subject);
     } else if (!reached->optional) {
         remedy->other_major = cu_cuda_major_in_name(other->name);
     }
@@ -250,7 +286,7 @@ static void add_steps(const CuSubject *subject, CuFinding *finding, const Order 
                         "Install all that the environment lacks");
     if (remedy.binds && !examination->binding)
         cu_fix_bind(examination, finding, NULL);
-    if (remedy.unknown)
+    if (remedy.unknown && !remedy.adds_extra)
         cu_finding_advise(finding,
                           "No wheel is known to have %s. Install the system's package that has it, or a "
                           "build of %s that does not need it.",

@@ -104,6 +104,8 @@ static void judge(CuSubject *subject) {
         cu_judge_libraries(subject);
     if (cu_import_fails(subject))
         package->verdict = CU_VERDICT_BROKEN;
+    if (package->verdict == CU_VERDICT_WORKS)
+        cu_judge_stand_ins(subject);
 }
 
 static void judge_binding(CuExamination *examination) {

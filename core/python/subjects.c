@@ -13,6 +13,7 @@ void cu_subject_free(CuSubject *subject) {
     g_clear_pointer(&subject->imported, g_ptr_array_unref);
     g_ptr_array_unref(subject->reached);
     g_ptr_array_unref(subject->code);
+    g_ptr_array_unref(subject->preloads);
     g_free(subject->damaged_file);
     g_free(subject);
 }
@@ -57,6 +58,7 @@ static CuSubject *add_subject(CuExamination *examination, CuDistribution *distri
                            .distribution = distribution,
                            .parts = g_ptr_array_new(),
                            .files = cu_strings_new(),
+                           .preloads = cu_strings_new(),
                            .reached = g_ptr_array_new_with_free_func(g_free),
                            .code = g_ptr_array_new_with_free_func((GDestroyNotify)cu_gpu_code_free)};
     g_ptr_array_add(subject->parts, distribution);

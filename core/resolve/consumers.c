@@ -32,7 +32,7 @@ static bool uses_pathfinder(const CuConsumer *consumer) {
 
 static bool is_fixed(const CuConsumer *consumer) {
     const CuFoundBy by = consumer->found_by.by;
-    if (by == CU_BY_CMAKE_CACHE || by == CU_BY_WHEELS)
+    if (by == CU_BY_CMAKE_CACHE || by == CU_BY_WHEELS || by == CU_BY_BINDING)
         return true;
     /* cuda-pathfinder takes the system's NVRTC before it reads any variable that a selection sets. */
     return uses_pathfinder(consumer) && by == CU_BY_LOADER_CACHE;
@@ -42,6 +42,9 @@ static bool is_fixed(const CuConsumer *consumer) {
 static bool disagrees(const CuConsumer *consumer, const CuToolkit *first) {
     if (!consumer->toolkit)
         return consumer->path != NULL;
+    /* A binding differs from the shell on purpose. */
+    if (consumer->found_by.by == CU_BY_BINDING)
+        return false;
     if (consumer->found_by.by == CU_BY_WHEELS)
         return cu_version_conflicts(cu_version_cut(first->version, 1), consumer->toolkit->version);
     return consumer->toolkit != first;
@@ -70,4 +73,14 @@ GPtrArray *cu_consumers_predict(CuInventory *inventory) {
         g_ptr_array_add(consumers, consumer);
     }
     return consumers;
+}
+
+CuResolved cu_torch_toolkit_in(CuInventory *inventory, const char *site) {
+    g_autoptr(GPtrArray) sites = g_ptr_array_new();
+    CuSite only = {(char *)site, CU_TRUST_FOUND};
+    if (site)
+        g_ptr_array_add(sites, &only);
+    CuResolved taken = {0};
+    cu_search_as_pytorch(&(CuToolSearch){inventory, inventory->context, sites, &taken});
+    return taken;
 }

@@ -30,3 +30,5 @@ typedef struct {
 
 /* A CuConsumer for each tool, whether or not it is installed, at the index of its id. */
 GPtrArray *cu_consumers_predict(CuInventory *inventory);
+/* The toolkit that PyTorch would build with in the environment of the site folder SITE, which may be NULL. */
+CuResolved cu_torch_toolkit_in(CuInventory *inventory, const char *site);

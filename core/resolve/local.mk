@@ -1,4 +1,6 @@
 libcore_a_SOURCES += \
+    core/resolve/binding_record.c \
+    core/resolve/binding_record.h \
     core/resolve/build_tools.c \
     core/resolve/cmake_cache.c \
     core/resolve/cmake_cache.h \

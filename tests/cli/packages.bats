@@ -217,3 +217,69 @@ make_extension() {
     echo 'from ctranslate2 import models' >"$SITE/ctranslate2/__init__.py"
     examine && is "$(report "$runtime")" null
 }
+
+@test "packages: a wheel that torch loads by path wins over an older copy" {
+    local wheel=nvidia/nvjitlink/lib/libnvJitLink.so.12
+    site_library $wheel 'int nvJitLinkNew(void) { return 0; }' && record nvidia-nvjitlink-cu12 12.4.127 nvidia/nvjitlink
+    site_library torch/lib/libtorch_global_deps.so 'int none;'
+    site_library torch/_C.cpython-311.so 'int nvJitLinkNew(void); int f(void) { return nvJitLinkNew(); }' "$SITE/$wheel"
+    record torch 2.5.1 torch
+    make_library old/libnvJitLink.so.12 libnvJitLink.so.12
+    local source='\ndef _preload_cuda_deps():\n  %s\ndef _load_global_deps():\n  try:\n    %s\n  except OSError:\n    %s\n'
+    local pair='("nvjitlink", "libnvJitLink.so.*[0-9]")'
+    # shellcheck disable=SC2059
+    judge() { printf "$source" "$@" >"$SITE/torch/__init__.py" && LD_LIBRARY_PATH=$PWD/old examine; }
+    judge pass pass "_preload_cuda_deps$pair"
+    is "$(verdict torch) $(codes)" 'broken library-shadowed'
+    judge pass "_preload_cuda_deps$pair" pass
+    is "$(verdict torch) $(codes)" 'works '
+    judge "libs = [$pair]" '_preload_cuda_deps(required=False)' pass
+    is "$(verdict torch) $(codes)" 'works '
+}
+
+@test "packages: GPU code that cannot load is broken, and the extra that has its library is the fix" {
+    rm -r "$SITE"/{torch,nvidia}*
+    make_library away/librmm.so librmm.so
+    # Only on a system with a C library does a library that is not CUDA's count as missing.
+    make_library "$CUENV_SYSROOT/usr/lib/libc.so.6" libc.so.6
+    for file in _cuda.so libkernels.so; do
+        rm -rf "$SITE/solver"
+        site_library solver/cpu.so 'int PyInit_cpu;' -nostdlib
+        site_library solver/$file "$(fat_binaries 90) int PyInit__cuda;" -nostdlib away/librmm.so
+        record solver 1.0 solver 'pytest; extra == "test"' 'rmm>=25; extra == "gpu"'
+        examine
+        is "$(verdict solver) $(codes)" 'broken library-not-found'
+        is "$(commands)" "$VENV/bin/python -m pip install rmm>=25"
+    done
+}
+
+@test "packages: a pinned wheel that is gone is a finding, though another copy loads" {
+    mkdir other && mv "$RUNTIME" other && rm -r "$SITE"/nvidia*
+    LD_LIBRARY_PATH=$PWD/other examine
+    is "$(verdict torch) $(codes)" 'works package-mismatch'
+    is "$(commands)" "$VENV/bin/python -m pip install nvidia-cuda-runtime-cu12==12.4.1"
+}
+
+@test "packages: a library of another CUDA major with the same soname is a finding" {
+    make_toolkit "$WORK/12.6" 12.6 && make_toolkit "$WORK/13.0" 13.0
+    rm -r "$SITE"/{torch,nvidia}*
+    make_library "$WORK/12.6/lib64/libcusparse.so.12" libcusparse.so.12
+    make_library "$WORK/13.0/lib64/libcusparse.so.12" libcusparse.so.12
+    site_library solver/_core.abi3.so 'int module;' "$WORK/12.6/lib64/libcusparse.so.12" && record solver-cu12 1.0 solver
+    LD_LIBRARY_PATH=$WORK/12.6/lib64 examine
+    is "$(verdict solver-cu12) $(codes)" 'works '
+    LD_LIBRARY_PATH=$WORK/13.0/lib64 examine
+    is "$(verdict solver-cu12) $(codes)" 'works package-mismatch'
+    make_driver 560.35.03 $H100
+    LD_LIBRARY_PATH=$WORK/13.0/lib64 examine
+    is "$(verdict solver-cu12)" broken
+}
+
+@test "packages: which gives PyTorch the toolkit of a binding, unless exec names one" {
+    make_toolkit "$WORK/12.6" 12.6 && make_toolkit "$WORK/13.0" 13.0
+    cuenv bind "$WORK/12.6" --python "$VENV"
+    run -0 env CUDA_HOME="$WORK/13.0" cuenv which
+    contains "$(grep PyTorch <<<"$output")" 'cuenv bind'
+    run -0 cuenv exec "$WORK/13.0" -- cuenv which
+    contains "$(grep PyTorch <<<"$output")" CUDA_HOME
+}
