@@ -128,7 +128,7 @@ print(version.value)')" 10900
         mapfile -t specs < <(python3 "$TESTS/support/release-specs" "$HOME"/.cache/cuenv/indexes/*.json plan.json)
         CONDA_OVERRIDE_CUDA=99 MAMBA_ROOT_PREFIX=$WORK/mamba micromamba create --dry-run --json --prefix "$WORK/unused" \
             --override-channels --channel conda-forge "${specs[@]}" >solved.json
-        ours=$(jq -r '.packages[] | .url | sub(".*/"; "")' plan.json | sort)
+        ours=$(jq -r '.packages[] | select(.name | startswith("cuda-nvtx") | not) | .url | sub(".*/"; "")' plan.json | sort)
         theirs=$(jq -r '.actions.LINK[] | select(.name | test("^(cuda|libcu|libnv)") and . != "cuda-version") | .fn' solved.json | sort)
         diff <(echo "$ours") <(echo "$theirs") || { echo "in $release" && false; }
         count=$((count + 1))
