@@ -59,6 +59,23 @@ static const char *source_of(const CuBinary *user, const CuImport *import) {
     return source;
 }
 
+/* The library of another package that a C++ symbol's namespace names, as rmm:: names librmm.so. Or NULL. */
+static const CuLoaded *library_of_namespace(const CuSubject *subject, const CuBinary *user,
+                                            const char *symbol) {
+    if (!g_str_has_prefix(symbol, "_Z") || is_torch_symbol(symbol))
+        return NULL;
+    char *space = NULL;
+    const size_t length = g_ascii_strtoull(symbol + strcspn(symbol, G_CSET_DIGITS), &space, 10);
+    CU_EACH (const char *, soname, user->needed) {
+        const char *stem = g_str_has_prefix(soname, "lib") ? soname + strlen("lib") : soname;
+        if (strcspn(stem, ".") != length || strncmp(stem, space, length) != 0)
+            continue;
+        const CuLoaded *library = cu_loader_find(subject->trace, soname);
+        return library && library->found_by.by == CU_BY_PACKAGE ? library : NULL;
+    }
+    return NULL;
+}
+
 static bool needs_only_what_is_there(const CuSubject *subject, const CuBinary *binary) {
     CU_EACH (const CuReached *, reached, subject->reached)
         if (reached->fault && !reached->loaded->binary && cu_is_torch_library(reached->loaded->name) &&
@@ -85,8 +102,8 @@ static bool is_defined(const CuSubject *subject, const CuImport *import, const C
     return found != NULL;
 }
 
-/* Python opens libraries with RTLD_NOW, so every symbol has to be there. Only CUDA's and torch's are looked
-   for, since others may come from libraries that Python code loads. */
+/* Python opens libraries with RTLD_NOW, so every symbol has to be there. Only those whose library is known
+   are looked for, since others may come from libraries that Python code loads. */
 static void check_symbols(CuSubject *subject, const CuReached *user, bool checks_torch) {
     const CuBinary *binary = user->loaded->binary;
     g_autoptr(GArray) imports = cu_binary_imports(binary);
@@ -95,7 +112,8 @@ static void check_symbols(CuSubject *subject, const CuReached *user, bool checks
     for (guint i = 0; i < imports->len; i++) {
         const CuImport *import = &g_array_index(imports, CuImport, i);
         const char *source = source_of(binary, import);
-        const CuLoaded *library = source ? cu_loader_find(subject->trace, source) : NULL;
+        const CuLoaded *library = source ? cu_loader_find(subject->trace, source)
+                                         : library_of_namespace(subject, binary, import->name);
         if (library && library->binary && !is_defined(subject, import, &likely))
             mark(subject, library, user, CU_FAULT_NO_SYMBOL, import->name);
         if (checks_torch && !import->file && is_torch_symbol(import->name) &&

@@ -291,10 +291,26 @@ static const CuLoaded *caller_of_dlopen(const CuSubject *subject) {
     return caller;
 }
 
+/* TensorFlow 2.19 has NCCL inside. A stub that opens it has the same names, but a run path to the wheel. */
+static bool has_nccl_inside(const CuSubject *subject) {
+    bool defines_it = false;
+    CU_EACH (const CuReached *, reached, subject->reached) {
+        const CuBinary *binary = reached->loaded->binary;
+        if (!binary || !cu_strings_contain(subject->files, reached->loaded->name))
+            continue;
+        if (strstr(binary->runpath ?: binary->rpath ?: "", "nvidia/nccl"))
+            return false;
+        defines_it |= cu_binary_defines(binary, "ncclGetVersion", NULL);
+    }
+    return defines_it && subject->finds == CU_FINDS_LOADER;
+}
+
 static void load_by_name(CuSubject *subject, const char *const *libraries, bool optional) {
     const CuGpuPackage *package = subject->package;
     const CuLoaded *caller = caller_of_dlopen(subject);
     for (; *libraries && package->built_for.cuda.count; libraries++) {
+        if (g_str_equal(*libraries, "nccl") && has_nccl_inside(subject))
+            continue;
         g_autofree char *soname = NULL;
         if (g_str_equal(*libraries, "cudnn") && package->built_for.cudnn.count)
             soname = g_strdup_printf("libcudnn.so.%u", package->built_for.cudnn.part[0]);

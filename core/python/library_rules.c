@@ -62,6 +62,17 @@ static void report_runtime(CuSubject *subject, const CuReached *reached) {
     cu_subject_report(subject, CU_VERDICT_BROKEN, finding);
 }
 
+static void report_other_release(CuSubject *subject, const CuReached *reached, const CuDistribution *owner) {
+    CuFinding *finding =
+        cu_finding_new(CU_CODE_PACKAGE_MISMATCH, CU_SEVERITY_ERROR, "%s was built for another release of %s.",
+                       subject->package->name, owner->name);
+    cu_finding_add_fact(finding, CU_FROM_MACHINE, "%s needs %s, which %s lacks",
+                        cu_path_name(reached->user->path), reached->symbol, reached->loaded->path);
+    cu_finding_advise(finding, "Install releases of %s and %s that are of about the same date.",
+                      subject->package->name, owner->name);
+    cu_subject_report(subject, CU_VERDICT_BROKEN, finding);
+}
+
 static CuFinding *describe_wrong_copy(const CuSubject *subject, const CuReached *reached) {
     const CuGpuPackage *package = subject->package;
     CuFinding *finding = NULL;
@@ -174,6 +185,8 @@ void cu_judge_libraries(CuSubject *subject) {
             cu_report_damage(subject, owner_of(subject, loaded), loaded->path, CU_VERDICT_BROKEN);
         } else if (cu_wheel_of_library(loaded->name)) {
             report_wrong_copy(subject, reached);
+        } else if (loaded->found_by.by == CU_BY_PACKAGE && owner_of(subject, loaded)) {
+            report_other_release(subject, reached, owner_of(subject, loaded));
         } else {
             report_runtime(subject, reached);
         }

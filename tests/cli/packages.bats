@@ -253,6 +253,24 @@ make_extension() {
     done
 }
 
+@test "packages: another package's library that lacks a symbol of its namespace" {
+    site_library rmm/librmm.so 'int _ZN3rmm3oldEv(void) { return 0; }' && record rmm 1.0 rmm
+    site_library solver/_k.abi3.so "$(fat_binaries 90) int _ZN3rmm3oldEv(void); int f(void) { return _ZN3rmm3oldEv(); }" "$SITE/rmm/librmm.so"
+    record solver 1.0 solver && examine
+    is "$(verdict solver) $(codes)" 'works '
+    site_library rmm/librmm.so 'int changed;' && record rmm 1.0 rmm && examine
+    is "$(verdict solver) $(codes)" 'broken package-mismatch'
+}
+
+@test "packages: a TensorFlow with NCCL inside opens no other" {
+    nccl_needs() { examine && report '[.packages[].libraries[] | select(.soname == "libnccl.so.2")] | length'; }
+    site_library tensorflow/libtensorflow_cc.so.2 "$(fat_binaries 90)" && record tensorflow 2.19.0+cu125 tensorflow
+    is "$(nccl_needs)" 1
+    site_library tensorflow/libtensorflow_cc.so.2 "$(fat_binaries 90) int ncclGetVersion(void) { return 0; }"
+    record tensorflow 2.19.0+cu125 tensorflow
+    is "$(nccl_needs)" 0
+}
+
 @test "packages: a pinned wheel that is gone is a finding, though another copy loads" {
     mkdir other && mv "$RUNTIME" other && rm -r "$SITE"/nvidia*
     LD_LIBRARY_PATH=$PWD/other examine
