@@ -301,3 +301,13 @@ make_extension() {
     run -0 cuenv exec "$WORK/13.0" -- cuenv which
     contains "$(grep PyTorch <<<"$output")" CUDA_HOME
 }
+
+@test "packages: doctor judges torch against the toolkit of a binding" {
+    make_toolkit "$WORK/12.6" 12.6 && make_toolkit "$WORK/13.0" 13.0
+    cd /
+    torch_steps() { cuenv doctor "$VENV" --json | jq -r '.findings[] | select(.code == "toolkits-disagree") | .fix.steps[-1].kind'; }
+    cuenv bind "$WORK/12.6" --python "$VENV"
+    is "$(CUDA_HOME=$WORK/13.0 torch_steps)" ''
+    cuenv bind "$WORK/13.0" --python "$VENV"
+    is "$(torch_steps)" bind
+}

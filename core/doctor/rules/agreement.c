@@ -15,20 +15,33 @@ static CuFinding *report_torch(CuDiagnosis *diagnosis, CuBuildFile nvcc, CuVersi
     finding->unconfirmed = !nvcc.path;
     cu_evidence_of_file(diagnosis, finding, "the toolkit that PyTorch takes", nvcc);
     const CuToolkit *exact = cu_compiler_within(diagnosis, (CuSeriesRange){wanted, wanted}, wanted);
+    /* A binding outranks any selection. */
+    if (nvcc.found_by == CU_BY_BINDING) {
+        g_autoptr(CuPythonEnv) env = cu_local_python(diagnosis);
+        const CuToolkit *fitting = exact ? exact : cu_compiler_within(diagnosis, major, wanted);
+        const CuVersionText spec = cu_version_text(fitting ? fitting->version : wanted);
+        if (!fitting)
+            cu_fix_install(diagnosis, finding, wanted, NULL);
+        cu_finding_add_step(finding,
+                            (CuFixStep){.kind = CU_FIX_BIND, .value = env->prefix, .spec = spec.text});
+        return finding;
+    }
     cu_fix_switch(diagnosis, finding, nvcc, exact ? exact : cu_compiler_within(diagnosis, major, wanted),
                   wanted);
     return finding;
 }
 
 static CuBuildFile toolkit_of_torch(CuDiagnosis *diagnosis) {
-    g_autoptr(GPtrArray) consumers = cu_consumers_predict(cu_diagnosis_inventory(diagnosis));
-    const CuConsumer *torch = consumers->pdata[CU_CONSUMER_PYTORCH];
-    if (!torch->toolkit || diagnosis->elsewhere)
+    if (diagnosis->elsewhere)
         return (CuBuildFile){0};
-    return (CuBuildFile){cu_keep(diagnosis, g_strdup(torch->path)),
-                         cu_version_series(torch->toolkit->version), .found_by = torch->found_by.by,
-                         .why = cu_format(diagnosis, "through %s", cu_search_rule_text(torch->found_by).text),
-                         .follows_selection = !torch->fixed};
+    g_autoptr(CuPythonEnv) env = cu_local_python(diagnosis);
+    g_auto(CuResolved) taken = cu_torch_toolkit_in(cu_diagnosis_inventory(diagnosis), env ? env->site : NULL);
+    if (!taken.toolkit)
+        return (CuBuildFile){0};
+    return (CuBuildFile){cu_keep(diagnosis, g_strdup(taken.path)), cu_version_series(taken.toolkit->version),
+                         .found_by = taken.rule.by,
+                         .why = cu_format(diagnosis, "through %s", cu_search_rule_text(taken.rule).text),
+                         .follows_selection = taken.rule.by != CU_BY_BINDING};
 }
 
 static bool is_torch_of_isolated_build(CuDiagnosis *diagnosis) {
