@@ -35,7 +35,7 @@ static bool start_command(const Runner *runner, CuMatrixEntry *entry, const char
     /* A makefile that finds no nvcc may still succeed, which would say nothing of this release. */
     if (!toolkit->can_compile && toolkit->origin == CU_ORIGIN_CUENV)
         return cu_fail(error, "its source has no compiler for this release");
-    g_autofree char *earlier_id = entry->toolkit;
+    g_free(entry->toolkit);
     entry->toolkit = g_strdup(toolkit->id);
     const CuLaunchOptions options = {matrix->sealer, .sets_architectures = true};
     g_autoptr(CuLaunch) launch =

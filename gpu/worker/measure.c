@@ -193,7 +193,7 @@ static void add_link(Session *session, CuTask *task, CuFigure figure) {
 }
 
 static bool measure_in_turn(Session *session, CuTask *task, CuFigure *figure, GError **error) {
-    g_auto(CuFd) turn = take_turn(task->which);
+    g_auto(CuFd) turn G_GNUC_UNUSED = take_turn(task->which);
     if (!need_ceiling(session, cu_case_facts(task->which)->ceiling, error) ||
         !measure_once(task, figure, error))
         return false;
@@ -284,7 +284,7 @@ static bool burn_task(Session *session, CuTask *task, GError **error) {
     const gint64 end = g_get_monotonic_time() + (gint64)wanted_ms * G_TIME_SPAN_MILLISECOND;
     CuFigure figure;
     do {
-        g_auto(CuFd) turn = take_turn(task->which);
+        g_auto(CuFd) turn G_GNUC_UNUSED = take_turn(task->which);
         if (!cu_task_measure(task, wanted_ms, &figure, error))
             return false;
     } while (g_get_monotonic_time() < end);

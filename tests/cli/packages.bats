@@ -77,10 +77,10 @@ make_extension() {
     contains "$REPORT" cudaFree
     echo 'GLIBCXX_9 { global: *; };' >new.map && echo 'GLIBCXX_1 { global: *; };' >old.map
     site_library cxx/libstdc++.so.6 'int g(void) { return 0; }' -Wl,--version-script=new.map
-    site_library solver/_core.abi3.so "$(fat_binaries 90) int g(void); int f(void) { return g(); }" "$SITE/cxx/libstdc++.so.6"
+    site_library solver/_core.abi3.so "$(fat_binaries 90) int g(void); int f(void) { return g(); }" "$SITE/cxx/libstdc++.so.6" "-Wl,-rpath=$SITE/cxx"
     site_library cxx/libstdc++.so.6 'int g(void) { return 0; }' -Wl,--version-script=old.map
     record solver 1.0 solver
-    LD_LIBRARY_PATH=$SITE/cxx examine
+    examine
     is "$(verdict solver) $(codes)" 'broken package-mismatch'
     contains "$REPORT" GLIBCXX_9
 }

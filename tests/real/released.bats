@@ -42,7 +42,9 @@ setup() {
     keys() { "$1" bench --no-keep --json 2>/dev/null | jq -r 'paths | join(".")' | sort; }
     rm "$CUDA_HOME"/lib64/libcufft*
     is "$(comm -23 <(keys "$RELEASED") <(keys cuenv))" ''
-    is "$(cuenv bench --csv 2>/dev/null | head -n 1)" "$("$RELEASED" bench --csv 2>/dev/null | head -n 1)"
+    # New columns go last.
+    columns=$("$RELEASED" bench --csv 2>/dev/null | head -n 1 | tr -d '\r')
+    is "$(cuenv bench --csv 2>/dev/null | head -n 1 | cut -c "-${#columns}")" "$columns"
 }
 
 @test "its snapshots, whole or in parts, give the groups and differences that it found in them" {

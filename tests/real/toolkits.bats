@@ -59,7 +59,7 @@ setup() {
         HOME=$REAL_HOME venv/bin/pip install --quiet --no-deps --target "$build/site-packages" nvidia-cuda-{nvcc,crt}=="$build"
         kit=$PWD/$build/site-packages/nvidia/cu13
         touch "$kit/include/cuda_runtime_api.h"
-        IFS=$'\t' read -r _ _ _ ptx gcc clang architectures _ < <(grep "^${build%.*}" "$TESTS/../core/facts/series.tsv")
+        IFS=$'\t' read -r _ _ _ ptx gcc clang _ architectures _ < <(grep "^${build%.*}" "$TESTS/../core/facts/series.tsv")
         is "$("$kit/bin/nvcc" --list-gpu-code | tr -dc '0-9\n' | sort -n | xargs)" "$architectures"
         is "$("$kit/bin/ptxas" --list-version | tail -n 1)" "$ptx"
         is "$(cuenv show "$kit" --json | jq -r '"\(.gcc_max) \(.clang_max)"')" "$gcc $clang"

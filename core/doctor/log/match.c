@@ -17,7 +17,7 @@ typedef struct Entry {
 /* Entries that have eight literal bytes are found by those, and the others by their first four. So a common
    word such as "CUDA" leads to few entries, however many start with it. */
 struct CuMatcher {
-    bool has_entry[1 << HASH_BITS]; /* read for every byte of a log, so kept small enough for the cache */
+    guint8 has_entry[1 << HASH_BITS]; /* read for every byte of a log, so kept small enough for the cache */
     guint16 first_short[1 << HASH_BITS]; /* an entry's index plus one, or 0 */
     guint16 first_long[1 << HASH_BITS];
     bool is_settled[CU_SYMPTOM_KINDS];
@@ -292,7 +292,7 @@ bool cu_matcher_scan(const CuMatcher *matcher, const char *line, size_t length, 
     match.line = line;
     match.length = length;
     bool is_command = false;
-    const bool *has_entry = matcher->has_entry;
+    const guint8 *has_entry = matcher->has_entry;
     for (const char *at = line, *end = line + length; at < end; at++) {
         /* Nearly every byte starts no message, so they are passed four at a time. */
         while (at + 4 <= end && !(has_entry[hash_at(at)] | has_entry[hash_at(at + 1)] |
