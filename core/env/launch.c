@@ -15,10 +15,24 @@
 
 enum { STATUS_CANNOT_SEAL = 2 };
 
+/* Shells, make and most other commands need only glibc, and following their libraries would slow each start.
+ */
+static bool may_need_cuda(const char *path) {
+    static const char *const of_glibc[] = {"libc.so.*",       "libm.so.*", "libdl.so.*", "librt.so.*",
+                                           "libpthread.so.*", "ld-linux*", NULL};
+    g_autoptr(CuBinary) binary = cu_binary_open(path, NULL);
+    if (!binary)
+        return false;
+    CU_EACH (const char *, soname, binary->needed)
+        if (!cu_text_matches(soname, of_glibc))
+            return true;
+    return false;
+}
+
 static GPtrArray *trace_program(const CuContext *context, const char *program) {
     g_autofree char *path = strchr(program, '/') ? g_canonicalize_filename(program, context->cwd)
                                                  : cu_context_find_program(context, program);
-    return path ? cu_loader_trace(context, path, NULL) : NULL;
+    return path && may_need_cuda(path) ? cu_loader_trace(context, path, NULL) : NULL;
 }
 
 static bool needs_library_path(const CuContext *context, const char *root, const char *program) {

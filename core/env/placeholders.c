@@ -16,11 +16,12 @@ typedef struct {
     CuInventory *inventory;
     const CuToolkit *toolkit;
     const char *root;
-    GHashTable *done;      /* the names that a folder of higher rank has decided */
-    GHashTable *libraries; /* each CuOffer to the system's first shared library of it */
-    GHashTable *verdicts;  /* each CuOffer to whether it clashes, in the folder that is being read */
-    GHashTable *texts;     /* each text to the file that holds it */
-    GError *error;         /* the first */
+    GHashTable *done;       /* the names that a folder of higher rank has decided */
+    GHashTable *libraries;  /* each CuOffer to the system's first shared library of it */
+    GHashTable *verdicts;   /* each CuOffer to whether it clashes, in the folder that is being read */
+    GHashTable *texts;      /* each text to the file that holds it */
+    GHashTable *own_offers; /* for the kind of file that is being read */
+    GError *error;          /* the first */
 } Update;
 
 /* One of the system's files. */
@@ -79,13 +80,18 @@ static char *own_file(const Update *update, const SystemFile *file) {
     return cu_is_present(path) ? g_steal_pointer(&path) : NULL;
 }
 
+/* The set of each CuOffer of which the toolkit has a file of this kind. */
+static GHashTable *list_own_offers(const CuToolkit *toolkit, CuOfferedKind kind) {
+    GHashTable *offers = g_hash_table_new(NULL, NULL);
+    CU_EACH (CuFolder *, folder, toolkit->folders[folder_kind(kind)])
+        CU_EACH (const char *, name, cu_folder_names(folder, folder_kind(kind)))
+            g_hash_table_add(offers, (void *)cu_offer_of_file(kind, name));
+    return offers;
+}
+
 /* Whether the toolkit has any file of the same kind from the same offer. */
-static bool has_offer(const CuToolkit *toolkit, const SystemFile *file) {
-    CU_EACH (CuFolder *, folder, toolkit->folders[folder_kind(file->kind)])
-        CU_EACH (const char *, name, cu_folder_names(folder, folder_kind(file->kind)))
-            if (cu_offer_of_file(file->kind, name) == file->offer)
-                return true;
-    return false;
+static bool has_offer(const Update *update, const SystemFile *file) {
+    return g_hash_table_contains(update->own_offers, file->offer);
 }
 
 static char *describe_removal(const CuToolkit *toolkit) {
@@ -98,7 +104,7 @@ static char *describe(const Update *update, const SystemFile *file, bool is_own)
     /* The toolkit's own file comes first, so this is reached only once that is gone. */
     if (is_own)
         return describe_removal(update->toolkit);
-    if (!has_offer(update->toolkit, file))
+    if (!has_offer(update, file))
         return cu_placeholder_message(update->toolkit, file->offer->name, file->offer);
     if (g_str_has_suffix(file->name, ".a"))
         return cu_placeholder_message(update->toolkit, file->name, file->offer);
@@ -144,7 +150,7 @@ static void add_header(Update *update, const SystemFile *file) {
     g_autofree char *own = own_file(update, file);
     const bool is_folder = cu_is_folder(file->path);
     /* No #include starts with cccl/, and the folder has thousands of files. */
-    if (is_folder && (has_offer(update->toolkit, file) || g_str_equal(file->name, "cccl")))
+    if (is_folder && (has_offer(update, file) || g_str_equal(file->name, "cccl")))
         return;
     const bool is_doubtful = !own && !is_folder && g_str_equal(file->offer->name, "cudart");
     if ((is_doubtful && !cu_header_is_nvidias(file->path)) || !clashes(update, file)) {
@@ -182,17 +188,29 @@ static void add_library(Update *update, const SystemFile *file) {
     add_link(update, CU_ROOT_ABSENT_HEADERS, file->name, is_needless ? empty_archive : for_cmake);
 }
 
-static void add_folder(Update *update, const char *folder, CuOfferedKind kind) {
-    g_autoptr(GPtrArray) names = cu_folder_list(folder);
+/* The names in a folder that are CUDA's, and that an #include or an -l can take. They are sorted, so that the
+   same file answers for an offer every time. */
+static GPtrArray *list_offered(const char *folder, CuOfferedKind kind) {
+    GPtrArray *names = cu_folder_list(folder);
+    for (guint i = names->len; i-- > 0;) {
+        const char *name = names->pdata[i];
+        const bool can_be_taken =
+            kind == CU_OFFERED_HEADER || g_str_has_suffix(name, ".so") || g_str_has_suffix(name, ".a");
+        if (!can_be_taken || !cu_offer_of_file(kind, name) || !cu_text_is_plain(name))
+            g_ptr_array_remove_index_fast(names, i);
+    }
     cu_strings_sort(names);
+    return names;
+}
+
+static void add_folder(Update *update, const char *folder, CuOfferedKind kind) {
+    g_autoptr(GPtrArray) names = list_offered(folder, kind);
     g_hash_table_remove_all(update->verdicts);
     CU_EACH (const char *, name, names) {
-        const bool is_linkable = g_str_has_suffix(name, ".so") || g_str_has_suffix(name, ".a");
-        const CuOffer *offer = kind == CU_OFFERED_HEADER || is_linkable ? cu_offer_of_file(kind, name) : NULL;
-        if (!offer || !cu_text_is_plain(name) || !g_hash_table_add(update->done, g_strdup(name)))
+        if (!g_hash_table_add(update->done, g_strdup(name)))
             continue;
         g_autofree char *path = cu_path(folder, name);
-        const SystemFile file = {kind, offer, name, path};
+        const SystemFile file = {kind, cu_offer_of_file(kind, name), name, path};
         if (kind == CU_OFFERED_HEADER)
             add_header(update, &file);
         else
@@ -249,10 +267,13 @@ bool cu_placeholders_update(const CuContext *context, const CuToolkit *toolkit, 
     g_autoptr(GHashTable) first_libraries = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) verdicts = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Update update = {inventory, toolkit, root, done, first_libraries, verdicts, texts, NULL};
+    g_autoptr(GHashTable) own_libraries = list_own_offers(toolkit, CU_OFFERED_LIBRARY);
+    g_autoptr(GHashTable) own_headers = list_own_offers(toolkit, CU_OFFERED_HEADER);
+    Update update = {inventory, toolkit, root, done, first_libraries, verdicts, texts, own_libraries, NULL};
     /* Libraries go first, since only they tell which major cuDNN's and NCCL's headers are for. */
     CU_EACH (const char *, folder, libraries)
         add_folder(&update, folder, CU_OFFERED_LIBRARY);
+    update.own_offers = own_headers;
     CU_EACH (const char *, folder, headers)
         add_folder(&update, folder, CU_OFFERED_HEADER);
     if (!update.error)
