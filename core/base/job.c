@@ -4,10 +4,10 @@
 #include "core/base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -40,6 +40,15 @@ static void prepare_child(void *parent) {
         _exit(EXIT_FAILURE);
 }
 
+/* memfd_create would do, but it came after glibc 2.17. Gives -1 if there is no temporary folder. */
+static int open_nameless_file(void) {
+    g_autofree char *path = cu_path(g_get_tmp_dir(), "cuenv-XXXXXX");
+    const int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    if (fd >= 0)
+        unlink(path);
+    return fd;
+}
+
 CuJob *cu_job_start(const CuContext *context, const char *name, const char *const *arguments,
                     GError **error) {
     g_autoptr(GPtrArray) command = cu_strings_new();
@@ -56,7 +65,7 @@ CuJob *cu_job_start(const CuContext *context, const char *name, const char *cons
     g_auto(CuFd) ours = ends[0];
     g_auto(CuFd) theirs = ends[1];
     /* A file, because a pipe that nobody reads would stop the job. */
-    g_auto(CuFd) caught = catches_stderr ? memfd_create("stderr", MFD_CLOEXEC) : -1;
+    g_auto(CuFd) caught = catches_stderr ? open_nameless_file() : -1;
     pid_t parent = getpid();
     GPid pid = 0;
     if (!g_spawn_async_with_fds(NULL, (char **)command->pdata, context->env, G_SPAWN_DO_NOT_REAP_CHILD,
