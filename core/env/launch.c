@@ -7,6 +7,7 @@
 #include "core/env/makefile_variables.h"
 #include "core/env/selection.h"
 #include "core/facts/components.h"
+#include "core/facts/variables.h"
 #include "core/link/loader.h"
 
 #include <errno.h>

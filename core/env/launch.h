@@ -3,9 +3,6 @@
 
 #include "core/env/sealer.h"
 
-/* The standard root of one command, or "none". It outranks the binding of a Python environment. */
-#define CU_EXEC_VARIABLE "_CUENV_EXEC"
-
 /* As a shell gives them. */
 enum { CU_STATUS_CANNOT_RUN = 126, CU_STATUS_NOT_FOUND = 127 };
 

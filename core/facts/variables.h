@@ -3,6 +3,9 @@
 
 #include "core/base/text.h"
 
+/* The standard root of one command, or "none". It outranks the binding of a Python environment. */
+#define CU_EXEC_VARIABLE "_CUENV_EXEC"
+
 typedef enum {
     CU_HOLDS_OTHER,
     CU_HOLDS_ROOT,

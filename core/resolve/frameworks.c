@@ -3,6 +3,7 @@
 #include "core/base/safe_search.h"
 #include "core/base/text.h"
 #include "core/facts/releases.h"
+#include "core/facts/variables.h"
 #include "core/resolve/binding_record.h"
 #include "core/resolve/tool_search.h"
 #include "core/toolkit/python.h"
@@ -26,7 +27,7 @@ static bool take_wheel(const CuToolSearch *search, const char *pattern) {
 /* A binding sets the variables as Python starts, unless `cuenv exec` has named a toolkit. It counts in the
    environment that has PACKAGE, or else in the first. */
 static bool take_binding(const CuToolSearch *search, const char *package) {
-    if (!search->sites->len || cu_context_get(search->context, "_CUENV_EXEC"))
+    if (!search->sites->len || cu_context_get(search->context, CU_EXEC_VARIABLE))
         return false;
     const CuSite *site = cu_python_find(search->sites, package) ?: search->sites->pdata[0];
     g_autoptr(CuBinding) binding = cu_binding_load(site->path, NULL);
